@@ -1,0 +1,1 @@
+"""Tagging and dependency parsing for languages that pretrained models have never seen."""

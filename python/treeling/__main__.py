@@ -1,0 +1,3 @@
+from treeling.cli import main
+
+main()

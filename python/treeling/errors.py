@@ -1,0 +1,13 @@
+"""Errors that a user can act on. The command line prints them without a traceback."""
+
+
+class TreelingError(Exception):
+    """Base class. The message is one paragraph: where, what is wrong, and what to do."""
+
+
+class InputError(TreelingError, ValueError):
+    """A file, text or setting that cannot be used."""
+
+
+class ModelError(TreelingError):
+    """A model or encoder that is missing, damaged or out of reach."""

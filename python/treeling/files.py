@@ -1,0 +1,74 @@
+"""Opening inputs and outputs. `-` is the standard stream, and output is whole or absent."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, TypeAlias
+
+from treeling.errors import InputError
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+def display_name(path: StrPath) -> str:
+    """What messages call an input."""
+    return "standard input" if path == "-" else os.fspath(path)
+
+
+def open_input(path: StrPath) -> AbstractContextManager[IO[bytes]]:
+    if path == "-":
+        return nullcontext(sys.stdin.buffer)
+    try:
+        return Path(path).open("rb")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from error
+
+
+@contextmanager
+def scratch_beside(target: Path) -> Iterator[Path]:
+    """A temporary folder on `target`'s file system, so that moving out of it is atomic."""
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch = tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent)
+    except OSError as error:
+        message = f"{target}: cannot be written: {error.strerror}. Choose another output."
+        raise InputError(message) from error
+    with scratch as folder:
+        yield Path(folder)
+
+
+@contextmanager
+def open_output(path: StrPath | None) -> Iterator[IO[bytes]]:
+    """A file whose content reaches `path`, or standard output, only if the block succeeds."""
+    if path is None or path == "-":
+        with _spooled(sys.stdout.buffer) as spool:
+            yield spool
+    elif Path(path).is_dir():
+        raise InputError(f"{path}: is a folder. Name a file for the output.")
+    elif Path(path).exists() and not Path(path).is_file():  # a pipe or a device
+        with Path(path).open("wb") as stream, _spooled(stream) as spool:
+            yield spool
+    else:
+        target = Path(path).resolve()
+        with scratch_beside(target) as scratch:
+            partial = scratch / target.name
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, partial)
+            partial.replace(target)
+
+
+@contextmanager
+def _spooled(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    with tempfile.TemporaryFile() as spool:
+        yield spool
+        spool.seek(0)
+        shutil.copyfileobj(spool, stream)
+        stream.flush()

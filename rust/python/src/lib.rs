@@ -1,0 +1,15 @@
+//! `treeling._core`, the only PyO3 code: convert, release the GIL, call a plain Rust crate.
+
+use pyo3::prelude::*;
+
+mod bigram;
+mod conllu;
+mod scorer;
+mod script;
+mod trees;
+
+#[pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::{bigram::bigram, conllu::conllu, scorer::scorer, script::script, trees::trees};
+}
