@@ -1,0 +1,16 @@
+"""How many threads the Rust core uses. Results never depend on it, and torch keeps its own."""
+
+from treeling._core import trees
+from treeling.errors import InputError
+
+
+def count() -> int:
+    """The number last set; before that `TREELING_THREADS`, or else every usable core."""
+    return trees.thread_count()
+
+
+def set_count(threads: int | None) -> None:
+    """Use this many threads from now on, in the whole process. `None` restores the default."""
+    if threads is not None and not 1 <= threads <= trees.MAX_THREADS:
+        raise InputError(f"{threads} threads cannot be used. Give 1 to {trees.MAX_THREADS}.")
+    trees.set_thread_count(threads)
