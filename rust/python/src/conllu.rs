@@ -1,4 +1,23 @@
 use pyo3::prelude::*;
 
+mod reader;
+mod sentence;
+
+pub use sentence::Sentence;
+
+pyo3::import_exception!(treeling.errors, InputError);
+
+pub fn input_error(message: impl ToString) -> PyErr {
+    InputError::new_err(message.to_string())
+}
+
 #[pymodule(submodule)]
-pub mod conllu {}
+pub mod conllu {
+    #[pymodule_export]
+    use super::reader::Reader;
+    #[pymodule_export]
+    use super::sentence::{Sentence, from_words};
+
+    #[pymodule_export]
+    const MAX_WORDS: usize = treeling_conllu::MAX_WORDS;
+}

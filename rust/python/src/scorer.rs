@@ -1,4 +1,39 @@
 use pyo3::prelude::*;
 
 #[pymodule(submodule)]
-pub mod scorer {}
+pub mod scorer {
+    use std::collections::HashSet;
+
+    use pyo3::prelude::*;
+    use treeling_scorer::Scope;
+
+    use crate::conllu::{Sentence, input_error};
+
+    type Row = (&'static str, usize, usize, usize, Option<usize>);
+
+    /// For each metric: its name, and the correct, gold, system and aligned counts. With `forms`,
+    /// only words with one of those forms count.
+    #[pyfunction]
+    fn count(
+        py: Python,
+        gold: Vec<Py<Sentence>>,
+        system: Vec<Py<Sentence>>,
+        names: [String; 2],
+        partial: bool,
+        forms: Option<HashSet<String>>,
+    ) -> PyResult<Vec<Row>> {
+        let [gold, system] =
+            [&gold, &system].map(|side| side.iter().map(|s| &s.get().0).collect::<Vec<_>>());
+        let scope = Scope {
+            partial,
+            forms: forms.as_ref(),
+        };
+        let score = || treeling_scorer::score(&gold, &system, scope);
+        let counts = py.detach(|| treeling_threads::install(score));
+        let counts = counts.map_err(|error| input_error(error.describe(&names)))?;
+        let row = |(name, c): (_, treeling_scorer::Counts)| {
+            (name, c.correct, c.gold, c.system, c.aligned)
+        };
+        Ok(counts.into_iter().map(row).collect())
+    }
+}

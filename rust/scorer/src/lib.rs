@@ -1,1 +1,65 @@
+//! The metrics of the CoNLL 2018 shared task (Zeman et al., 2018, section 4).
 
+mod align;
+mod corpus;
+mod error;
+mod metrics;
+
+use std::collections::HashSet;
+
+use treeling_conllu::Sentence;
+
+use crate::corpus::Corpus;
+pub use crate::error::{ScoreError, Side};
+pub use crate::metrics::Counts;
+
+/// Which words count.
+#[derive(Clone, Copy, Default)]
+pub struct Scope<'a> {
+    /// Leave out blank gold cells, and metrics for which all are blank.
+    pub partial: bool,
+    /// Count only words with one of these forms, and give only the metrics over words.
+    pub forms: Option<&'a HashSet<String>>,
+}
+
+/// Counts for each metric, under its official name and in the official order.
+pub fn score(
+    gold: &[&Sentence],
+    system: &[&Sentence],
+    scope: Scope,
+) -> Result<Vec<(&'static str, Counts)>, ScoreError> {
+    match score_exactly(gold, system, scope) {
+        Err(ScoreError::Text(_)) => {
+            // One file may only have been saved with decomposed accents.
+            let [gold, system] =
+                [gold, system].map(|side| side.iter().map(|s| s.composed()).collect::<Vec<_>>());
+            score_exactly(&Vec::from_iter(&gold), &Vec::from_iter(&system), scope)
+        }
+        result => result,
+    }
+}
+
+fn score_exactly(
+    gold: &[&Sentence],
+    system: &[&Sentence],
+    scope: Scope,
+) -> Result<Vec<(&'static str, Counts)>, ScoreError> {
+    let (gold, system) = rayon::join(
+        || Corpus::new(gold, Side::Gold),
+        || Corpus::new(system, Side::System),
+    );
+    let (gold, system) = (gold?, system?);
+    if let Some(line) = gold.line_without_head().filter(|_| !scope.partial) {
+        return Err(ScoreError::BlankHead(line));
+    }
+    if gold.text != system.text {
+        let common = gold
+            .text
+            .chars()
+            .zip(system.text.chars())
+            .take_while(|(a, b)| a == b);
+        let at = common.map(|(c, _)| c.len_utf8()).sum();
+        return Err(ScoreError::Text([gold.excerpt(at), system.excerpt(at)]));
+    }
+    Ok(metrics::count(&gold, &system, scope))
+}

@@ -1,0 +1,141 @@
+"""Reading and writing sentences: CoNLL-U, plain text, lists of words and `conllu.TokenList`."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO, TYPE_CHECKING, Literal, TypeAlias
+
+from treeling import _core
+from treeling.errors import InputError
+from treeling.files import StrPath, display_name, open_input, open_output
+from treeling.progress import log
+
+if TYPE_CHECKING:
+    from conllu import TokenList
+
+Sentence: TypeAlias = _core.conllu.Sentence
+Format: TypeAlias = Literal["auto", "conllu", "text", "lines"]
+
+MAX_WORDS = _core.conllu.MAX_WORDS
+"""The most words in a sentence that is trained on or parsed."""
+
+
+def read(path: StrPath, *, lenient: bool = False) -> Iterator[Sentence]:
+    """Stream a CoNLL-U file, whose annotation may be absent or wrong.
+
+    With `lenient`, ranges of one word, such as `7-7`, are dropped instead of refused.
+    """
+    return read_input(path, "conllu", lenient=lenient)
+
+
+def read_input(
+    path: StrPath, format: Format = "auto", *, lenient: bool = False
+) -> Iterator[Sentence]:
+    """Stream CoNLL-U, running text, or text with a sentence on each line ("lines")."""
+    with open_reader(path, format, lenient=lenient) as reader:
+        yield from reader
+
+
+@contextmanager
+def open_reader(
+    path: StrPath, format: Format = "auto", *, lenient: bool = False
+) -> Iterator[_core.conllu.Reader]:
+    """Like `read_input`, but the reader can go on after raising an error for one sentence."""
+    if format == "auto" and os.fspath(path).lower().endswith((".conllu", ".conll")):
+        format = "conllu"
+    with open_input(path) as file:
+        yield _reader(file, display_name(path), format, lenient)
+
+
+def read_treebanks(paths: Iterable[StrPath], *, lenient: bool = False) -> list[Sentence]:
+    """All the sentences to train on, or one error that lists every problem in every file."""
+    sentences: list[Sentence] = []
+    problems: list[str] = []
+    for path in paths:
+        for item in _sentences_and_problems(path, lenient):
+            if isinstance(item, str):
+                problems.append(item)
+            else:
+                sentences.append(item)
+    if len(problems) > 1:
+        problems.insert(0, f"the data has {len(problems)} problems:")
+    if problems:
+        raise InputError("\n".join(problems))
+    return sentences
+
+
+def _sentences_and_problems(path: StrPath, lenient: bool) -> Iterator[Sentence | str]:
+    name = display_name(path)
+    is_empty = True
+    try:
+        with open_reader(path, "conllu", lenient=lenient) as reader:
+            while True:
+                try:
+                    sentence = next(reader)
+                except StopIteration:
+                    break
+                except InputError as malformed:
+                    yield str(malformed)
+                else:
+                    yield sentence
+                    yield from (f"{name}, {problem}" for problem in sentence.training_problems())
+                is_empty = False
+    except InputError as unreadable:
+        yield str(unreadable)
+    else:
+        if is_empty:
+            yield f"{name}: has no sentences. Name a CoNLL-U file with annotated sentences."
+
+
+def write(sentences: Iterable[Sentence], path: StrPath | None) -> None:
+    """Write UTF-8 with LF to `path`, or to standard output: all of it, or nothing."""
+    with open_output(path) as file:
+        file.writelines(str(sentence).encode() for sentence in sentences)
+
+
+def from_text(text: str, format: Format = "text") -> list[Sentence]:
+    """The sentences of a string, as `read_input` finds them in a file."""
+    return list(_reader(text, "the text", format, lenient=False))
+
+
+def from_words(words: Sequence[str], sent_id: str | int) -> Sentence:
+    """A sentence of exactly these words."""
+    return _core.conllu.from_words(words, str(sent_id))
+
+
+def from_tokenlist(tokens: "TokenList") -> Sentence:
+    """Fields that a token lacks are blank, and tokens without IDs are numbered."""
+    from conllu.parser import DEFAULT_FIELDS
+    from conllu.serializer import serialize_field
+
+    lines = [
+        f"# {key}" if value in (None, "") else f"# {key} = {value}"
+        for key, value in tokens.metadata.items()
+    ]
+    for position, token in enumerate(tokens, 1):
+        cells = [token.get("id", position), token.get("form") or ""]
+        cells += [token.get(field) for field in DEFAULT_FIELDS[2:]]
+        lines.append("\t".join(map(serialize_field, cells)))
+    try:
+        return Sentence("\n".join(lines))
+    except InputError as error:
+        raise InputError(f"the token list, written as CoNLL-U: {error}") from None
+
+
+def to_tokenlist(sentence: Sentence) -> "TokenList":
+    """Comments without a value become keys of the metadata. A HEAD that is no number is None."""
+    from conllu.parser import parse_token_and_metadata
+
+    return parse_token_and_metadata(
+        str(sentence),
+        field_parsers={"head": lambda row, at: int(row[at]) if row[at].isdecimal() else None},
+        metadata_parsers={"__fallback__": lambda key, value: (key, value)},
+    )
+
+
+def _reader(
+    source: str | IO[bytes], name: str, format: Format, lenient: bool
+) -> _core.conllu.Reader:
+    return _core.conllu.Reader(
+        source, name, format, lenient, lambda message: log.warning("warning: %s", message)
+    )

@@ -1,0 +1,97 @@
+"""The metrics of the CoNLL 2018 shared task."""
+
+import os
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
+
+from treeling import _core
+from treeling.corpus import Sentence, read
+from treeling.errors import InputError
+from treeling.files import StrPath, display_name
+
+Treebank: TypeAlias = StrPath | Iterable[Sentence]
+
+
+class Score(NamedTuple):
+    """One metric's counts. Its rates are in percent."""
+
+    correct: int
+    gold: int
+    system: int
+    aligned: int | None
+    """Gold words that have a partner. None for Tokens, Sentences and Words."""
+
+    @property
+    def precision(self) -> float:
+        return _percent(self.correct, self.system)
+
+    @property
+    def recall(self) -> float:
+        return _percent(self.correct, self.gold)
+
+    @property
+    def f1(self) -> float:
+        return _percent(2 * self.correct, self.gold + self.system)
+
+    @property
+    def aligned_accuracy(self) -> float | None:
+        return None if self.aligned is None else _percent(self.correct, self.aligned)
+
+
+def evaluate(
+    gold: Treebank, system: Treebank, *, partial: bool = False, lenient: bool = False
+) -> dict[str, float]:
+    """F1 in percent, under the official names. The two sides may be tokenised differently.
+
+    With `partial`, blank gold cells are left out, and so are metrics that have no gold at all.
+    """
+    return f1_scores(score(gold, system, partial=partial, lenient=lenient))
+
+
+def score(
+    gold: Treebank, system: Treebank, *, partial: bool = False, lenient: bool = False
+) -> dict[str, Score]:
+    """Like `evaluate`, with the counts behind each figure."""
+    return _Comparison(gold, system, partial, lenient).scores()
+
+
+def f1_scores(scores: dict[str, Score]) -> dict[str, float]:
+    return {metric: result.f1 for metric, result in scores.items()}
+
+
+def table(scores: dict[str, Score]) -> str:
+    """The scores as the official scorer prints them."""
+    headings = ["Precision", "Recall", "F1 Score", "AligndAcc"]
+    lines = [" |".join(["Metric    ", *(f"{heading:>10}" for heading in headings)])]
+    lines.append("+".join(["-" * 11] * 5))
+    for metric, result in scores.items():
+        rates = [result.precision, result.recall, result.f1, result.aligned_accuracy]
+        cells = ["" if rate is None else f"{rate:10.2f}" for rate in rates]
+        lines.append(" |".join([f"{metric:10}", *cells]))
+    return "\n".join(lines)
+
+
+class _Comparison:
+    def __init__(self, gold: Treebank, system: Treebank, partial: bool, lenient: bool) -> None:
+        if gold == system == "-":
+            raise InputError("standard input can be read only once. Name a file for one side.")
+        gold_name, self.gold = _load(gold, "gold", lenient)
+        system_name, self.system = _load(system, "system", lenient)
+        if not self.gold:
+            raise InputError(f"{gold_name}: has no sentences. Name an annotated CoNLL-U file.")
+        self.names = (gold_name, system_name)
+        self.partial = partial
+
+    def scores(self, forms: set[str] | None = None) -> dict[str, Score]:
+        rows = _core.scorer.count(self.gold, self.system, self.names, self.partial, forms)
+        return {row[0]: Score(*row[1:]) for row in rows}
+
+
+def _load(treebank: Treebank, side: str, lenient: bool) -> tuple[str, list[Sentence]]:
+    if isinstance(treebank, str | os.PathLike):
+        return display_name(treebank), list(read(treebank, lenient=lenient))
+    return f"the {side} data", list(treebank)
+
+
+def _percent(part: int, whole: int) -> float:
+    return 100 * (part / whole) if whole else 0.0

@@ -1,0 +1,144 @@
+//! New sentences from old ones, with some cells replaced.
+
+use std::borrow::Cow;
+
+use crate::sentence::{COLUMNS, RowIndex};
+use crate::{Cause, Column, Kind, Row, Sentence};
+
+/// New values for the words' cells. What is not given stays as it is.
+#[derive(Default)]
+pub struct Annotation<'a> {
+    pub labels: Vec<(Column, Vec<&'a str>)>,
+    pub heads: Option<Vec<Option<usize>>>,
+}
+
+impl Sentence {
+    /// If the tree changes, an enhanced graph is replaced by a copy of the new tree. It cannot
+    /// just be blanked: empty nodes need one, and a file has it in all sentences or in none.
+    pub fn annotated(&self, annotation: &Annotation) -> Result<Self, Cause> {
+        self.check_fit(annotation)?;
+        let tree_changes = annotation.heads.is_some()
+            || annotation
+                .labels
+                .iter()
+                .any(|(column, _)| *column == Column::Deprel);
+        let is_enhanced = |row: Row| match row.kind() {
+            Kind::Word => row.get(Column::Deps) != "_",
+            kind => kind == Kind::EmptyNode,
+        };
+        let mirrors_tree = tree_changes && self.rows().any(is_enhanced);
+        let heads = annotation
+            .heads
+            .clone()
+            .unwrap_or_else(|| self.heads().collect());
+        let root = heads.iter().position(|&head| head == Some(0));
+        let mut word = 0;
+        Ok(self.rewritten(self.comments(), |kind, cells| match kind {
+            Kind::Word => {
+                for (column, values) in &annotation.labels {
+                    cells[*column as usize] = values[word].into();
+                }
+                if annotation.heads.is_some() {
+                    cells[Column::Head as usize] =
+                        heads[word].map_or("_".into(), |head| head.to_string().into());
+                }
+                if mirrors_tree {
+                    cells[Column::Deps as usize] =
+                        arc(heads[word], &cells[Column::Deprel as usize]);
+                }
+                word += 1;
+            }
+            Kind::EmptyNode if mirrors_tree => {
+                cells[Column::Deps as usize] = arc(root.map(|root| root + 1), "_");
+            }
+            _ => {}
+        }))
+    }
+
+    fn check_fit(&self, annotation: &Annotation) -> Result<(), Cause> {
+        let words = self.n_words;
+        let check_length = |column: Column, found| match column.name() {
+            column if found != words => Err(Cause::Length {
+                column,
+                found,
+                words,
+            }),
+            _ => Ok(()),
+        };
+        for (column, values) in &annotation.labels {
+            check_length(*column, values.len())?;
+            check_cells(*column, values)?;
+        }
+        if let Some(heads) = &annotation.heads {
+            check_length(Column::Head, heads.len())?;
+            if let Some(head) = heads.iter().flatten().find(|&&head| head > words) {
+                let head = head.to_string();
+                return Err(Cause::Head { head, words });
+            }
+        }
+        Ok(())
+    }
+
+    /// A copy with the given comment lines, and each row as `edit` leaves it. `edit` must keep
+    /// IDs, and write no tab, line break or empty cell.
+    pub fn rewritten<'a>(
+        &'a self,
+        comments: &str,
+        mut edit: impl FnMut(Kind, &mut [Cow<'a, str>; COLUMNS]),
+    ) -> Self {
+        let mut copy = Self::begin(comments.to_owned(), self.line);
+        copy.text.reserve(self.text.len());
+        for row in self.rows() {
+            let mut cells = row.cells().map(Cow::Borrowed);
+            edit(row.kind(), &mut cells);
+            copy.push_row(row.kind(), row.line(), &cells);
+        }
+        copy.end()
+    }
+
+    pub(crate) fn begin(comments: String, line: usize) -> Self {
+        Self {
+            text: comments,
+            rows: Vec::new(),
+            n_words: 0,
+            line,
+        }
+    }
+
+    pub(crate) fn push_row(&mut self, kind: Kind, line: usize, cells: &[impl AsRef<str>; COLUMNS]) {
+        let mut starts = [self.text.len() as u32; COLUMNS + 1];
+        for (column, cell) in cells.iter().enumerate() {
+            self.text.push_str(cell.as_ref());
+            self.text
+                .push(if column + 1 < COLUMNS { '\t' } else { '\n' });
+            starts[column + 1] = self.text.len() as u32;
+        }
+        self.n_words += usize::from(kind == Kind::Word);
+        self.rows.push(RowIndex { starts, kind, line });
+    }
+
+    pub(crate) fn end(mut self) -> Self {
+        self.text.push('\n');
+        self
+    }
+}
+
+fn arc(head: Option<usize>, deprel: &str) -> Cow<'static, str> {
+    match (head, deprel) {
+        (None, _) => "_".into(),
+        (Some(0), "_") => "0:root".into(),
+        (Some(head), "_") => format!("{head}:dep").into(),
+        (Some(head), _) => format!("{head}:{deprel}").into(),
+    }
+}
+
+pub(crate) fn check_cells(column: Column, values: &[&str]) -> Result<(), Cause> {
+    let is_unfit = |value: &&str| value.trim().is_empty() || value.contains(['\t', '\n', '\r']);
+    values.iter().position(is_unfit).map_or(Ok(()), |word| {
+        Err(Cause::Cell {
+            column: column.name(),
+            word: word + 1,
+            value: values[word].to_owned(),
+        })
+    })
+}

@@ -1,0 +1,189 @@
+//! The lines of one sentence to a `Sentence`: ten cells to a row, and IDs in order.
+
+use crate::repair::repaired;
+use crate::sentence::{COLUMNS, RowIndex, comment_value, number};
+use crate::{Cause, Column, Kind, Problem, Sentence};
+
+/// The lines of one sentence, none of them blank.
+#[derive(Default)]
+pub(crate) struct Block {
+    /// Each line with a line feed.
+    pub text: String,
+    /// For each line, its number in the file and where its line feed is in `text`.
+    pub ends: Vec<(usize, usize)>,
+    /// Whether the blank line after it had tabs, as a spreadsheet writes it.
+    pub is_padded: bool,
+}
+
+impl Block {
+    pub fn push(&mut self, number: usize, line: &str) {
+        self.text.push_str(line);
+        self.ends.push((number, self.text.len()));
+        self.text.push('\n');
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        let mut start = 0;
+        self.ends.iter().map(move |&(number, end)| {
+            (
+                number,
+                &self.text[std::mem::replace(&mut start, end + 1)..end],
+            )
+        })
+    }
+
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.ends.clear();
+        self.is_padded = false;
+    }
+
+    pub fn problem(&self, line: usize, cause: Cause) -> Problem {
+        cause.at(line, comment_value(&self.text, "sent_id"))
+    }
+
+    /// Nearly every sentence is tidy, and is indexed in one pass with no repair.
+    pub fn parse(&self, lenient: bool) -> Result<Sentence, Problem> {
+        match self.index() {
+            Ok((sentence, true)) => Ok(sentence),
+            _ => Ok(repaired(self, lenient).index()?.0),
+        }
+    }
+
+    /// The sentence, and whether it is tidy: no padding, quoting or empty cell.
+    pub fn index(&self) -> Result<(Sentence, bool), Problem> {
+        let mut rows = Vec::with_capacity(self.ends.len());
+        let mut ids = Numbering::default();
+        let mut is_tidy = true;
+        let mut start = 0;
+        for (line, text) in self.lines() {
+            let fail = |cause| self.problem(line, cause);
+            if !text.starts_with('#') {
+                let starts = cell_starts(text).map_err(fail)?;
+                let cell = |column: usize| starts[column] as usize..starts[column + 1] as usize - 1;
+                let kind = ids.advance(&text[cell(0)], line).map_err(fail)?;
+                if cell(Column::Form as usize).is_empty() {
+                    return Err(fail(Cause::EmptyForm));
+                }
+                is_tidy &= (1..COLUMNS).all(|column| is_plain(&text.as_bytes()[cell(column)]));
+                let starts = starts.map(|offset| start + offset);
+                rows.push(RowIndex { starts, kind, line });
+            } else if rows.is_empty() {
+                is_tidy &= !text.ends_with([' ', '\t']);
+            } else {
+                return Err(fail(Cause::MisplacedComment));
+            }
+            start += text.len() as u32 + 1;
+        }
+        let line = self.ends.first().map_or(1, |&(line, _)| line);
+        if let Some((line, first, last)) = ids.range.filter(|range| range.2 > ids.words) {
+            return Err(self.problem(line, Cause::Range(format!("{first}-{last}"))));
+        }
+        if ids.words == 0 {
+            return Err(self.problem(line, Cause::NoWords));
+        }
+        let sentence = Sentence {
+            text: [&self.text, "\n"].concat(),
+            rows,
+            n_words: ids.words,
+            line,
+        };
+        Ok((sentence, is_tidy))
+    }
+}
+
+#[inline]
+fn is_plain(cell: &[u8]) -> bool {
+    !matches!(cell, [] | [b' ', ..] | [.., b' '] | [b'"', .., b'"'])
+}
+
+#[inline]
+fn cell_starts(line: &str) -> Result<[u32; COLUMNS + 1], Cause> {
+    // Cells are too short for memchr to pay, and too irregular for a branch on each byte.
+    let mut starts = [0; 16];
+    let mut columns = 1;
+    for (at, &byte) in line.as_bytes().iter().enumerate() {
+        starts[columns % 16] = at as u32 + 1;
+        columns += usize::from(byte == b'\t');
+    }
+    if columns != COLUMNS {
+        return Err(wrong_columns(line, columns));
+    }
+    starts[COLUMNS] = line.len() as u32 + 1;
+    Ok(std::array::from_fn(|column| starts[column]))
+}
+
+#[cold]
+fn wrong_columns(line: &str, columns: usize) -> Cause {
+    let is_row = line
+        .trim_start_matches('"')
+        .starts_with(|c: char| c.is_ascii_digit());
+    [(';', "semicolons"), (',', "commas"), (' ', "spaces")]
+        .into_iter()
+        .find(|&(mark, _)| {
+            is_row && columns < COLUMNS && line.split([mark, '\t']).count() >= COLUMNS
+        })
+        .filter(|_| columns < COLUMNS / 2)
+        .map_or(Cause::Columns(columns), |(_, name)| Cause::Separator(name))
+}
+
+#[derive(Default)]
+struct Numbering {
+    words: usize,
+    empty_nodes: usize,
+    /// The latest range: its line, and its first and last word.
+    range: Option<(usize, usize, usize)>,
+}
+
+impl Numbering {
+    #[inline]
+    fn advance(&mut self, id: &str, line: usize) -> Result<Kind, Cause> {
+        let next = self.words + 1;
+        if number(id) == Some(next) {
+            (self.words, self.empty_nodes) = (next, 0);
+            return Ok(Kind::Word);
+        }
+        let pair = |mark| {
+            let (left, right) = id.split_once(mark)?;
+            number(left).zip(number(right))
+        };
+        let found = id.to_owned();
+        if let Some((first, last)) = pair('-') {
+            let overlaps = self.range.is_some_and(|(_, _, covered)| covered >= first);
+            if first != next || last < first || overlaps {
+                return Err(Cause::Range(found));
+            } else if first == last {
+                return Err(Cause::OneWordRange(found));
+            }
+            self.range = Some((line, first, last));
+            let words = (last - first + 1) as u32;
+            Ok(Kind::Range { words })
+        } else if let Some(node) = pair('.') {
+            self.empty_nodes += 1;
+            if node == (self.words, self.empty_nodes) {
+                return Ok(Kind::EmptyNode);
+            }
+            let expected = format!("{}.{} or {next}", self.words, self.empty_nodes);
+            Err(Cause::Order { found, expected })
+        } else if is_date(id) {
+            Err(Cause::Date(found))
+        } else if number(id).is_some() {
+            let expected = next.to_string();
+            Err(Cause::Order { found, expected })
+        } else {
+            Err(Cause::Id(found))
+        }
+    }
+}
+
+/// Like `2-Jan`, `01.02.2025`, `1/2/25`, or a spreadsheet's count of days since 1900.
+fn is_date(id: &str) -> bool {
+    let parts: Vec<_> = id.split(['-', '/', '.', ' ']).collect();
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());
+    let is_month = |part: &str| part.chars().count() >= 3 && part.chars().all(char::is_alphabetic);
+    match parts[..] {
+        [days] => number(days).is_some_and(|days| (36_000..60_000).contains(&days)),
+        [a, b] => is_digits(a) && (is_month(b) || id.contains('/')) || is_month(a) && is_digits(b),
+        _ => parts.iter().filter(|part| is_digits(part)).count() >= 2,
+    }
+}

@@ -1,0 +1,165 @@
+//! A sentence is its own CoNLL-U text with an index of the cells, so writing it loses nothing.
+
+use icu_normalizer::ComposingNormalizerBorrowed;
+
+pub(crate) const NFC: ComposingNormalizerBorrowed = ComposingNormalizerBorrowed::new_nfc();
+pub(crate) const COLUMNS: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Column {
+    Id,
+    Form,
+    Lemma,
+    Upos,
+    Xpos,
+    Feats,
+    Head,
+    Deprel,
+    Deps,
+    Misc,
+}
+
+impl Column {
+    pub fn name(self) -> &'static str {
+        [
+            "ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC",
+        ][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Word,
+    /// A multiword token, which covers the next `words` words.
+    Range {
+        words: u32,
+    },
+    EmptyNode,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct RowIndex {
+    /// Where each cell starts in the text, and where the next line does.
+    pub starts: [u32; COLUMNS + 1],
+    pub kind: Kind,
+    pub line: usize,
+}
+
+/// A line of ten cells.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    text: &'a str,
+    index: &'a RowIndex,
+}
+
+impl<'a> Row<'a> {
+    #[inline]
+    pub fn get(self, column: Column) -> &'a str {
+        self.cell(column as usize)
+    }
+
+    pub fn kind(self) -> Kind {
+        self.index.kind
+    }
+
+    pub fn line(self) -> usize {
+        self.index.line
+    }
+
+    pub(crate) fn cells(self) -> [&'a str; COLUMNS] {
+        std::array::from_fn(|column| self.cell(column))
+    }
+
+    #[inline]
+    fn cell(self, column: usize) -> &'a str {
+        let starts = &self.index.starts;
+        &self.text[starts[column] as usize..starts[column + 1] as usize - 1]
+    }
+}
+
+/// Has at least one word, with IDs in order. Nothing is promised of its annotation.
+#[derive(Clone, Debug)]
+pub struct Sentence {
+    pub(crate) text: String,
+    pub(crate) rows: Vec<RowIndex>,
+    pub(crate) n_words: usize,
+    pub(crate) line: usize,
+}
+
+impl Sentence {
+    /// Its CoNLL-U, with the closing blank line.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn n_words(&self) -> usize {
+        self.n_words
+    }
+
+    /// Where it starts in its file.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    /// The comment lines, each with its line feed.
+    pub fn comments(&self) -> &str {
+        &self.text[..self.rows[0].starts[0] as usize]
+    }
+
+    pub fn sent_id(&self) -> Option<&str> {
+        comment_value(self.comments(), "sent_id")
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        let text = self.text.as_str();
+        self.rows.iter().map(move |index| Row { text, index })
+    }
+
+    /// The syntactic words: neither ranges nor empty nodes.
+    pub fn words(&self) -> impl Iterator<Item = Row<'_>> {
+        self.rows().filter(|row| row.kind() == Kind::Word)
+    }
+
+    /// Each word's head, or `None` where the cell names neither a word nor ROOT.
+    pub fn heads(&self) -> impl Iterator<Item = Option<usize>> {
+        self.words()
+            .map(|word| number(word.get(Column::Head)).filter(|&head| head <= self.n_words))
+    }
+
+    /// The first line that is not in Unicode's composed form.
+    pub(crate) fn line_not_nfc(&self) -> Option<usize> {
+        let at = NFC.split_normalized(&self.text).0.len();
+        let row = || {
+            self.rows
+                .iter()
+                .rfind(|row| row.starts[0] as usize <= at + 1)
+        };
+        (at < self.text.len()).then(|| row().map_or(self.line, |row| row.line))
+    }
+
+    /// The sentence with forms and lemmas in Unicode's composed form.
+    pub fn composed(&self) -> Self {
+        self.rewritten(self.comments(), |_, cells| {
+            for column in [Column::Form, Column::Lemma] {
+                cells[column as usize] = NFC.normalize(&cells[column as usize]).into_owned().into();
+            }
+        })
+    }
+}
+
+/// The value of the first comment of the form `# key = value`.
+pub(crate) fn comment_value<'a>(lines: &'a str, key: &str) -> Option<&'a str> {
+    lines.split('\n').find_map(|line| {
+        let after_key = line.strip_prefix('#')?.trim_start().strip_prefix(key)?;
+        Some(after_key.trim_start().strip_prefix('=')?.trim())
+    })
+}
+
+/// A number as CoNLL-U writes it: no sign and no leading zero.
+#[inline]
+pub(crate) fn number(text: &str) -> Option<usize> {
+    match text.as_bytes() {
+        [b'0'] | [b'1'..=b'9', ..] => text.parse().ok(),
+        _ => None,
+    }
+}

@@ -1,0 +1,86 @@
+use std::io::{self, Read};
+
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+use treeling_conllu::{self as conllu, Error, Format, Source};
+
+use super::{Sentence, input_error};
+
+/// Sentences from a string or a binary file. It can go on after a malformed one.
+#[pyclass]
+pub struct Reader {
+    sentences: conllu::Reader,
+    name: String,
+    /// Takes the file's one warning.
+    warn: Option<Py<PyAny>>,
+}
+
+#[pymethods]
+impl Reader {
+    #[new]
+    fn new(
+        input: Bound<PyAny>,
+        name: String,
+        format: &str,
+        lenient: bool,
+        warn: Py<PyAny>,
+    ) -> PyResult<Self> {
+        let format = match format {
+            "auto" => Format::Auto,
+            "conllu" => Format::Conllu,
+            "text" => Format::Text,
+            "lines" => Format::Lines,
+            _ => {
+                let choices = "Choose auto, conllu, text or lines";
+                return Err(input_error(format!(
+                    "there is no format '{format}'. {choices}."
+                )));
+            }
+        };
+        let source = match input.cast::<PyString>() {
+            Ok(text) => Source::from_text(text.to_str()?.to_owned()),
+            Err(_) => Source::from_bytes(File(input.unbind())),
+        };
+        let sentences = conllu::Reader::new(source, format, lenient);
+        Ok(Self {
+            sentences: sentences.map_err(|error| raised(&name, error))?,
+            name,
+            warn: Some(warn),
+        })
+    }
+
+    fn __iter__(this: PyRef<Self>) -> PyRef<Self> {
+        this
+    }
+
+    fn __next__(&mut self, py: Python) -> PyResult<Option<Sentence>> {
+        let next = self.sentences.next().transpose();
+        let sentence = next.map_err(|error| raised(&self.name, error))?;
+        if let (Some(warn), Some(sentence)) = (&self.warn, &sentence)
+            && let Some(warning) = self.sentences.warning(sentence)
+        {
+            warn.call1(py, (format!("{}, {warning}", self.name),))?;
+            self.warn = None;
+        }
+        Ok(sentence.map(Sentence))
+    }
+}
+
+fn raised(name: &str, error: Error) -> PyErr {
+    match error {
+        Error::Io(error) => error.into(),
+        Error::Input(problem) => input_error(format!("{name}, {problem}")),
+    }
+}
+
+struct File(Py<PyAny>);
+
+impl Read for File {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        Python::attach(|py| {
+            py.check_signals()?;
+            let chunk = self.0.bind(py).call_method1("read", (buffer.len(),))?;
+            chunk.extract::<&[u8]>().map_err(PyErr::from)?.read(buffer)
+        })
+    }
+}

@@ -1,0 +1,146 @@
+use pyo3::exceptions::PyIndexError;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
+use pyo3::types::PyType;
+use treeling_conllu::{self as conllu, Annotation, Cause, Column, Format, Reader, Source};
+
+use super::input_error;
+
+/// One sentence of CoNLL-U. Its lists hold the syntactic words: no ranges and no empty nodes.
+#[pyclass(frozen, module = "treeling.corpus")]
+pub struct Sentence(pub conllu::Sentence);
+
+type Labels = Option<Vec<PyBackedStr>>;
+
+#[pymethods]
+impl Sentence {
+    #[new]
+    fn new(text: String) -> PyResult<Self> {
+        let reader = Reader::new(Source::from_text(text), Format::Conllu, false);
+        let sentences = reader.and_then(Iterator::collect::<Result<Vec<_>, _>>);
+        match <[_; 1]>::try_from(sentences.map_err(input_error)?) {
+            Ok([sentence]) => Ok(Self(sentence)),
+            Err(all) => Err(input_error(format!(
+                "got {} sentences of CoNLL-U. Give exactly one.",
+                all.len()
+            ))),
+        }
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (&str,)) {
+        (py.get_type::<Self>(), (self.0.as_str(),))
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.n_words()
+    }
+
+    fn __str__(&self) -> &str {
+        self.0.as_str()
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<Sentence: {}>", self.forms().join(" "))
+    }
+
+    #[getter]
+    fn line(&self) -> usize {
+        self.0.line()
+    }
+
+    /// The line of the word at `index` of the lists.
+    fn word_line(&self, index: usize) -> PyResult<usize> {
+        let line = self.0.words().nth(index).map(|word| word.line());
+        line.ok_or_else(|| PyIndexError::new_err("word index out of range"))
+    }
+
+    #[getter]
+    fn sent_id(&self) -> Option<&str> {
+        self.0.sent_id()
+    }
+
+    #[getter]
+    fn forms(&self) -> Vec<&str> {
+        self.column(Column::Form)
+    }
+
+    #[getter]
+    fn lemmas(&self) -> Vec<&str> {
+        self.column(Column::Lemma)
+    }
+
+    #[getter]
+    fn upos(&self) -> Vec<&str> {
+        self.column(Column::Upos)
+    }
+
+    #[getter]
+    fn xpos(&self) -> Vec<&str> {
+        self.column(Column::Xpos)
+    }
+
+    #[getter]
+    fn feats(&self) -> Vec<&str> {
+        self.column(Column::Feats)
+    }
+
+    #[getter]
+    fn deprels(&self) -> Vec<&str> {
+        self.column(Column::Deprel)
+    }
+
+    /// `None` where HEAD is blank, or names neither a word nor ROOT.
+    #[getter]
+    fn heads(&self) -> Vec<Option<usize>> {
+        self.0.heads().collect()
+    }
+
+    /// A copy with these columns replaced. An enhanced graph then mirrors the new tree.
+    #[pyo3(signature = (*, lemmas=None, upos=None, xpos=None, feats=None, heads=None, deprels=None))]
+    fn annotated(
+        &self,
+        lemmas: Labels,
+        upos: Labels,
+        xpos: Labels,
+        feats: Labels,
+        heads: Option<Vec<Option<usize>>>,
+        deprels: Labels,
+    ) -> PyResult<Self> {
+        let columns = [
+            (Column::Lemma, &lemmas),
+            (Column::Upos, &upos),
+            (Column::Xpos, &xpos),
+            (Column::Feats, &feats),
+            (Column::Deprel, &deprels),
+        ];
+        let labels = columns
+            .into_iter()
+            .filter_map(|(column, values)| Some((column, borrowed(values.as_ref()?))))
+            .collect();
+        let annotated = self.0.annotated(&Annotation { labels, heads });
+        let place = |cause: Cause| input_error(cause.at(self.0.line(), self.0.sent_id()));
+        annotated.map(Self).map_err(place)
+    }
+
+    /// Why it cannot be trained on: one message for each problem, starting with its line.
+    fn training_problems(&self) -> Vec<String> {
+        let problems = conllu::training_problems(&self.0);
+        problems.iter().map(ToString::to_string).collect()
+    }
+}
+
+impl Sentence {
+    fn column(&self, column: Column) -> Vec<&str> {
+        self.0.words().map(|word| word.get(column)).collect()
+    }
+}
+
+#[pyfunction]
+pub fn from_words(words: Vec<PyBackedStr>, sent_id: &str) -> PyResult<Sentence> {
+    let sentence = conllu::from_words(&borrowed(&words), sent_id).map(Sentence);
+    sentence.map_err(|cause| input_error(format!("sentence {sent_id}: {cause}")))
+}
+
+fn borrowed(texts: &[PyBackedStr]) -> Vec<&str> {
+    texts.iter().map(|text| &**text).collect()
+}

@@ -1,0 +1,197 @@
+//! A whole file as one run of words, each placed in the text that is left without its spaces.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use icu_properties::{CodePointMapData, props::GeneralCategory};
+use treeling_conllu::{Column, Kind, Row, Sentence, tree_problems};
+
+use crate::{ScoreError, Side};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Head {
+    Blank,
+    Root,
+    /// An index into the corpus's words.
+    Word(u32),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Content,
+    Function,
+    Other,
+}
+
+pub struct Word<'a> {
+    pub row: Row<'a>,
+    /// The span of its token.
+    pub span: Range<usize>,
+    pub head: Head,
+    /// The function words under it form a list: its first, and each one's next.
+    first_function_word: Option<u32>,
+    next_function_word: Option<u32>,
+    pub role: Role,
+    pub in_multiword: bool,
+    /// Whether all words of its sentence have a head and a relation.
+    pub in_whole_tree: bool,
+}
+
+impl<'a> Word<'a> {
+    pub fn form(&self) -> &'a str {
+        self.row.get(Column::Form)
+    }
+
+    /// DEPREL without its subtype.
+    pub fn relation(&self) -> &'a str {
+        relation(self.row)
+    }
+
+    /// The form by which words inside multiword tokens are matched.
+    pub fn folded_form(&self) -> String {
+        let form = self.form();
+        if self.in_multiword {
+            form.into()
+        } else {
+            without_spaces(form)
+        }
+        .to_lowercase()
+    }
+}
+
+#[derive(Default)]
+pub struct Corpus<'a> {
+    pub text: String,
+    pub tokens: Vec<Range<usize>>,
+    pub sentences: Vec<Range<usize>>,
+    pub words: Vec<Word<'a>>,
+}
+
+impl<'a> Corpus<'a> {
+    pub fn new(sentences: &[&'a Sentence], side: Side) -> Result<Self, ScoreError> {
+        let mut corpus = Self::default();
+        let n_words = sentences.iter().map(|sentence| sentence.n_words()).sum();
+        corpus.words.reserve(n_words);
+        corpus.tokens.reserve(n_words);
+        for sentence in sentences {
+            if let Some(problem) = tree_problems(sentence).into_iter().next() {
+                return Err(ScoreError::Tree(side, problem));
+            }
+            corpus
+                .push(sentence)
+                .map_err(|line| ScoreError::BlankToken(side, line))?;
+        }
+        Ok(corpus)
+    }
+
+    /// Fails with the line of a token that has no character to align by.
+    fn push(&mut self, sentence: &'a Sentence) -> Result<(), usize> {
+        let (text_start, first) = (self.text.len(), self.words.len());
+        let mut heads = sentence.heads();
+        let (mut span, mut words_left_in_token) = (0..0, 0);
+        for row in sentence.rows().filter(|row| row.kind() != Kind::EmptyNode) {
+            let in_multiword = words_left_in_token > 0;
+            if in_multiword {
+                words_left_in_token -= 1;
+            } else {
+                span.start = self.text.len();
+                self.text.push_str(&without_spaces(row.get(Column::Form)));
+                span.end = self.text.len();
+                if span.is_empty() {
+                    return Err(row.line());
+                }
+                self.tokens.push(span.clone());
+            }
+            if let Kind::Range { words } = row.kind() {
+                words_left_in_token = words;
+                continue;
+            }
+            self.words.push(Word {
+                row,
+                span: span.clone(),
+                head: match heads.next().flatten() {
+                    None => Head::Blank,
+                    Some(0) => Head::Root,
+                    Some(head) => Head::Word((first + head - 1) as u32),
+                },
+                first_function_word: None,
+                next_function_word: None,
+                role: role(relation(row)),
+                in_multiword,
+                in_whole_tree: false,
+            });
+        }
+        self.sentences.push(text_start..self.text.len());
+        self.link_words(first);
+        Ok(())
+    }
+
+    fn link_words(&mut self, first: usize) {
+        let is_attached =
+            |word: &Word| word.head != Head::Blank && word.row.get(Column::Deprel) != "_";
+        let is_whole = self.words[first..].iter().all(is_attached);
+        for index in (first..self.words.len()).rev() {
+            self.words[index].in_whole_tree = is_whole;
+            if let (Role::Function, Head::Word(head)) =
+                (self.words[index].role, self.words[index].head)
+            {
+                self.words[index].next_function_word = self.words[head as usize]
+                    .first_function_word
+                    .replace(index as u32);
+            }
+        }
+    }
+
+    /// The indices of the function words that depend on `word`, from left to right.
+    pub fn function_words(&self, word: &Word) -> impl Iterator<Item = usize> {
+        let next = |&index: &u32| self.words[index as usize].next_function_word;
+        std::iter::successors(word.first_function_word, next).map(|index| index as usize)
+    }
+
+    pub fn line_without_head(&self) -> Option<usize> {
+        let word = self.words.iter().find(|word| word.head == Head::Blank)?;
+        Some(word.row.line())
+    }
+
+    /// The line of the word at `offset` of the text, and a few words from there.
+    pub fn excerpt(&self, offset: usize) -> Option<(usize, String)> {
+        let word = self.words.iter().find(|word| word.span.end > offset)?;
+        let tokens = self
+            .tokens
+            .iter()
+            .filter(|token| token.end > offset)
+            .take(4);
+        let forms: Vec<_> = tokens.map(|token| &self.text[token.clone()]).collect();
+        Some((word.row.line(), forms.join(" ")))
+    }
+}
+
+fn relation(row: Row<'_>) -> &str {
+    let deprel = row.get(Column::Deprel);
+    &deprel[..deprel
+        .bytes()
+        .position(|byte| byte == b':')
+        .unwrap_or(deprel.len())]
+}
+
+fn role(relation: &str) -> Role {
+    match relation {
+        "aux" | "case" | "cc" | "clf" | "cop" | "det" | "mark" => Role::Function,
+        "acl" | "advcl" | "advmod" | "amod" | "appos" | "ccomp" | "compound" | "conj" | "csubj"
+        | "dep" | "discourse" | "dislocated" | "expl" | "fixed" | "flat" | "goeswith" | "iobj"
+        | "list" | "nmod" | "nsubj" | "nummod" | "obj" | "obl" | "orphan" | "parataxis"
+        | "reparandum" | "root" | "vocative" | "xcomp" => Role::Content,
+        _ => Role::Other,
+    }
+}
+
+fn without_spaces(form: &str) -> Cow<'_, str> {
+    let categories = CodePointMapData::<GeneralCategory>::new();
+    let is_space =
+        |c: char| c.is_whitespace() && categories.get(c) == GeneralCategory::SpaceSeparator;
+    if form.contains(is_space) {
+        form.replace(is_space, "").into()
+    } else {
+        form.into()
+    }
+}

@@ -1,0 +1,229 @@
+//! What each metric asks of a pair of aligned words, and the counts that follow.
+
+use std::ops::Range;
+
+use treeling_conllu::Column;
+
+use crate::Scope;
+use crate::align::align;
+use crate::corpus::{Corpus, Head, Role, Word};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Counts {
+    pub correct: usize,
+    pub gold: usize,
+    pub system: usize,
+    /// Gold words that have a partner. `None` for the metrics of segmentation.
+    pub aligned: Option<usize>,
+}
+
+/// A set of the things that are annotated for a word, or that two words agree on.
+type Facts = u8;
+const UPOS: Facts = 1;
+const XPOS: Facts = 1 << 1;
+const FEATS: Facts = 1 << 2;
+const LEMMA: Facts = 1 << 3;
+const HEAD: Facts = 1 << 4;
+const RELATION: Facts = 1 << 5;
+const FUNCTION_WORDS: Facts = 1 << 6;
+const ARC: Facts = HEAD | RELATION;
+
+struct Metric {
+    name: &'static str,
+    /// What must agree.
+    compares: Facts,
+    /// What partly annotated gold must have for a word to count.
+    needs: Facts,
+    content_only: bool,
+}
+
+const fn metric(name: &'static str, needs: Facts, also: Facts, content_only: bool) -> Metric {
+    Metric {
+        name,
+        compares: needs | also,
+        needs,
+        content_only,
+    }
+}
+
+const METRICS: [Metric; 11] = [
+    metric("Words", 0, 0, false),
+    metric("UPOS", UPOS, 0, false),
+    metric("XPOS", XPOS, 0, false),
+    metric("UFeats", FEATS, 0, false),
+    metric("AllTags", UPOS, XPOS | FEATS, false),
+    metric("Lemmas", LEMMA, 0, false),
+    metric("UAS", HEAD, 0, false),
+    metric("LAS", ARC, 0, false),
+    metric("CLAS", ARC, 0, true),
+    metric("MLAS", ARC | UPOS | FUNCTION_WORDS, FEATS, true),
+    metric("BLEX", ARC | LEMMA, 0, true),
+];
+
+pub fn count(gold: &Corpus, system: &Corpus, scope: Scope) -> Vec<(&'static str, Counts)> {
+    let pairs = Pairs {
+        gold,
+        system,
+        partners: align(&gold.words, &system.words),
+        partial: scope.partial,
+        gold_has_feats: gold
+            .words
+            .iter()
+            .any(|word| word.row.get(Column::Feats) != "_"),
+    };
+    let in_scope = |word: &Word| scope.forms.is_none_or(|forms| forms.contains(word.form()));
+    let mut counts = [Counts::default(); METRICS.len()];
+    let mut is_paired = vec![false; system.words.len()];
+    for (word, partner) in gold.words.iter().zip(&pairs.partners) {
+        partner.inspect(|&index| is_paired[index] = true);
+        if !in_scope(word) {
+            continue;
+        }
+        let partner = partner.map(|index| &system.words[index]);
+        let known = pairs.known(word);
+        let agreed = partner.map_or(0, |partner| pairs.agreed(word, partner, known));
+        for (metric, counts) in METRICS.iter().zip(&mut counts) {
+            if known & metric.needs == metric.needs {
+                let is_aligned = metric.counts(word) && partner.is_some();
+                counts.gold += usize::from(metric.counts(word));
+                counts.system += usize::from(partner.is_some_and(|partner| metric.counts(partner)));
+                *counts.aligned.get_or_insert(0) += usize::from(is_aligned);
+                counts.correct +=
+                    usize::from(is_aligned && agreed & metric.compares == metric.compares);
+            }
+        }
+    }
+    let unpaired = system
+        .words
+        .iter()
+        .zip(is_paired)
+        .filter(|(word, paired)| !paired && in_scope(word));
+    for (word, _) in unpaired {
+        for (metric, counts) in METRICS.iter().zip(&mut counts) {
+            counts.system += usize::from(metric.counts(word));
+        }
+    }
+    counts[0].aligned = None;
+
+    let mut named = Vec::new();
+    if scope.forms.is_none() {
+        named.push(("Tokens", count_spans(&gold.tokens, &system.tokens)));
+        named.push(("Sentences", count_spans(&gold.sentences, &system.sentences)));
+    }
+    let over_words = METRICS.iter().map(|metric| metric.name).zip(counts);
+    named.extend(over_words.filter(|(_, counts)| !scope.partial || counts.gold > 0));
+    named
+}
+
+impl Metric {
+    fn counts(&self, word: &Word) -> bool {
+        !self.content_only || word.role == Role::Content
+    }
+}
+
+fn count_spans(gold: &[Range<usize>], system: &[Range<usize>]) -> Counts {
+    let mut candidates = system.iter().peekable();
+    let is_found = |span: &&Range<usize>| {
+        while candidates
+            .next_if(|other| other.start < span.start)
+            .is_some()
+        {}
+        candidates.peek() == Some(span)
+    };
+    Counts {
+        correct: gold.iter().filter(is_found).count(),
+        gold: gold.len(),
+        system: system.len(),
+        aligned: None,
+    }
+}
+
+struct Pairs<'a> {
+    gold: &'a Corpus<'a>,
+    system: &'a Corpus<'a>,
+    partners: Vec<Option<usize>>,
+    partial: bool,
+    gold_has_feats: bool,
+}
+
+fn fact(fact: Facts, holds: bool) -> Facts {
+    if holds { fact } else { 0 }
+}
+
+impl Pairs<'_> {
+    /// What a gold word is annotated with. Blank FEATS on a tagged word means "no features".
+    fn known(&self, word: &Word) -> Facts {
+        if !self.partial {
+            return Facts::MAX;
+        }
+        let has = |column| word.row.get(column) != "_";
+        fact(UPOS, has(Column::Upos))
+            | fact(XPOS, has(Column::Xpos))
+            | fact(
+                FEATS,
+                has(Column::Feats) || self.gold_has_feats && has(Column::Upos),
+            )
+            | fact(LEMMA, has(Column::Lemma))
+            | fact(HEAD, word.head != Head::Blank)
+            | fact(RELATION, has(Column::Deprel))
+            | fact(FUNCTION_WORDS, word.in_whole_tree)
+    }
+
+    fn agreed(&self, gold: &Word, system: &Word, known: Facts) -> Facts {
+        let same = |column| gold.row.get(column) == system.row.get(column);
+        let same_head = match (gold.head, system.head) {
+            (Head::Word(g), Head::Word(s)) => self.partners[g as usize] == Some(s as usize),
+            (g, s) => g == s,
+        };
+        agreed_labels(gold, system, known)
+            | fact(XPOS, same(Column::Xpos))
+            | fact(
+                LEMMA,
+                same(Column::Lemma) || gold.row.get(Column::Lemma) == "_",
+            )
+            | fact(HEAD, same_head)
+            | fact(FUNCTION_WORDS, self.function_words_agree(gold, system))
+    }
+
+    fn function_words_agree(&self, gold: &Word, system: &Word) -> bool {
+        const LABELS: Facts = UPOS | FEATS | RELATION;
+        let mut others = self.system.function_words(system);
+        self.gold.function_words(gold).all(|g| {
+            let word = &self.gold.words[g];
+            others.next().is_some_and(|s| {
+                let agreed = agreed_labels(word, &self.system.words[s], self.known(word));
+                self.partners[g] == Some(s) && agreed & LABELS == LABELS
+            })
+        }) && others.next().is_none()
+    }
+}
+
+/// UPOS, features and relation. What gold does not know counts as agreed.
+fn agreed_labels(gold: &Word, system: &Word, known: Facts) -> Facts {
+    let [left, right] = [gold, system].map(|word| word.row.get(Column::Feats));
+    !known
+        | fact(
+            UPOS,
+            gold.row.get(Column::Upos) == system.row.get(Column::Upos),
+        )
+        | fact(
+            FEATS,
+            left == right || universal_features(left) == universal_features(right),
+        )
+        | fact(RELATION, gold.relation() == system.relation())
+}
+
+/// The features that were universal in 2018, sorted.
+fn universal_features(feats: &str) -> Vec<&str> {
+    #[rustfmt::skip]
+    const NAMES: [&str; 21] = [
+        "Abbr", "Animacy", "Aspect", "Case", "Definite", "Degree", "Evident", "Foreign", "Gender",
+        "Mood", "NumType", "Number", "Person", "Polarity", "Polite", "Poss", "PronType", "Reflex",
+        "Tense", "VerbForm", "Voice",
+    ];
+    let is_universal =
+        |feature: &&str| NAMES.contains(&feature.split('=').next().unwrap_or(feature));
+    let mut features: Vec<_> = feats.split('|').filter(is_universal).collect();
+    features.sort_unstable();
+    features
+}
