@@ -3,12 +3,16 @@
 //! Rayon's global pool does neither: a forked child inherits it without its threads, and waits
 //! for them for ever. Nothing here takes a lock, which a fork could also leave held.
 
+mod watch;
+
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use arc_swap::ArcSwapOption;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+pub use watch::{Watch, supervise};
 
 /// The environment variable that sets the default number of threads.
 pub const VARIABLE: &str = "TREELING_THREADS";

@@ -1,1 +1,61 @@
+//! Best trees, arc marginals and partition functions under arc-factored scores.
+//!
+//! Scores are indexed `[dependent, head]` with ROOT at 0. ROOT's row, the diagonal and padding
+//! never affect a result. `-inf` forbids an arc.
 
+mod batch;
+mod error;
+mod float;
+mod mst;
+mod row;
+mod scratch;
+
+use ndarray::ArrayView2;
+
+pub use batch::{Batch, Growth, MAX_WORDS_CUBIC, MAX_WORDS_QUADRATIC};
+pub use error::{DecodeError, Fault};
+pub use float::Float;
+
+/// How many words may hang from ROOT.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Roots {
+    One,
+    Many,
+}
+
+/// Whether arcs may cross.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Projective,
+    NonProjective,
+}
+
+/// One sentence of at least one word, with room for its results.
+pub struct Job<'s, 'o, F, O> {
+    /// The caller's name for it.
+    pub sentence: usize,
+    /// `[n+1, n+1]`, without padding.
+    pub scores: ArrayView2<'s, F>,
+    /// Heads `[dep]`, or a square of marginals `[dep, head]`. Padding is left as it is.
+    pub output: &'o mut [O],
+    pub log_partition: f64,
+    pub fault: Option<Fault>,
+}
+
+impl<'s, 'o, F, O> Job<'s, 'o, F, O> {
+    #[inline(always)]
+    pub fn new(sentence: usize, scores: ArrayView2<'s, F>, output: &'o mut [O]) -> Self {
+        Self {
+            sentence,
+            scores,
+            output,
+            log_partition: 0.0,
+            fault: None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn words(&self) -> usize {
+        self.scores.nrows() - 1
+    }
+}

@@ -1,0 +1,80 @@
+//! NumPy arrays to batches, and results to new arrays.
+
+use numpy::ndarray::Axis;
+use numpy::prelude::*;
+use numpy::{Element, PyArray1, PyArray2, PyArray3, PyArrayDyn};
+use pyo3::prelude::*;
+use treeling_trees::{Batch, DecodeError, Family, Float, Growth, Roots};
+
+use super::waiting::wait_for;
+
+pyo3::import_exception!(treeling.errors, InputError);
+
+pub fn input_error(error: impl ToString) -> PyErr {
+    InputError::new_err(error.to_string())
+}
+
+/// Scores that can be read where they lie.
+pub struct Scores<'a, 'py, F> {
+    array: &'a Bound<'py, PyArrayDyn<F>>,
+    lengths: Option<Vec<i64>>,
+}
+
+impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
+    #[inline]
+    pub fn new(scores: &'a Bound<'py, PyAny>, lengths: Option<&Bound<PyAny>>) -> Option<Self> {
+        let array = scores.cast::<PyArrayDyn<F>>().ok()?;
+        let lengths = match lengths {
+            Some(lengths) => Some(lengths.cast::<PyArray1<i64>>().ok()?.to_vec().ok()?),
+            None => None,
+        };
+        array.is_aligned().then_some(Self { array, lengths })
+    }
+
+    #[inline]
+    fn batch(&self, growth: Growth) -> PyResult<Batch<'_, F>> {
+        // SAFETY: the casts restate the number of axes just matched. No Rust code writes to a
+        // caller's array, and the documentation forbids other Python threads to do so meanwhile.
+        let scores = match *self.array.shape() {
+            [rows, columns] if rows == columns && rows > 0 => unsafe {
+                let matrix = self.array.cast_unchecked::<PyArray2<F>>();
+                matrix.as_array().insert_axis(Axis(0))
+            },
+            [_, _, _] => unsafe { self.array.cast_unchecked::<PyArray3<F>>().as_array() },
+            ref shape => return Err(input_error(DecodeError::Shape(shape.to_vec()))),
+        };
+        Batch::new(scores, self.lengths.as_deref(), growth).map_err(input_error)
+    }
+
+    /// Zeros in the shape of the scores less their last `dropped` axes, and then `fill`'s work.
+    #[inline]
+    fn result<T: Element>(
+        &self,
+        dropped: usize,
+        fill: impl FnOnce(&mut [T]) -> PyResult<()>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let shape = &self.array.shape()[..self.array.ndim() - dropped];
+        let array = PyArrayDyn::<T>::zeros(self.array.py(), shape, false);
+        // SAFETY: nothing else refers to the new array yet.
+        fill(unsafe { array.as_slice_mut() }?)?;
+        Ok(array.into_any())
+    }
+}
+
+#[inline]
+pub fn best_trees<'py, F: Float + Element>(
+    scores: &Scores<'_, 'py, F>,
+    family: Family,
+    roots: Roots,
+) -> PyResult<Bound<'py, PyAny>> {
+    let batch = scores.batch(match family {
+        Family::Projective => Growth::Cubic,
+        Family::NonProjective => Growth::Quadratic,
+    })?;
+    scores.result(1, |heads| {
+        wait_for(scores.array.py(), batch.nanoseconds(), |watch| {
+            batch.best_trees(family, roots, heads, watch)
+        })?
+        .map_err(input_error)
+    })
+}

@@ -1,0 +1,46 @@
+//! The two float types, and the 256-bit vector of each.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{SimdFloatElement, f32x8, f64x4};
+
+/// `f32` or `f64`.
+pub trait Float: num_traits::Float + SimdFloatElement + bytemuck::Pod + Send + Sync {
+    /// The same width on every processor, so that sums are taken in the same order.
+    type Vector<S: Simd>: SimdFloat<S, Element = Self>;
+    const LANES: usize;
+
+    fn of(value: f64) -> Self;
+    fn widen(self) -> f64;
+}
+
+macro_rules! impl_float {
+    ($float:ty, $vector:ident) => {
+        impl Float for $float {
+            type Vector<S: Simd> = $vector<S>;
+            const LANES: usize = 32 / size_of::<$float>();
+
+            #[inline(always)]
+            fn of(value: f64) -> Self {
+                value as $float
+            }
+
+            #[inline(always)]
+            fn widen(self) -> f64 {
+                self.into()
+            }
+        }
+    };
+}
+impl_float!(f32, f32x8);
+impl_float!(f64, f64x4);
+
+#[inline(always)]
+pub fn splat<F: Float, S: Simd>(simd: S, value: f64) -> F::Vector<S> {
+    F::Vector::splat(simd, F::of(value))
+}
+
+/// `start`, `start + 1` and so on.
+#[inline(always)]
+pub fn counting<F: Float, S: Simd>(simd: S, start: usize) -> F::Vector<S> {
+    F::Vector::from_fn(simd, |lane| F::of(lane as f64)) + F::of(start as i32 as f64)
+}
