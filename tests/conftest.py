@@ -1,4 +1,49 @@
+import pytest
 from hypothesis import settings
+
+import treeling
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TREELING_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """The folder of a tiny BERT."""
+    import tiny
+
+    return tiny.make_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def train(encoder):
+    """`treeling.train` on the tiny encoder. `settings` add to the tiny ones."""
+    import tiny
+
+    def train(treebanks=tiny.TRAIN, output=None, settings=None, **options):
+        options.setdefault("encoder", encoder)
+        return treeling.train(
+            treebanks, output, settings=tiny.SETTINGS | (settings or {}), **options
+        )
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def model(train, tmp_path_factory):
+    """The folder of a tiny model that has learned the example data."""
+    folder = tmp_path_factory.mktemp("trained") / "model"
+    train(output=folder, settings={"training.steps": 150, "training.learning_rate": 0.02})
+    return folder
+
+
+@pytest.fixture(scope="session")
+def parser(model):
+    return treeling.load(model)

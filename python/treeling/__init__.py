@@ -1,1 +1,44 @@
 """Tagging and dependency parsing for languages that pretrained models have never seen."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from treeling.errors import InputError, ModelError, TreelingError
+
+__all__ = [
+    "InputError",
+    "ModelError",
+    "Parser",
+    "TreelingError",
+    "bigram",
+    "corpus",
+    "crossval",
+    "decode",
+    "evaluate",
+    "load",
+    "train",
+    "translit",
+]
+
+if TYPE_CHECKING:
+    from treeling import bigram, corpus, decode, translit
+    from treeling.experiments.crossval import crossval
+    from treeling.parser import Parser, load
+    from treeling.scoring import evaluate
+    from treeling.training import train
+else:
+    _HOMES = {
+        "Parser": "parser",
+        "crossval": "experiments.crossval",
+        "evaluate": "scoring",
+        "load": "parser",
+        "train": "training",
+    }
+
+    def __getattr__(name: str) -> object:
+        """Import on first use, so that only those who train or parse wait for torch."""
+        if name in _HOMES:
+            return getattr(import_module(f"treeling.{_HOMES[name]}"), name)
+        if name in __all__:
+            return import_module(f"treeling.{name}")
+        raise AttributeError(f"module 'treeling' has no attribute {name!r}")

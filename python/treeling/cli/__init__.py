@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from treeling.cli import bigram, evaluate
+from treeling.cli import bigram, crossval, evaluate, parse, train, view
 from treeling.errors import TreelingError
 from treeling.progress import log
 
@@ -16,7 +16,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command()(evaluate.evaluate)
+for command in (train.train, parse.parse, evaluate.evaluate, crossval.crossval, view.view):
+    app.command()(command)
 app.add_typer(bigram.app, name="bigram")
 
 

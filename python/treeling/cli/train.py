@@ -1,0 +1,36 @@
+from typing import Annotated
+
+import typer
+
+import treeling
+from treeling.cli import options
+
+
+def train(
+    treebanks: options.Treebanks,
+    output: Annotated[
+        str, typer.Option("--output", "-o", metavar="MODEL", help="The model folder to write.")
+    ],
+    dev: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Keep the weights that score best on this treebank."),
+    ] = None,
+    recipe: options.Recipe = "quick",
+    encoder: options.Encoder = None,
+    seed: options.Seed = 0,
+    assignments: options.Assignments = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Finish a stopped run.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing model.")] = False,
+) -> None:
+    """Train a tagger and parser on annotated sentences."""
+    treeling.train(
+        treebanks,
+        output,
+        dev=dev or (),
+        recipe=recipe,
+        encoder=encoder,
+        seed=seed,
+        settings=options.settings_from(assignments),
+        resume=resume,
+        force=force,
+    )

@@ -1,0 +1,1 @@
+"""Jobs that measure: they train and score models, and keep none."""

@@ -1,0 +1,1 @@
+"""The one network, its labels and its folder on disk."""

@@ -1,0 +1,107 @@
+"""Loading a pretrained encoder from a folder or the Hugging Face Hub, running none of its code."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from treeling.errors import ModelError
+from treeling.progress import log
+
+
+def absolute_name(name: str) -> str:
+    """A name that means the same encoder from any working directory."""
+    return str(Path(name).resolve()) if Path(name).is_dir() else name
+
+
+def load_config(name: str) -> Any:
+    config = _load(transformers.AutoConfig, name)
+    if config.is_encoder_decoder or type(config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING:
+        raise ModelError(
+            f"the encoder {name} is a {config.model_type} model, which is not BERT-like. "
+            "Use a masked language model such as XLM-R or mBERT."
+        )
+    if hasattr(config, "quantization_config"):  # would pick libraries and kernels to import
+        raise ModelError(f"the encoder {name} is quantised. Use its unquantised original.")
+    return config
+
+
+def load_tokenizer(name: str) -> Any:
+    # A word such as "[SEP]" is text, not a control token.
+    return _load(transformers.AutoTokenizer, name, split_special_tokens=True)
+
+
+def load_transformer(name: str, config: Any) -> Any:
+    """The layers that `config` counts, from the bottom up."""
+    has_sdpa = getattr(transformers.MODEL_MAPPING[type(config)], "_supports_sdpa", False)
+    attention = "sdpa" if has_sdpa else "eager"
+    config._attn_implementation = attention  # whatever config.json asked for
+    transformer, report = _load(
+        transformers.AutoModel,
+        name,
+        config=config,
+        attn_implementation=attention,
+        dtype=torch.float32,
+        output_loading_info=True,
+    )
+    if missing := [key for key in report["missing_keys"] if not key.startswith("pooler.")]:
+        raise ModelError(f"the encoder {name} lacks the weights {missing[0]}. Fetch it again.")
+    return transformer
+
+
+def revision(name: str, config: Any) -> str:
+    """Changes whenever the encoder's files do."""
+    if not Path(name).is_dir():
+        return str(config._commit_hash)
+    files = sorted(file for file in Path(name).iterdir() if file.is_file())
+    return str([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+
+
+def _load(auto_class: Any, name: str, **options: Any) -> Any:
+    def attempt(*, offline: bool) -> Any:
+        with _quiet():
+            return auto_class.from_pretrained(
+                name, local_files_only=offline, trust_remote_code=False, **options
+            )
+
+    # The libraries raise many unrelated types for missing and damaged files.
+    try:
+        return attempt(offline=True)  # a downloaded encoder never waits for the network
+    except Exception as error:
+        if Path(name).is_dir():
+            raise _unusable(name, error, "Check that it is a whole transformers folder") from error
+        if Path(name).is_absolute() or name.startswith(".") or Path(name).exists():
+            raise ModelError(
+                f"the encoder {name} is not a folder. Give its place with --encoder."
+            ) from error
+    log.info("Fetching %s (%s) from the Hugging Face Hub", name, auto_class.__name__[4:].lower())
+    try:
+        return attempt(offline=False)
+    except Exception as error:
+        remedy = "Check the name and your connection, or give a local folder with --encoder"
+        raise _unusable(name, error, remedy) from error
+
+
+def _unusable(name: str, error: Exception, remedy: str) -> ModelError:
+    cause = str(error).strip().partition("\n")[0].rstrip(".")
+    return ModelError(f"the encoder {name} cannot be loaded: {cause}. {remedy}.")
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Hide the reports on layers that we leave out on purpose, and on each retry."""
+    levels = {
+        logger: logger.level
+        for logger in map(logging.getLogger, ("transformers", "huggingface_hub"))
+    }
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        for logger, level in levels.items():
+            logger.setLevel(level)

@@ -1,0 +1,96 @@
+"""Sentences as numbers, one by one and in batches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from treeling.corpus import Sentence
+from treeling.model.labels import Vocabulary, gold_labels
+from treeling.model.lemmas import LemmaRule, RuleIndex
+from treeling.model.spelling import spelling_features
+from treeling.translit import normalize
+
+MASKED = -100
+REMEMBERED_WORDS = 50_000
+
+
+@dataclass
+class Example:
+    words: list[str]  # as the model sees them
+    vectors: Tensor | None = None  # [words, encoder size], if computed ahead
+    targets: dict[str, list[int]] = field(default_factory=dict)  # by column, and "heads"
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+
+class Batch(NamedTuple):
+    """`words` below runs over the words of all sentences, without padding."""
+
+    sentences: list[list[str]]
+    is_word: Tensor  # [sentence, position]
+    vectors: Tensor | None  # [words, encoder size]
+    spelling: Tensor  # [words, features], 0 for none
+    fitting_rules: Tensor  # [words, lemma rules]
+    targets: dict[str, Tensor]  # [words], MASKED where unknown
+
+
+class Featurizer:
+    """Turns sentences into a network's input, by its vocabulary."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._feature_ids = {feature: i + 1 for i, feature in enumerate(vocabulary.spelling)}
+        self._label_ids = {
+            column: {label: i for i, label in enumerate(labels)}
+            for column, labels in vocabulary.labels.items()
+        }
+        rules = [
+            rule for rule in vocabulary.labels.get("lemmas", ()) if isinstance(rule, LemmaRule)
+        ]
+        self._n_rules = len(rules)
+        self._fitting_rules = lru_cache(REMEMBERED_WORDS)(RuleIndex(rules).fitting)
+        self._spell = lru_cache(REMEMBERED_WORDS)(self._known_features)
+
+    def unlabelled(self, sentence: Sentence) -> Example:
+        return Example(normalize(sentence.forms))
+
+    def labelled(self, sentence: Sentence) -> Example:
+        """For a sentence that the vocabulary was collected from."""
+        example = self.unlabelled(sentence)
+        gold = gold_labels(sentence)
+        for column, ids in self._label_ids.items():
+            example.targets[column] = [ids[label] if label else MASKED for label in gold[column]]
+        example.targets["heads"] = [MASKED if head is None else head for head in sentence.heads]
+        return example
+
+    def batch(self, examples: Sequence[Example], device: torch.device) -> Batch:
+        words = [word for example in examples for word in example.words]
+        features = [self._spell(word) for word in words]
+        spelling = np.zeros((len(words), max(1, *map(len, features))), dtype=np.int64)
+        fitting = np.zeros((len(words), self._n_rules), dtype=bool)
+        for row, word in enumerate(words):
+            spelling[row, : len(features[row])] = features[row]
+            fitting[row, self._fitting_rules(word)] = True
+        lengths = torch.tensor([len(example) for example in examples])
+        vectors = [example.vectors for example in examples if example.vectors is not None]
+        return Batch(
+            sentences=[example.words for example in examples],
+            is_word=(torch.arange(int(lengths.max())) < lengths[:, None]).to(device),
+            vectors=torch.cat(vectors).to(device, torch.float32) if vectors else None,
+            spelling=torch.from_numpy(spelling).to(device),
+            fitting_rules=torch.from_numpy(fitting).to(device),
+            targets={
+                column: torch.tensor(
+                    [t for e in examples for t in e.targets[column]], device=device
+                )
+                for column in examples[0].targets
+            },
+        )
+
+    def _known_features(self, word: str) -> list[int]:
+        return [i for i in map(self._feature_ids.get, spelling_features(word)) if i]

@@ -1,0 +1,120 @@
+"""The labels that a model knows, and those that it reads from and writes to a sentence."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, Self
+
+from treeling.corpus import Sentence
+from treeling.model.lemmas import COPY, LemmaRule, find_rule
+from treeling.model.spelling import spelling_features
+from treeling.recipes.settings import Strict
+from treeling.translit import normalize
+
+BLANK = "_"
+ROOT_RELATION = "root"
+UNKNOWN_RELATION = "dep"
+
+Column = Literal["upos", "xpos", "feats", "lemmas", "deprels"]
+Label = str | LemmaRule
+
+
+def gold_labels(sentence: Sentence) -> Mapping[Column, Sequence[Label | None]]:
+    """Each word's label in each column; None where there is nothing to learn."""
+    words = zip(normalize(sentence.forms), _filled(sentence.lemmas), strict=True)
+    arcs = zip(sentence.heads, _filled(sentence.deprels), strict=True)
+    return {
+        "upos": _filled(sentence.upos),
+        "xpos": _filled(sentence.xpos),
+        "feats": _gold_feats(sentence),
+        "lemmas": [find_rule(form, lemma) if lemma else None for form, lemma in words],
+        # `root` follows from the head, and a relation is scored at a known head only.
+        "deprels": [relation if head else None for head, relation in arcs],
+    }
+
+
+def is_annotated(sentence: Sentence) -> bool:
+    columns = (sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats, sentence.heads)
+    return any(cell not in (BLANK, None) for column in columns for cell in column)
+
+
+class Vocabulary(Strict):
+    """A column is here only if the training data filled some of it."""
+
+    spelling: tuple[str, ...]
+    labels: dict[Column, tuple[Label, ...]]
+    has_trees: bool
+
+    @classmethod
+    def collect(cls, sentences: Sequence[Sentence], max_features: int) -> Self:
+        seen: dict[Column, dict[Label, None]] = {}
+        for sentence in sentences:
+            for column, labels in gold_labels(sentence).items():
+                for label in filter(None, labels):
+                    seen.setdefault(column, {})[label] = None
+        if "lemmas" in seen:
+            seen["lemmas"][COPY] = None  # so that some rule fits every form
+        words = Counter(word for sentence in sentences for word in normalize(sentence.forms))
+        features: Counter[str] = Counter()
+        for word, count in words.items():
+            features.update(dict.fromkeys(spelling_features(word), count))
+        return cls(
+            spelling=tuple(feature for feature, _ in features.most_common(max_features)),
+            labels={column: tuple(labels) for column, labels in seen.items()},
+            has_trees=any(head is not None for sentence in sentences for head in sentence.heads),
+        )
+
+
+def write_labels(
+    sentence: Sentence,
+    words: Sequence[str],
+    predicted: Mapping[str, Sequence[int]],
+    vocabulary: Vocabulary,
+) -> Sentence:
+    """Replace all of a sentence's annotation. A column that was never learned comes out blank."""
+
+    def cells(column: Column, default: str = BLANK) -> list[str]:
+        if column not in predicted:
+            return [default] * len(words)
+        labels = (vocabulary.labels[column][number] for number in predicted[column])
+        return [
+            label.apply(word) if isinstance(label, LemmaRule) else label
+            for label, word in zip(labels, words, strict=True)
+        ]
+
+    heads: Sequence[int | None] = predicted.get("heads", [None] * len(words))
+    relations = cells("deprels", UNKNOWN_RELATION if vocabulary.has_trees else BLANK)
+    return sentence.annotated(
+        lemmas=cells("lemmas"),
+        upos=cells("upos"),
+        xpos=cells("xpos"),
+        feats=cells("feats"),
+        heads=heads,
+        deprels=[
+            ROOT_RELATION if head == 0 else relation
+            for head, relation in zip(heads, relations, strict=True)
+        ],
+    )
+
+
+def _filled(cells: Iterable[str]) -> list[str | None]:
+    return [None if cell == BLANK else unicodedata.normalize("NFC", cell) for cell in cells]
+
+
+def _gold_feats(sentence: Sentence) -> list[str | None]:
+    """Blank FEATS also means "no features": it is a label where the annotator has been."""
+    if all(feats == BLANK for feats in sentence.feats):
+        return [None] * len(sentence)
+    is_tagged = any(upos != BLANK for upos in sentence.upos)
+    return [
+        None if is_tagged and upos == feats == BLANK else _in_ud_order(feats)
+        for upos, feats in zip(sentence.upos, sentence.feats, strict=True)
+    ]
+
+
+def _in_ud_order(feats: str) -> str:
+    def sort_values(feature: str) -> str:
+        name, equals, values = feature.partition("=")
+        return name + equals + ",".join(sorted(values.split(","), key=str.lower))
+
+    return "|".join(sorted(map(sort_values, feats.split("|")), key=str.lower))

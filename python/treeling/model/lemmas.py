@@ -1,0 +1,67 @@
+"""Lemmas as edit rules, which carry over to words that were never seen."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+Casing = Literal["lower", "keep", "capital"]
+CASINGS: dict[Casing, Callable[[str], str]] = {
+    "lower": str.lower,
+    "keep": str,
+    "capital": str.capitalize,
+}
+
+
+class LemmaRule(NamedTuple):
+    """Recase a form, then swap its prefix and its suffix."""
+
+    casing: Casing
+    old_prefix: str
+    new_prefix: str
+    old_suffix: str
+    new_suffix: str
+
+    def apply(self, form: str) -> str:
+        """The lemma of a form that the rule fits: never blank, and valid in CoNLL-U."""
+        cased = CASINGS[self.casing](form)
+        stem = cased.removeprefix(self.old_prefix).removesuffix(self.old_suffix)
+        lemma = " ".join((self.new_prefix + stem + self.new_suffix).split())
+        return unicodedata.normalize("NFC", lemma) or form
+
+
+COPY = LemmaRule("keep", "", "", "", "")
+
+
+def find_rule(form: str, lemma: str) -> LemmaRule:
+    """The rule that keeps the longest common stem."""
+    matches = {
+        casing: SequenceMatcher(None, recase(form), lemma, autojunk=False).find_longest_match()
+        for casing, recase in CASINGS.items()
+    }
+    casing = max(matches, key=lambda casing: matches[casing].size)
+    cased, (in_form, in_lemma, size) = CASINGS[casing](form), matches[casing]
+    return LemmaRule(
+        casing, cased[:in_form], lemma[:in_lemma], cased[in_form + size :], lemma[in_lemma + size :]
+    )
+
+
+class RuleIndex:
+    """Finds the rules that fit a form, by its endings."""
+
+    def __init__(self, rules: Sequence[LemmaRule]) -> None:
+        self._by_ending: dict[tuple[Casing, str], list[tuple[int, str]]] = defaultdict(list)
+        for number, rule in enumerate(rules):
+            self._by_ending[rule.casing, rule.old_suffix].append((number, rule.old_prefix))
+        self._longest = max((len(rule.old_suffix) for rule in rules), default=0)
+
+    def fitting(self, form: str) -> list[int]:
+        numbers: list[int] = []
+        for casing, recase in CASINGS.items():
+            cased = recase(form)
+            for cut in range(max(len(cased) - self._longest, 0), len(cased) + 1):
+                for number, prefix in self._by_ending.get((casing, cased[cut:]), ()):
+                    if cased.startswith(prefix, 0, cut):
+                        numbers.append(number)
+        return numbers

@@ -1,0 +1,27 @@
+"""What a word's letters say about it, whether or not the encoder knows its script."""
+
+import unicodedata
+from itertools import groupby
+
+from treeling.translit import romanize
+
+PREFIXES = (1, 2, 3, 4)
+SUFFIXES = (1, 2, 3, 4, 5)
+MAX_SHAPE = 4
+
+
+def spelling_features(word: str) -> list[str]:
+    """The word itself, its shape, and its romanised prefixes and suffixes.
+
+    Romanising opens up syllabic scripts, where one sign holds a stem's end and a suffix's start.
+    """
+    latin = romanize(word).lower()
+    shape = [category for category, _ in groupby(map(unicodedata.category, word))][:MAX_SHAPE]
+    return [
+        f"word {word.lower()}",
+        f"class {shape[0][0]}",
+        f"shape {''.join(shape)}",
+        f"length {len(latin).bit_length()}",
+        *(f"prefix {latin[:size]}" for size in PREFIXES if size <= len(latin)),
+        *(f"suffix {latin[-size:]}" for size in SUFFIXES if size <= len(latin)),
+    ]

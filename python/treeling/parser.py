@@ -1,0 +1,117 @@
+"""The one inference path."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import cast, overload
+
+import torch
+from accelerate import PartialState
+from conllu import SentenceList, TokenList
+
+from treeling import corpus
+from treeling.batching import cut_batches, cut_chunks
+from treeling.corpus import Sentence
+from treeling.errors import InputError
+from treeling.files import StrPath, display_name
+from treeling.model import folder
+from treeling.model.examples import Example, Featurizer
+from treeling.model.labels import write_labels
+from treeling.model.network import Network
+from treeling.progress import progress_bar
+
+# Sentences are sorted by length within a chunk, which bounds memory whatever the file's size.
+CHUNK_WORDS = 20_000
+BATCH_WORDS = 4096
+
+
+class Parser:
+    """A trained model. `treeling.train` and `treeling.load` make one."""
+
+    def __init__(self, network: Network, origin: folder.Origin) -> None:
+        self.network = network
+        self.origin = origin
+        self.featurizer = Featurizer(network.vocabulary)
+
+    @overload
+    def parse(self, source: TokenList) -> TokenList: ...
+    @overload
+    def parse(self, source: str | Iterable[TokenList | list[str]]) -> SentenceList: ...
+    @overload
+    def parse(self, source: list[str]) -> TokenList: ...
+    def parse(self, source: str | Iterable[object]) -> TokenList | SentenceList:
+        """Tag and parse. The input is left as it is, and its annotation is ignored.
+
+        One sentence, as a list of words or a `TokenList`, gives a `TokenList`.
+        Running text, or several sentences, gives a list of them.
+        """
+        if isinstance(source, str):
+            sentences = corpus.from_text(source)
+        else:
+            items = source if isinstance(source, TokenList) else list(source)
+            if isinstance(items, TokenList) or (items and isinstance(items[0], str)):
+                return self.parse([cast("list[str]", items)])[0]
+            sentences = [_to_sentence(item, number) for number, item in enumerate(items, 1)]
+        return SentenceList([corpus.to_tokenlist(parsed) for parsed in self.annotate(sentences)])
+
+    def parse_file(
+        self, source: StrPath, output: StrPath | None = None, *, format: corpus.Format = "auto"
+    ) -> None:
+        """Stream CoNLL-U or text to CoNLL-U, on standard output unless `output` is given."""
+        sentences = corpus.read_input(source, format=format)
+        corpus.write(self.annotate(sentences, display_name(source)), output)
+
+    def annotate(self, sentences: Iterable[Sentence], name: str = "input") -> Iterator[Sentence]:
+        """Parse a stream of any length, in order. Messages call it `name`."""
+        with progress_bar("parsing", "words", None) as bar:
+            for chunk in cut_chunks(sentences, CHUNK_WORDS):
+                for sentence in chunk:
+                    _check_length(sentence, name)
+                examples = [self.featurizer.unlabelled(sentence) for sentence in chunk]
+                yield from self.annotate_examples(chunk, examples)
+                bar.update(sum(map(len, chunk)))
+
+    @torch.inference_mode()
+    def annotate_examples(
+        self, sentences: Sequence[Sentence], examples: Sequence[Example]
+    ) -> list[Sentence]:
+        """Parse sentences whose examples are at hand, perhaps with their vectors."""
+        self.network.eval()
+        parsed = list(sentences)
+        for indices in cut_batches([len(example) for example in examples], BATCH_WORDS):
+            batch = self.featurizer.batch([examples[i] for i in indices], self.network.device)
+            best = {name: numbers.tolist() for name, numbers in self.network.predict(batch).items()}
+            start = 0
+            for i in indices:
+                words = examples[i].words
+                own = {name: numbers[start : start + len(words)] for name, numbers in best.items()}
+                parsed[i] = write_labels(sentences[i], words, own, self.network.vocabulary)
+                start += len(words)
+        return parsed
+
+    def save(self, model: StrPath, *, force: bool = False) -> None:
+        """Write a model folder. An existing model is replaced only with `force`."""
+        folder.save_model(self.network, self.origin, Path(model), force=force)
+
+
+def load(model: StrPath, *, encoder: StrPath | None = None) -> Parser:
+    """Open a model folder, on a GPU if there is one. `encoder` finds an encoder that has moved."""
+    network, origin = folder.load_model(Path(model), encoder)
+    return Parser(network.to(PartialState().device), origin)
+
+
+def _to_sentence(item: object, number: int) -> Sentence:
+    if isinstance(item, TokenList):
+        return corpus.from_tokenlist(item)
+    if isinstance(item, list | tuple) and all(isinstance(word, str) for word in item):
+        return corpus.from_words(list(item), str(number))
+    raise InputError(
+        f"sentence {number} is {item!r:.60}. Give a list of strings or a conllu.TokenList."
+    )
+
+
+def _check_length(sentence: Sentence, name: str) -> None:
+    if len(sentence) > corpus.MAX_WORDS:
+        raise InputError(
+            f"{name}, line {sentence.line}: the sentence has {len(sentence)} words, and the limit "
+            f"is {corpus.MAX_WORDS}. Split it into shorter sentences."
+        )
