@@ -1,0 +1,80 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import benchmark_data
+
+from treeling import corpus
+from treeling.errors import InputError
+
+
+def sentence(sent_id="s", **changes):
+    columns = {"upos": ["X"] * 3, "heads": [0, 1, 1], "deprels": ["root", "dep", "dep"]}
+    return corpus.from_words(["a", "b", "c"], sent_id).annotated(**columns | changes)
+
+
+def test_every_problem_of_every_file_is_listed_at_once(saved, tmp_path):
+    first = [
+        sentence("cycle", heads=[0, 3, 2]),
+        str(sentence("short")).replace("\tdep", "", 1),
+        sentence("roots", heads=[0, 0, 1], deprels=["root", "root", "dep"]),
+        str(sentence("far")).replace("1\tdep", "7\tdep", 1),
+    ]
+    second = sentence("labels", upos=["X", "X", "noun"], deprels=["dep", "Obj", "dep"])
+    paths = [saved("".join(map(str, first)), "one"), saved(str(second), "two"), saved("", "empty")]
+    with pytest.raises(InputError) as refusal:
+        corpus.read_treebanks([*paths, tmp_path / "absent"])
+    expected = [
+        "9 problems",
+        "one, line 4 (sentence cycle): the heads form a cycle",
+        "one, line 10 (sentence short): expected 10 columns",
+        "one, line 16 (sentence roots): words 1 and 2 are both roots",
+        "one, line 22 (sentence far): HEAD '7'",
+        "two, line 3 (sentence labels): HEAD is 0 but DEPREL is 'dep'",
+        "two, line 4 (sentence labels): DEPREL 'Obj'",
+        "two, line 5 (sentence labels): UPOS 'noun'",
+        "empty: has no sentences",
+        "absent: cannot be read",
+    ]
+    for phrase, line in zip(expected, str(refusal.value).split("\n"), strict=True):
+        assert phrase in line
+
+
+def test_blank_cells_partial_trees_and_unsorted_features_are_legal(saved, treebank):
+    partial = sentence(heads=[None, 1, None], deprels=["_", "_", "obj"], upos=["_", "X", "_"])
+    unsorted = sentence(feats=["Number=Sing|Case=Nom,Acc", "_", "_"])
+    assert len(corpus.read_treebanks([saved(f"{partial}{unsorted}{treebank}")])) == 4
+
+
+def test_a_sentence_past_the_limit_is_refused(saved):
+    assert corpus.read_treebanks([saved(str(corpus.from_words(["w"] * corpus.MAX_WORDS, 1)))])
+    with pytest.raises(InputError, match="2001 words and the limit is 2000"):
+        corpus.read_treebanks([saved(str(corpus.from_words(["w"] * 2001, 1)))])
+
+
+@given(heads=st.lists(st.integers(0, 3), min_size=3, max_size=3))
+def test_trees_are_judged_as_the_validator_judges_them(heads, violations):
+    tree = sentence(heads=heads, deprels=["dep" if head else "root" for head in heads])
+    assert bool(tree.training_problems()) == bool(violations([tree]))
+
+
+LABELS = {
+    "upos": ["NOUN", "CONJ", "Noun"],
+    "xpos": ["N-sg", "N sg"],
+    "lemmas": ["a b", "a  b", "a\u00a0"],
+    "deprels": ["nmod:poss", "nmod:", "nmod:a:b", "nmod:Poss", "nmod:в", "dobj", "ref"],
+    "feats": [
+        *["Case=Acc,Nom|Number[psor]=3", "Case", "case=Nom", "Case=nom", "Case=", "3=A", "A[]=B"],
+        *["Case=Nom|", "Case=Acc|Case=Nom", "Case=Nom,Nom", "A[X]=B", "A=B=C", "A=B C", "[a]=B"],
+    ],
+}
+
+
+@pytest.mark.parametrize(("name", "label"), [(n, label) for n in LABELS for label in LABELS[n]])
+def test_labels_are_judged_as_the_validator_judges_them(name, label, violations):
+    labelled = sentence(**{name: [*getattr(sentence(), name)[:2], label]})
+    assert bool(labelled.training_problems()) == bool(violations([labelled]))
+
+
+@pytest.mark.parametrize("folder", ["splits", "scriptmix", "udify", "sources"])
+def test_real_treebanks_are_accepted(folder):
+    assert len(corpus.read_treebanks((benchmark_data() / folder).rglob("*.conllu"))) > 1000

@@ -1,0 +1,88 @@
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import benchmark_data, run_cli
+from udtools import udeval
+
+from treeling import corpus, scoring
+
+ENHANCED = ["ELAS", "EULAS"]
+FEATS = ["_", "Case=Nom", "Case=Nom|Typo=Yes", "Case=Nom|Mood=Ind", "Mood=Ind|Case=Nom", "Typo=Yes"]
+DEPRELS = ["obj", "nmod", "nmod:poss", "case", "det", "punct"]
+
+
+def pieces(random, items, chance):
+    cuts = [at for at in range(1, len(items)) if random.random() < chance]
+    return [items[start:end] for start, end in zip([0, *cuts], [*cuts, len(items)], strict=True)]
+
+
+def random_sentence(random, tokens, variety):
+    """Low variety makes two analyses agree often, which the strictest metrics need."""
+
+    def pick(choices):
+        return random.choice(choices) if random.random() < variety else choices[0]
+
+    lines, words = [], 0
+    for token in tokens:
+        token = pick([token, " ".join(token), "\u00a0".join(token)])
+        parts = [token]
+        if random.random() < variety / 2:
+            parts = random.choices([token, "a", "A", "я", "a a"], k=random.randint(2, 3))
+            lines.append([f"{words + 1}-{words + len(parts)}", token, *"_" * 8])
+        for form in parts:
+            words += 1
+            head = pick(range(1, words)) if words > 1 else 0
+            deprel = pick(DEPRELS[words % 2 * 3 :]) if head else "root"
+            tags = [pick("lm_"), pick("XY"), pick("_x"), pick(FEATS)]
+            lines.append([words, form, *tags, head, deprel, "_", "_"])
+            if random.random() < 0.05:
+                lines.append([f"{words}.1", "empty", *"_" * 8])
+    return "".join("\t".join(map(str, line)) + "\n" for line in lines) + "\n"
+
+
+def official_counts(gold, system):
+    sides = [udeval.load_conllu(io.StringIO(text), "", {}) for text in (gold, system)]
+    return {
+        metric: (score.correct, score.gold_total, score.system_total, score.aligned_total)
+        for metric, score in udeval.evaluate(*sides).items()
+        if metric not in ENHANCED
+    }
+
+
+@settings(max_examples=1000)
+@given(
+    text=st.text("aAя", min_size=1, max_size=25),
+    random=st.randoms(use_true_random=True),
+    variety=st.sampled_from([0.1, 0.4, 1]),
+    cut=st.sampled_from([0.4, 0.7, 1]),
+)
+def test_all_counts_equal_the_official_scorers(text, random, variety, cut):
+    def analysis():
+        sentences = pieces(random, pieces(random, text, cut), variety / 4)
+        return "".join(random_sentence(random, tokens, variety) for tokens in sentences)
+
+    gold, system = analysis(), analysis()
+    ours = scoring.score(corpus.from_text(gold, "conllu"), corpus.from_text(system, "conllu"))
+    assert ours == official_counts(gold, system)
+
+
+def test_the_table_equals_the_official_one_on_real_output():
+    folder = benchmark_data() / "format" / "eval"
+    result = run_cli("evaluate", folder / "cs_pud-gold.conllu", *folder.glob("*udpipe*"))
+    official = (folder / "eval.txt").read_text().splitlines()
+    assert result.stdout.splitlines() == [
+        line for line in official if line.split()[0] not in ENHANCED
+    ]
+
+
+@pytest.mark.parametrize("name", ["am_att-ud-test.conllu", "myv_jr-ud-test.conllu"])
+def test_real_multiword_tokens_align_with_unsplit_text(name):
+    gold = list(corpus.read(benchmark_data() / "scriptmix" / name))[:200]
+    text = "\n".join(corpus.to_tokenlist(sentence).metadata["text"] for sentence in gold)
+    system = [
+        sentence.annotated(heads=list(range(len(sentence)))) for sentence in corpus.from_text(text)
+    ]
+    texts = ["".join(map(str, side)) for side in (gold, system)]
+    assert scoring.score(gold, system) == official_counts(*texts)
