@@ -15,16 +15,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeling._core import trees as _trees
-from treeling.decode._convert import call, like
+from treeling.decode._convert import call, is_tensor, like
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from torch import Tensor
 
-__all__ = ["MAX_WORDS", "MAX_WORDS_MST", "mst"]
+__all__ = ["MAX_WORDS", "MAX_WORDS_MST", "eisner", "log_partition", "marginals", "mst"]
 
 Array: TypeAlias = "NDArray[Any] | Sequence[Any]"
+Floats: TypeAlias = NDArray[np.floating[Any]]
 Lengths: TypeAlias = "Sequence[int] | NDArray[np.integer[Any]] | Tensor | int | None"
 
 MAX_WORDS = _trees.MAX_WORDS_CUBIC
@@ -48,3 +49,64 @@ def mst(scores: object, lengths: Lengths = None, single_root: bool = True) -> An
     if heads is None:
         return like(scores, call(_best_trees, scores, lengths, False, single_root))
     return heads
+
+
+@overload
+def eisner(scores: "Tensor", lengths: Lengths = None, single_root: bool = True) -> "Tensor": ...
+@overload
+def eisner(
+    scores: Array, lengths: Lengths = None, single_root: bool = True
+) -> NDArray[np.int64]: ...
+def eisner(scores: object, lengths: Lengths = None, single_root: bool = True) -> Any:
+    """The best projective tree, by Eisner's algorithm in O(n³).
+
+    Returns int64 heads `[n+1]` or `[batch, n+1]`, with -1 at ROOT and at padding.
+    """
+    heads = _best_trees(scores, lengths, True, single_root)
+    if heads is None:
+        return like(scores, call(_best_trees, scores, lengths, True, single_root))
+    return heads
+
+
+@overload
+def marginals(
+    scores: "Tensor", lengths: Lengths = None, projective: bool = True, single_root: bool = True
+) -> "Tensor": ...
+@overload
+def marginals(
+    scores: Array, lengths: Lengths = None, projective: bool = True, single_root: bool = True
+) -> Floats: ...
+def marginals(
+    scores: object, lengths: Lengths = None, projective: bool = True, single_root: bool = True
+) -> Any:
+    """The probability of each arc, when a tree's is proportional to `exp` of its score.
+
+    By Inside-Outside if `projective`, else by the matrix-tree theorem; both take O(n³).
+    Returns the shape and float type of `scores`: each word's row sums to 1, and the rest is 0.
+    The result carries no gradient.
+    """
+    return like(scores, call(_trees.posterior, scores, lengths, projective, single_root)[0])
+
+
+@overload
+def log_partition(
+    scores: "Tensor", lengths: Lengths = None, projective: bool = True, single_root: bool = True
+) -> "Tensor": ...
+@overload
+def log_partition(
+    scores: Array, lengths: Lengths = None, projective: bool = True, single_root: bool = True
+) -> Floats: ...
+def log_partition(
+    scores: object, lengths: Lengths = None, projective: bool = True, single_root: bool = True
+) -> Any:
+    """The log of the sum, over all trees, of `exp` of their scores.
+
+    Returns a scalar or `[batch]`, in float32 at least. For a tensor that requires a gradient it is
+    differentiable once, and its gradient is `marginals`.
+    """
+    gradient, total = call(_trees.posterior, scores, lengths, projective, single_root)
+    if not is_tensor(scores):
+        return total[()]
+    from treeling.decode._autograd import with_gradient
+
+    return with_gradient(scores, total, gradient)

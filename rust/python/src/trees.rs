@@ -50,6 +50,25 @@ pub mod trees {
         }
     }
 
+    /// Marginals and log-partitions.
+    #[pyfunction]
+    #[pyo3(signature = (scores, lengths, projective, single_root, /))]
+    fn posterior<'py>(
+        scores: &Bound<'py, PyAny>,
+        lengths: Option<&Bound<'py, PyAny>>,
+        projective: &Bound<'py, PyAny>,
+        single_root: &Bound<'py, PyAny>,
+    ) -> PyResult<Option<(Bound<'py, PyAny>, Bound<'py, PyAny>)>> {
+        let (family, roots) = kind_of_tree(projective, single_root)?;
+        if let Some(scores) = Scores::<f64>::new(scores, lengths) {
+            arrays::posterior(&scores, family, roots).map(Some)
+        } else if let Some(scores) = Scores::<f32>::new(scores, lengths) {
+            arrays::posterior(&scores, family, roots).map(Some)
+        } else {
+            Ok(None)
+        }
+    }
+
     fn kind_of_tree(
         projective: &Bound<PyAny>,
         single_root: &Bound<PyAny>,

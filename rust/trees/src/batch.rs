@@ -4,7 +4,7 @@ use ndarray::{ArrayView2, ArrayView3, Axis};
 use rayon::prelude::*;
 use treeling_threads::Watch;
 
-use crate::{DecodeError, Family, Fault, Float, Job, Roots, mst};
+use crate::{DecodeError, Family, Fault, Float, Job, Roots, Scale, chart, matrix_tree, mst};
 
 /// The longest sentence for the best non-projective tree, whose work is quadratic.
 pub const MAX_WORDS_QUADRATIC: usize = 20_000;
@@ -85,8 +85,30 @@ impl<'a, F: Float> Batch<'a, F> {
     ) -> Result<(), DecodeError> {
         heads.fill(-1);
         let outputs = heads.chunks_exact_mut(self.scores.dim().1);
-        let _ = (family, watch);
-        self.run(outputs, |jobs| mst::solve(jobs, roots), |_| ())
+        let solve = |jobs: &mut [Job<F, i64>]| match family {
+            Family::Projective => chart::best_projective_trees(jobs, roots, watch),
+            Family::NonProjective => mst::solve(jobs, roots),
+        };
+        self.run(outputs, solve, |_| ())
+    }
+
+    /// Writes arc marginals `[batch, dep, head]` and log-partitions `[batch]` over zeros.
+    pub fn posteriors(
+        &self,
+        family: Family,
+        roots: Roots,
+        marginals: &mut [F],
+        log_partitions: &mut [F],
+        watch: &Watch,
+    ) -> Result<(), DecodeError> {
+        let outputs = marginals.chunks_exact_mut(self.scores.dim().1.pow(2));
+        let solve = |jobs: &mut [Job<F, F>]| match family {
+            Family::Projective => chart::projective_posteriors(jobs, Scale::Log, roots, watch),
+            Family::NonProjective => matrix_tree::solve(jobs, roots, watch),
+        };
+        self.run(outputs, solve, |job| {
+            log_partitions[job.sentence] = F::of(job.log_partition);
+        })
     }
 
     /// Calls `solve` on the sentences that have words, with equal lengths next to each other.

@@ -4,17 +4,25 @@
 //! never affect a result. `-inf` forbids an arc.
 
 mod batch;
+mod chart;
 mod error;
+mod exp;
 mod float;
+mod matrix_tree;
 mod mst;
 mod row;
 mod scratch;
+mod wide;
 
 use ndarray::ArrayView2;
 
 pub use batch::{Batch, Growth, MAX_WORDS_CUBIC, MAX_WORDS_QUADRATIC};
+pub use chart::{Scale, best_projective_trees, projective_posteriors};
 pub use error::{DecodeError, Fault};
 pub use float::Float;
+
+/// Logs of this size are rounded by 1e-5, which would show in the marginals.
+const MAX_SCORE_DEFICIT: f64 = 1e11;
 
 /// How many words may hang from ROOT.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! NumPy arrays to batches, and results to new arrays.
 
-use numpy::ndarray::Axis;
+use numpy::ndarray::{ArrayD, Axis};
 use numpy::prelude::*;
 use numpy::{Element, PyArray1, PyArray2, PyArray3, PyArrayDyn};
 use pyo3::prelude::*;
@@ -77,4 +77,24 @@ pub fn best_trees<'py, F: Float + Element>(
         })?
         .map_err(input_error)
     })
+}
+
+pub fn posterior<'py, F: Float + Element>(
+    scores: &Scores<'_, 'py, F>,
+    family: Family,
+    roots: Roots,
+) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
+    let (py, batch) = (scores.array.py(), scores.batch(Growth::Cubic)?);
+    let batch_shape = &scores.array.shape()[..scores.array.ndim() - 2];
+    let mut log_partitions = ArrayD::<F>::zeros(batch_shape);
+    let totals = log_partitions
+        .as_slice_mut()
+        .expect("a new array is contiguous");
+    let marginals = scores.result(0, |marginals| {
+        wait_for(py, 3 * batch.nanoseconds(), |watch| {
+            batch.posteriors(family, roots, marginals, totals, watch)
+        })?
+        .map_err(input_error)
+    })?;
+    Ok((marginals, log_partitions.into_pyarray(py).into_any()))
 }

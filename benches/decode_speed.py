@@ -1,0 +1,113 @@
+"""The decoders against their peers. Prints the tables of docs/decoders.md."""
+
+import functools
+import subprocess
+import sys
+
+import numpy as np
+from ufal.chu_liu_edmonds import chu_liu_edmonds
+
+from decode_timing import best_seconds, print_header, print_row, torch_struct_job
+from treeling import decode, threads
+
+LENGTHS = (10, 25, 50, 100)
+BATCH = 256
+
+
+def noise(words, sentences=BATCH, dtype=np.float64):
+    shape = (sentences, words + 1, words + 1)
+    return np.random.default_rng(words).normal(size=shape).astype(dtype)
+
+
+def planted(words):
+    """Noise, plus 5 on the arcs of a random tree with one root."""
+    rng, scores = np.random.default_rng(0), noise(words)
+    for sentence in scores:
+        order = rng.permutation(words) + 1
+        sentence[order, [0, *order[rng.integers(np.arange(1, words))]]] += 5
+    return scores
+
+
+def against_ufal(make_scores, one_by_one, words):
+    scores = make_scores(words)
+    matrices = list(scores)
+
+    def loop(decoder):
+        for matrix in matrices:
+            decoder(matrix)
+
+    ours = (lambda: loop(decode.mst)) if one_by_one else (lambda: decode.mst(scores))
+    times = best_seconds(ours, lambda: loop(chu_liu_edmonds), rounds=1000 // words)
+    return [seconds / BATCH for seconds in times]
+
+
+def against_torch_struct(function, result, dtype, words):
+    # The peer is at its fastest with batches of about this size.
+    scores = noise(words, {10: 512, 25: 256, 50: 64, 100: 16}[words], dtype)
+    times = best_seconds(lambda: function(scores), torch_struct_job(scores, result), rounds=5)
+    return [seconds / len(scores) for seconds in times]
+
+
+def compare_with_peers():
+    rows = {}
+    for calls, one_by_one in [("batch", False), ("one call a sentence", True)]:
+        for name, make_scores in [("noise", noise), ("noise and a tree", planted)]:
+            rows[f"`mst`, {calls}, {name}"] = functools.partial(
+                against_ufal, make_scores, one_by_one
+            )
+    for function, result in [(decode.eisner, "argmax"), (decode.marginals, "marginals")]:
+        for dtype in ("float32", "float64"):
+            measure = functools.partial(against_torch_struct, function, result, dtype)
+            rows[f"`{function.__name__}`, batch, {dtype}"] = measure
+    print_header("µs a sentence: ours / peer", *(f"n = {words}" for words in LENGTHS))
+    for name, measure in rows.items():
+        times = map(measure, LENGTHS)
+        print_row(name, *(f"{a * 1e6:.3g} / {b * 1e6:.4g} (**{b / a:.1f}x**)" for a, b in times))
+
+
+def time_the_rest():
+    rows = {
+        "`eisner`, one call a sentence": lambda scores: [decode.eisner(s) for s in scores],
+        "`marginals`, one call a sentence": lambda scores: [decode.marginals(s) for s in scores],
+        "`marginals`, batch, scores times 5": lambda scores: decode.marginals(5 * scores),
+        "`marginals`, batch, scores times 1000": lambda scores: decode.marginals(1000 * scores),
+        "non-projective `marginals`, batch": lambda scores: decode.marginals(scores, None, False),
+    }
+    print_header("µs a sentence, float32", *(f"n = {words}" for words in LENGTHS))
+    for name, function in rows.items():
+        jobs = [functools.partial(function, noise(words, 32, np.float32)) for words in LENGTHS]
+        print_row(name, *(f"{seconds / 32 * 1e6:.4g}" for seconds in best_seconds(*jobs, rounds=5)))
+
+
+def compare_threads():
+    scores = noise(25, 4096, np.float32)
+
+    def seconds_on(count, function):
+        threads.set_count(count)
+        return best_seconds(lambda: function(scores), rounds=10)[0]
+
+    print_header("4,096 sentences of 25 words", "two threads against one")
+    for function in (decode.mst, decode.eisner, decode.marginals):
+        one, two = np.min([[seconds_on(n, function) for n in (1, 2)] for _ in range(3)], axis=0)
+        print_row(f"`{function.__name__}`", f"{one / two:.2f}x")
+
+
+def compare_imports():
+    def seconds_to_import(module):
+        script = (
+            f"from time import perf_counter as now; t = now(); import {module}; print(now() - t)"
+        )
+        return float(subprocess.check_output([sys.executable, "-c", script]))
+
+    modules = ("numpy", "treeling.decode")
+    times = np.min([[seconds_to_import(module) for module in modules] for _ in range(7)], axis=0)
+    print_header("import", "ms")
+    for module, seconds in zip(modules, times, strict=True):
+        print_row(f"`{module}`", f"{seconds * 1e3:.0f}")
+
+
+if __name__ == "__main__":
+    threads.set_count(1)
+    for table in (compare_with_peers, time_the_rest, compare_threads, compare_imports):
+        table()
+        print()

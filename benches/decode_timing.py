@@ -1,0 +1,40 @@
+"""What the decoder and bigram benchmarks share."""
+
+import time
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+
+
+def best_seconds(*jobs: Callable[[], object], rounds: int) -> list[float]:
+    """The least time of each job. They take turns, so that a busy spell hits all alike."""
+    best = [float("inf")] * len(jobs)
+    for _ in range(rounds):
+        for index, job in enumerate(jobs):
+            start = time.perf_counter()
+            job()
+            best[index] = min(best[index], time.perf_counter() - start)
+    return best
+
+
+def torch_struct_job(scores: np.ndarray, result: str) -> Callable[[], object]:
+    """torch-struct's single-root `argmax` or `marginals`, on one thread and in its own layout."""
+    import torch
+    import torch_struct
+
+    torch.set_num_threads(1)
+    warnings.filterwarnings("ignore", message=".*arg_constraints")
+    potentials = torch.tensor(scores[:, 1:, 1:]).mT.contiguous()
+    potentials.diagonal(dim1=1, dim2=2)[:] = torch.tensor(scores[:, 1:, 0])
+    potentials.requires_grad_()  # it finds both results as gradients
+    return lambda: getattr(torch_struct.DependencyCRF(potentials, multiroot=False), result)
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_header(*cells: object) -> None:
+    print_row(*cells)
+    print("|" + "---|" * len(cells))

@@ -1,0 +1,165 @@
+//! Where a chart keeps its values.
+//!
+//! A table has a row for each width. Along a row come the spans' starts, and within each start the
+//! sentences of a group, which have equal lengths. All spans of one width do the same work, so a
+//! vector can cover any stretch of a row: eight sentences at one start, or eight starts of one.
+//! No lane reads another sentence, so a result does not depend on its group.
+
+use fearless_simd::prelude::*;
+
+use super::semiring::Semiring;
+use crate::float::{Float, counting};
+use crate::scratch::Scratch;
+
+#[derive(Clone, Copy)]
+pub enum Table {
+    /// The arc from a span's start to its end; after the outside pass, its marginal.
+    ToRight,
+    /// The same for the arc from its end to its start.
+    ToLeft,
+    Right,
+    Left,
+    RightArc,
+    LeftArc,
+    /// The inside value, which the outside pass replaces with the outside value.
+    Between,
+    OutsideRight,
+    OutsideLeft,
+}
+
+/// Three products to be summed side by side, each of two tables.
+pub struct Walk {
+    pub terms: usize,
+    /// Where each factor is at the first term.
+    pub factors: [(usize, usize); 3],
+    /// How the first and the second factors move from one term to the next.
+    pub steps: (isize, isize),
+}
+
+pub struct Chart<'a, F> {
+    values: &'a mut [F],
+    /// Words and ROOT.
+    pub positions: usize,
+    /// A power of two, at most the lanes of a vector.
+    pub sentences: usize,
+    /// From one width to the next.
+    pub pitch: usize,
+    table_len: usize,
+}
+
+impl<'a, F: Float> Chart<'a, F> {
+    /// A chart with the tables up to `last`, holding stale values.
+    #[inline(always)]
+    pub fn new(scratch: &'a mut Scratch, positions: usize, sentences: usize, last: Table) -> Self {
+        // A vector of margin on each side. An odd count spreads the rows over the cache's sets.
+        let pitch = (((positions * sentences).div_ceil(F::LANES) + 2) | 1) * F::LANES;
+        let table_len = positions * pitch;
+        let values = scratch.floats((last as usize + 1) * table_len);
+        Self {
+            values,
+            positions,
+            sentences,
+            pitch,
+            table_len,
+        }
+    }
+
+    /// The index of the value `offset` along a row.
+    #[inline(always)]
+    pub fn at(&self, table: Table, width: usize, offset: usize) -> usize {
+        table as usize * self.table_len + width * self.pitch + F::LANES + offset
+    }
+
+    /// How many values a row has.
+    #[inline(always)]
+    pub fn row_len(&self, width: usize) -> usize {
+        (self.positions - width) * self.sentences
+    }
+
+    /// Where the arcs to `dep` lie, for ROOT and then for each further head but `dep` itself:
+    /// the first index and the step for heads before it, and the same for heads after it.
+    #[inline(always)]
+    pub fn arcs_to(&self, sentence: usize, dep: usize) -> [(usize, isize); 2] {
+        let (pitch, sentences) = (self.pitch as isize, self.sentences as isize);
+        [
+            (self.at(Table::ToRight, dep, sentence), sentences - pitch),
+            (
+                self.at(Table::ToLeft, 1, dep * self.sentences + sentence),
+                pitch,
+            ),
+        ]
+    }
+
+    #[inline(always)]
+    pub fn values(&mut self) -> &mut [F] {
+        self.values
+    }
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> F {
+        self.values[index]
+    }
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S, index: usize) -> F::Vector<S> {
+        F::Vector::from_slice(simd, &self.values[index..index + F::LANES])
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, index: usize, vector: F::Vector<S>) {
+        vector.store_slice(&mut self.values[index..index + F::LANES]);
+    }
+
+    /// Which lanes of the vector at `offset` come before `end`.
+    #[inline(always)]
+    pub fn before<S: Simd>(
+        simd: S,
+        offset: usize,
+        end: usize,
+    ) -> <F::Vector<S> as SimdBase<S>>::Mask {
+        counting::<F, S>(simd, 0).simd_lt(F::of(f64::from(end as i32 - offset as i32)))
+    }
+
+    /// Writes `zero` on both sides of a row, where vectors of the outside pass overhang it.
+    #[inline(always)]
+    pub fn clear_margins<S: Simd>(&mut self, table: Table, width: usize, zero: F::Vector<S>) {
+        self.store::<S>(self.at(table, width, 0) - F::LANES, zero);
+        self.store::<S>(self.at(table, width, self.row_len(width)), zero);
+    }
+
+    /// Adds the walk's terms to the three sums. Nearly all the time is spent here.
+    #[inline(always)]
+    pub fn accumulate<R: Semiring<F, S>, S: Simd>(&self, simd: S, walk: Walk, sums: &mut [R; 3]) {
+        let Some(last) = walk.terms.checked_sub(1) else {
+            return;
+        };
+        let [a, b, c] = walk.factors;
+        let in_bounds = |first: usize, step: isize| {
+            let end = first.wrapping_add_signed(step * last as isize);
+            first.max(end) <= self.values.len() - F::LANES
+        };
+        let both =
+            |(first, second)| in_bounds(first, walk.steps.0) & in_bounds(second, walk.steps.1);
+        debug_assert!(both(a) & both(b) & both(c));
+        let start = self.values.as_ptr();
+        let (mut first, mut second) = (start, start);
+        for _ in 0..walk.terms {
+            for (sum, factors) in sums.iter_mut().zip(walk.factors) {
+                // SAFETY: a walk visits spans of the chart, and overhangs their rows by less than
+                // the margins. The assertion above checks this for every shape in the tests.
+                let (x, y) = unsafe {
+                    (
+                        std::slice::from_raw_parts(first.wrapping_add(factors.0), F::LANES),
+                        std::slice::from_raw_parts(second.wrapping_add(factors.1), F::LANES),
+                    )
+                };
+                sum.add(
+                    F::Vector::from_slice(simd, x),
+                    F::Vector::from_slice(simd, y),
+                );
+            }
+            first = first.wrapping_offset(walk.steps.0);
+            second = second.wrapping_offset(walk.steps.1);
+        }
+    }
+}

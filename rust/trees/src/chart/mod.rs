@@ -1,0 +1,48 @@
+//! Eisner's chart for projective trees: one recurrence, under three semirings.
+//!
+//! Position 0 is ROOT. Over a span `i..=j`, with `·` and `Σ` those of the semiring:
+//!
+//! ```text
+//! Between(i,j)   = Σ Right(i,m) · Left(m+1,j)      i <= m < j
+//! RightArc(i,j)  = arc(i→j) · Between(i,j)         LeftArc(i,j) = arc(j→i) · Between(i,j)
+//! Right(i,j)     = Σ RightArc(i,m) · Right(m,j)    i < m <= j
+//! Left(i,j)      = Σ Left(i,m) · LeftArc(m,j)      i <= m < j
+//! ```
+//!
+//! The total is `Right(0,n)`. For a single root, `Right(0,j)` is zero where `0 < j < n`.
+
+mod arcs;
+mod cells;
+mod inside;
+mod outside;
+mod posterior;
+mod semiring;
+mod viterbi;
+
+use std::cell::RefCell;
+
+pub use arcs::Scale;
+pub use posterior::projective_posteriors;
+pub use viterbi::best_projective_trees;
+
+use crate::scratch::Scratch;
+use crate::{Float, Job};
+
+/// The values in one table of a chart that still suits the processor's cache.
+const CACHED_BYTES: usize = 96 << 10;
+
+thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
+
+/// Visits groups of neighbouring jobs that can share a chart.
+fn for_each_group<F: Float, O>(jobs: &mut [Job<F, O>], mut visit: impl FnMut(&mut [Job<F, O>])) {
+    for mut equals in jobs.chunk_by_mut(|a, b| a.words() == b.words()) {
+        let fitting = CACHED_BYTES / (equals[0].scores.len() * size_of::<F>());
+        while !equals.is_empty() {
+            let size = 1 << equals.len().min(fitting).clamp(1, F::LANES).ilog2();
+            let (group, rest) = equals.split_at_mut(size);
+            visit(group);
+            equals = rest;
+        }
+    }
+    SCRATCH.with_borrow_mut(Scratch::release_if_large);
+}

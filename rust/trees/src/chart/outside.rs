@@ -1,0 +1,116 @@
+//! The outside pass: wide spans first, each gathering from the spans that it is a part of.
+//!
+//! Outside values are divided by the total, so that inside times outside is a marginal.
+
+use fearless_simd::prelude::*;
+use treeling_threads::Watch;
+
+use super::cells::Table::{
+    Between, Left, LeftArc, OutsideLeft, OutsideRight, Right, RightArc, ToLeft, ToRight,
+};
+use super::cells::{Chart, Walk};
+use super::semiring::Semiring;
+use crate::float::{Float, splat};
+use crate::{Fault, Roots};
+
+/// Replaces each arc with its marginal, in the semiring.
+///
+/// For probabilities, returns in each lane the most that a change of 1 in one span's values could
+/// change a marginal, or NaN after an overflow. Lane `l` is of sentence `l % sentences`.
+#[inline(always)]
+pub fn outside<R: Semiring<F, S>, F: Float, S: Simd>(
+    simd: S,
+    chart: &mut Chart<F>,
+    roots: Roots,
+    watch: &Watch,
+) -> Result<F::Vector<S>, Fault> {
+    let (zero, one) = (splat::<F, S>(simd, R::ZERO), splat::<F, S>(simd, R::ONE));
+    let (next, pitch) = (chart.sentences, chart.pitch as isize);
+    let widest = chart.positions - 1;
+    let at_root = Chart::<F>::before(simd, 0, next);
+    let (mut sensitivity, mut overflow) = (splat::<F, S>(simd, 0.0), splat::<F, S>(simd, 0.0));
+    for table in [Right, Left, RightArc, LeftArc] {
+        for width in 0..=widest {
+            chart.clear_margins::<S>(table, width, zero);
+        }
+    }
+    for width in (1..=widest).rev() {
+        if watch.is_cancelled() {
+            return Err(Fault::Cancelled);
+        }
+        let row_len = chart.row_len(width);
+        for offset in (0..row_len).step_by(F::LANES) {
+            // Wider spans with the same start: (i, j+1), (i, j+2), ...
+            let wider = |table| chart.at(table, width + 1, offset);
+            let end = offset + width * next;
+            let rightwards = Walk {
+                terms: (row_len - 1 - offset) >> next.ilog2(),
+                factors: [
+                    (wider(Between), chart.at(Left, 0, end + next)),
+                    (wider(OutsideLeft), chart.at(LeftArc, 1, end)),
+                    (wider(OutsideRight), chart.at(Right, 1, end)),
+                ],
+                steps: (pitch, pitch),
+            };
+            let mut sums = [R::empty(simd); 3];
+            chart.accumulate(simd, rightwards, &mut sums);
+            let [right, left, mut right_arc] = sums;
+
+            // Wider spans with the same end: (i-1, j), (i-2, j), ...
+            let earlier = |table, width| chart.at(table, width, offset) - next;
+            let leftwards = Walk {
+                terms: ((offset + F::LANES).min(row_len) - 1) >> next.ilog2(),
+                factors: [
+                    (earlier(OutsideRight, width + 1), earlier(RightArc, 1)),
+                    (earlier(Between, width + 1), earlier(Right, 0)),
+                    (earlier(OutsideLeft, width + 1), earlier(Left, 1)),
+                ],
+                steps: (pitch - next as isize, pitch - next as isize),
+            };
+            let mut sums = [right, left, R::empty(simd)];
+            chart.accumulate(simd, leftwards, &mut sums);
+            let [right, left, mut left_arc] = sums;
+
+            let own = |table| chart.at(table, width, offset);
+            let [to_right, to_left, between] = [own(ToRight), own(ToLeft), own(Between)];
+            let [outside_right, outside_left] = [own(OutsideRight), own(OutsideLeft)];
+            let inside_right = chart.load(simd, own(Right));
+            let inside_left = chart.load(simd, own(Left));
+            let inside_right_arc = chart.load(simd, own(RightArc));
+            let inside_left_arc = chart.load(simd, own(LeftArc));
+            let inside_between = chart.load(simd, between);
+
+            let (mut right, left) = (right.total(), left.total());
+            if width == widest {
+                right = R::inverse(inside_right);
+            } else if offset == 0 && roots == Roots::One {
+                right = at_root.select(zero, right);
+            }
+            right_arc.add(right, one);
+            left_arc.add(left, one);
+            let (right_arc, left_arc) = (right_arc.total(), left_arc.total());
+            let mut both = R::empty(simd);
+            both.add(right_arc, chart.load(simd, to_right));
+            both.add(left_arc, chart.load(simd, to_left));
+            let both = both.total();
+
+            let in_row = Chart::<F>::before(simd, offset, row_len);
+            chart.store::<S>(outside_right, in_row.select(right, zero));
+            chart.store::<S>(outside_left, in_row.select(left, zero));
+            chart.store::<S>(between, in_row.select(both, zero));
+            chart.store::<S>(to_right, R::times(inside_right_arc, right_arc));
+            chart.store::<S>(to_left, R::times(inside_left_arc, left_arc));
+
+            let (arcs, inside_arcs) = (right_arc + left_arc, inside_right_arc + inside_left_arc);
+            let insides = (inside_right + inside_left) + (inside_arcs + inside_between);
+            let effect = arcs.mul_add(inside_between, insides + (arcs + both) + (right + left));
+            let effect = in_row.select(effect, splat::<F, S>(simd, 0.0));
+            sensitivity = sensitivity.max(effect);
+            overflow = effect.mul_add(F::zero(), overflow);
+        }
+        for table in [Between, OutsideRight, OutsideLeft] {
+            chart.clear_margins::<S>(table, width, zero);
+        }
+    }
+    Ok(sensitivity + overflow)
+}

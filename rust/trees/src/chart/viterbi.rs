@@ -1,0 +1,110 @@
+//! The best projective tree.
+
+use std::hint::select_unpredictable;
+
+use fearless_simd::{Level, Simd, dispatch};
+use treeling_threads::Watch;
+
+use super::arcs::load_scores;
+use super::cells::Table::{Between, Left, LeftArc, Right, RightArc};
+use super::cells::{Chart, Table};
+use super::inside::inside;
+use super::semiring::Max;
+use super::{SCRATCH, for_each_group};
+use crate::{Fault, Float, Job, Roots};
+
+/// A head, and the far end of its dependents on one side.
+#[derive(Clone, Copy, Default)]
+struct Side {
+    head: usize,
+    end: usize,
+}
+
+/// Writes each word's head to its job's output. Neighbours of equal length share the work.
+pub fn best_projective_trees<F: Float>(jobs: &mut [Job<F, i64>], roots: Roots, watch: &Watch) {
+    let mut pending = Vec::new();
+    for_each_group(jobs, |group| {
+        SCRATCH.with_borrow_mut(|scratch| {
+            let mut chart = Chart::new(scratch, group[0].words() + 1, group.len(), Between);
+            dispatch!(Level::new(), simd => decode(simd, &mut chart, group, roots, &mut pending, watch));
+        });
+    });
+}
+
+#[inline(always)]
+fn decode<F: Float, S: Simd>(
+    simd: S,
+    chart: &mut Chart<F>,
+    group: &mut [Job<F, i64>],
+    roots: Roots,
+    pending: &mut Vec<Side>,
+    watch: &Watch,
+) {
+    for (sentence, job) in group.iter_mut().enumerate() {
+        job.fault = load_scores(simd, chart, sentence, job.scores).err();
+    }
+    let stopped = inside::<Max<F, S>, F, S>(simd, chart, roots, watch).err();
+    pending.resize(chart.positions + 1, Side::default());
+    for (sentence, job) in group.iter_mut().enumerate() {
+        let total = chart.get(chart.at(Right, job.words(), sentence));
+        let no_tree = (!total.is_finite()).then_some(Fault::NoTree);
+        job.fault = job.fault.or(stopped).or(no_tree);
+        if job.fault.is_none() {
+            trace(chart, sentence, pending, job.output);
+        }
+    }
+}
+
+/// Follows the best splits down from the whole sentence. Finding those few again costs less than
+/// recording all of them in the inside pass.
+#[inline(always)]
+fn trace<F: Float>(chart: &Chart<F>, sentence: usize, pending: &mut [Side], heads: &mut [i64]) {
+    let span = |table: Table, start: usize, end: usize| {
+        chart.at(table, end - start, start * chart.sentences + sentence)
+    };
+    pending[0] = Side {
+        head: 0,
+        end: chart.positions - 1,
+    };
+    let mut count = 1;
+    for _ in 1..chart.positions {
+        count -= 1;
+        let Side { head, end } = pending[count];
+        let (start, stop) = (head.min(end), head.max(end));
+        let shift = usize::from(head < end);
+        let (first, second) = select_unpredictable(head < end, (RightArc, Right), (Left, LeftArc));
+        let factors = (
+            span(first, start, start + shift),
+            span(second, start + shift, stop),
+        );
+        let dep = start + shift + best_split(chart, factors, stop - start);
+        heads[dep] = head as i64;
+
+        let (start, stop) = (head.min(dep), head.max(dep));
+        let factors = (span(Right, start, start), span(Left, start + 1, stop));
+        let split = start + best_split(chart, factors, stop - start);
+        for (head, end) in [(dep, end), (start, split), (stop, split + 1)] {
+            pending[count] = Side { head, end };
+            count += usize::from(head != end);
+        }
+    }
+}
+
+/// Which of `terms` ways to cut a span in two is best, given the parts at the first of them.
+#[inline(always)]
+fn best_split<F: Float>(chart: &Chart<F>, parts: (usize, usize), terms: usize) -> usize {
+    let (mut first, mut second) = parts;
+    let (mut best, mut best_score) = (0, F::neg_infinity());
+    for term in 0..terms {
+        let score = chart.get(first) + chart.get(second);
+        best = select_unpredictable(score > best_score, term, best);
+        best_score = if score > best_score {
+            score
+        } else {
+            best_score
+        };
+        first += chart.pitch;
+        second = second.wrapping_sub(chart.pitch - chart.sentences);
+    }
+    best
+}
