@@ -68,6 +68,12 @@ fn power_of_two(exponent: i64) -> f64 {
 }
 
 impl Wide {
+    /// The value over `2^exponent`.
+    #[inline(always)]
+    fn in_units(self, exponent: i64) -> f64 {
+        self.fraction * power_of_two(self.exponent - exponent)
+    }
+
     #[inline(always)]
     fn new(value: f64, exponent: i64) -> Self {
         let excess = (value.to_bits() >> FRACTION_BITS) as i64 - BIAS;
@@ -88,8 +94,7 @@ impl Add for Wide {
     #[inline(always)]
     fn add(self, other: Self) -> Self {
         let exponent = self.exponent.max(other.exponent);
-        let aligned = |term: Self| term.fraction * power_of_two(term.exponent - exponent);
-        Self::new(aligned(self) + aligned(other), exponent)
+        Self::new(self.in_units(exponent) + other.in_units(exponent), exponent)
     }
 }
 
@@ -129,7 +134,7 @@ impl Weight for Wide {
 
     #[inline(always)]
     fn to_f64(self) -> f64 {
-        self.fraction * power_of_two(self.exponent)
+        self.in_units(0)
     }
 
     fn exp(log: f64) -> Option<Self> {

@@ -1,0 +1,78 @@
+"""From files to a table, and from a table to CoNLL-U."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from treeling import corpus
+from treeling.bigram.examples import Example
+from treeling.bigram.learning import ITERATIONS, SMOOTHING, Fit, fit
+from treeling.bigram.table import Table
+from treeling.corpus import Format, Sentence
+from treeling.errors import InputError
+from treeling.files import StrPath, display_name, open_output
+from treeling.progress import log, progress_bar
+
+SENTENCES_AT_ONCE = 4096
+
+
+def fit_files(
+    paths: Iterable[StrPath],
+    output: StrPath,
+    *,
+    format: Format = "auto",
+    uniform: bool = False,
+    iterations: int = ITERATIONS,
+    smoothing: float = SMOOTHING,
+    leave_one_out: bool = False,
+    force: bool = False,
+) -> Fit:
+    """`fit` on CoNLL-U or text files, and save the table. With `uniform`, heads are ignored."""
+    if output != "-" and Path(output).is_file() and not force:
+        raise InputError(f"{output}: exists already. Choose another output, or pass --force.")
+    examples = (example for path in paths for example in _examples(path, format, uniform))
+    with open_output(output) as file:
+        result = fit(
+            examples, iterations=iterations, smoothing=smoothing, leave_one_out=leave_one_out
+        )
+        result.table.write(file)
+    return result
+
+
+def parse_file(
+    table: Table, path: StrPath, output: StrPath | None, *, format: Format = "auto"
+) -> None:
+    """Give each sentence of a CoNLL-U or text file the table's best tree, as `with_heads` does."""
+
+    def parsed() -> Iterator[Sentence]:
+        sentences, name = corpus.read_input(path, format), display_name(path)
+        with progress_bar("parsing", "sentences", None) as bar:
+            while chunk := list(itertools.islice(sentences, SENTENCES_AT_ONCE)):
+                examples = (Example(s.forms, origin=f"{name}, line {s.line}") for s in chunk)
+                yield from map(with_heads, chunk, table.parse(examples))
+                bar.update(len(chunk))
+
+    corpus.write(parsed(), output)
+
+
+def with_heads(sentence: Sentence, heads: Sequence[int]) -> Sentence:
+    """A copy with this tree. Its root is `root`; a former root or a blank relation is `dep`."""
+    deprels = [
+        "root" if head == 0 else "dep" if old.partition(":")[0] in ("root", "_") else old
+        for head, old in zip(heads, sentence.deprels, strict=True)
+    ]
+    return sentence.annotated(heads=heads, deprels=deprels)
+
+
+def _examples(path: StrPath, format: Format, uniform: bool) -> Iterator[Example]:
+    name, faulty, first_problem = display_name(path), 0, ""
+    for sentence in corpus.read_input(path, format):
+        if not uniform and (problems := sentence.training_problems()):
+            faulty, first_problem = faulty + 1, first_problem or problems[0]
+        heads = None if uniform else sentence.heads
+        yield Example(sentence.forms, heads, None, f"{name}, line {sentence.line}")
+    if faulty:
+        message = (
+            "warning: %s: %d sentence(s) with faulty annotation were used as they are. First, %s"
+        )
+        log.warning(message, name, faulty, first_problem)
