@@ -5,9 +5,12 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from treeling import _core
+from treeling.collapse import count_words
 from treeling.corpus import Sentence, read
 from treeling.errors import InputError
 from treeling.files import StrPath, display_name
+from treeling.translit import SchemeLike, load_scheme
+from treeling.translit.fit import warn_of_misfit
 
 Treebank: TypeAlias = StrPath | Iterable[Sentence]
 
@@ -53,6 +56,27 @@ def score(
 ) -> dict[str, Score]:
     """Like `evaluate`, with the counts behind each figure."""
     return _Comparison(gold, system, partial, lenient).scores()
+
+
+def score_by_collapse(
+    gold: Treebank,
+    system: Treebank,
+    scheme: SchemeLike,
+    *,
+    partial: bool = False,
+    lenient: bool = False,
+) -> dict[str, dict[str, Score]]:
+    """Scores of "all" words, of those with a letter that the scheme "collapsed", and of "other"."""
+    scheme = load_scheme(scheme)
+    comparison = _Comparison(gold, system, partial, lenient)
+    counts = count_words([*comparison.gold, *comparison.system])
+    warn_of_misfit(scheme, counts.letters())
+    touched = counts.collapse(scheme).touched_forms
+    return {
+        "all": comparison.scores(),
+        "collapsed": comparison.scores(touched),
+        "other": comparison.scores(counts.forms().keys() - touched),
+    }
 
 
 def f1_scores(scores: dict[str, Score]) -> dict[str, float]:

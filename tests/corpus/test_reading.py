@@ -7,8 +7,8 @@ import unicodedata
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import benchmark_data
 
+from support import benchmark_data
 from treeling import corpus
 from treeling.errors import InputError
 
@@ -87,7 +87,7 @@ def test_lenient_mode_drops_a_one_word_range_but_not_its_spacing(saved):
 
 
 def test_an_endless_line_is_refused(reread):
-    with pytest.raises(InputError, match="line 1: .* 16 MiB"):
+    with pytest.raises(InputError, match=r"line 1: .* 16 MiB"):
         reread("x" * 17_000_000)
 
 

@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import benchmark_data
 
+from support import benchmark_data
 from treeling import corpus
 from treeling.errors import InputError
 
@@ -61,7 +61,7 @@ LABELS = {
     "upos": ["NOUN", "CONJ", "Noun"],
     "xpos": ["N-sg", "N sg"],
     "lemmas": ["a b", "a  b", "a\u00a0"],
-    "deprels": ["nmod:poss", "nmod:", "nmod:a:b", "nmod:Poss", "nmod:в", "dobj", "ref"],
+    "deprels": ["nmod:poss", "nmod:", "nmod:a:b", "nmod:Poss", "nmod:в", "dobj"],
     "feats": [
         *["Case=Acc,Nom|Number[psor]=3", "Case", "case=Nom", "Case=nom", "Case=", "3=A", "A[]=B"],
         *["Case=Nom|", "Case=Acc|Case=Nom", "Case=Nom,Nom", "A[X]=B", "A=B=C", "A=B C", "[a]=B"],

@@ -3,9 +3,9 @@ import io
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import benchmark_data, run_cli
 from udtools import udeval
 
+from support import benchmark_data, run_cli
 from treeling import corpus, scoring
 
 ENHANCED = ["ELAS", "EULAS"]

@@ -2,8 +2,8 @@ import json
 import unicodedata
 
 import pytest
-from support import assert_refused, run_cli
 
+from support import assert_refused, run_cli
 from treeling import corpus, scoring
 
 WORDS = corpus.from_words(["ёж", "ест", "свой", "ужин"], "s1")

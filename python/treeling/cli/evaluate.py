@@ -3,20 +3,41 @@ from typing import Annotated
 
 import typer
 
+from treeling.cli import options
+
+Lenient = Annotated[bool, typer.Option("--lenient", help="Drop ranges of one word, such as 7-7.")]
+
+HEADINGS = {
+    "all": "All words",
+    "collapsed": "Words with collapsed letters",
+    "other": "Words without them",
+}
+
 
 def evaluate(
     gold: Annotated[str, typer.Argument(help="The correct annotation, as CoNLL-U.")],
     system: Annotated[str, typer.Argument(help="A parser's output for the same text.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print F1 scores as JSON.")] = False,
+    as_json: options.Json = False,
     partial: Annotated[
         bool, typer.Option("--partial", help="Leave blank gold cells out of the scores.")
     ] = False,
-    lenient: Annotated[
-        bool, typer.Option("--lenient", help="Drop ranges of one word, such as 7-7.")
-    ] = False,
+    by_collapse: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SCHEME", help="Also score words with and without letters that it collapses."
+        ),
+    ] = None,
+    lenient: Lenient = False,
 ) -> None:
     """Score a parse with the CoNLL 2018 metrics."""
-    from treeling import scoring
+    from treeling.scoring import f1_scores, score, score_by_collapse, table
 
-    scores = scoring.score(gold, system, partial=partial, lenient=lenient)
-    print(json.dumps(scoring.f1_scores(scores)) if as_json else scoring.table(scores))
+    if by_collapse is None:
+        scores = score(gold, system, partial=partial, lenient=lenient)
+        print(json.dumps(f1_scores(scores)) if as_json else table(scores))
+        return
+    groups = score_by_collapse(gold, system, by_collapse, partial=partial, lenient=lenient)
+    if as_json:
+        print(json.dumps({group: f1_scores(scores) for group, scores in groups.items()}))
+    else:
+        print("\n\n".join(f"{HEADINGS[group]}\n{table(groups[group])}" for group in groups))

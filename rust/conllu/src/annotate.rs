@@ -81,7 +81,7 @@ impl Sentence {
 
     /// A copy with the given comment lines, and each row as `edit` leaves it. `edit` must keep
     /// IDs, and write no tab, line break or empty cell.
-    pub fn rewritten<'a>(
+    pub(crate) fn rewritten<'a>(
         &'a self,
         comments: &str,
         mut edit: impl FnMut(Kind, &mut [Cow<'a, str>; COLUMNS]),

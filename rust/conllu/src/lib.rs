@@ -7,6 +7,7 @@ mod error;
 mod parse;
 mod reader;
 mod repair;
+mod respell;
 mod sentence;
 mod source;
 mod text;

@@ -1,5 +1,7 @@
 //! The lines of one sentence to a `Sentence`: ten cells to a row, and IDs in order.
 
+use wide::u8x16;
+
 use crate::repair::repaired;
 use crate::sentence::{COLUMNS, RowIndex, comment_value, number};
 use crate::{Cause, Column, Kind, Problem, Sentence};
@@ -99,18 +101,34 @@ fn is_plain(cell: &[u8]) -> bool {
 
 #[inline]
 fn cell_starts(line: &str) -> Result<[u32; COLUMNS + 1], Cause> {
-    // Cells are too short for memchr to pay, and too irregular for a branch on each byte.
     let mut starts = [0; 16];
     let mut columns = 1;
-    for (at, &byte) in line.as_bytes().iter().enumerate() {
-        starts[columns % 16] = at as u32 + 1;
-        columns += usize::from(byte == b'\t');
+    // Cells are too short for memchr to pay, and too irregular for a branch on each byte.
+    for (start, chunk) in (1..).step_by(64).zip(line.as_bytes().chunks(64)) {
+        let mut tabs = tab_bits(chunk);
+        while tabs != 0 {
+            starts[columns % 16] = start + tabs.trailing_zeros();
+            columns += 1;
+            tabs &= tabs - 1;
+        }
     }
     if columns != COLUMNS {
         return Err(wrong_columns(line, columns));
     }
     starts[COLUMNS] = line.len() as u32 + 1;
     Ok(std::array::from_fn(|column| starts[column]))
+}
+
+/// A bit for each of up to 64 bytes, set where it is a tab.
+#[inline]
+fn tab_bits(chunk: &[u8]) -> u64 {
+    let mut padded = [0; 64];
+    padded[..chunk.len()].copy_from_slice(chunk);
+    let tab = u8x16::splat(b'\t');
+    let lanes = padded.as_chunks().0.iter().rev();
+    lanes.fold(0, |bits, &lane| {
+        bits << 16 | u64::from(u8x16::new(lane).simd_eq(tab).to_bitmask())
+    })
 }
 
 #[cold]

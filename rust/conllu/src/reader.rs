@@ -52,6 +52,19 @@ impl Reader {
         matches!(self.state, State::Conllu(_))
     }
 
+    /// Instead of sentences, the next megabyte or so of the text itself, with LF to end lines.
+    /// It is empty at the end.
+    pub fn read_text(&mut self) -> Result<String, Error> {
+        const BYTES: usize = 1 << 20;
+        let mut text = String::new();
+        while text.len() < BYTES
+            && let Some((_, line, is_whole)) = self.source.next_line(BYTES)?
+        {
+            text.extend([line, if is_whole { "\n" } else { "" }]);
+        }
+        Ok(text)
+    }
+
     /// What the user should know of `sentence`, the one just read, though it can be used.
     pub fn warning(&self, sentence: &Sentence) -> Option<Problem> {
         match &self.state {

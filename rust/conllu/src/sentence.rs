@@ -120,21 +120,46 @@ impl Sentence {
         self.rows().filter(|row| row.kind() == Kind::Word)
     }
 
+    /// What the text is made of: multiword tokens, and the words outside them.
+    pub(crate) fn tokens(&self) -> impl Iterator<Item = Row<'_>> {
+        let mut covered = 0;
+        self.rows().filter(move |row| match row.kind() {
+            Kind::Range { words } => {
+                covered = words;
+                true
+            }
+            Kind::Word if covered > 0 => {
+                covered -= 1;
+                false
+            }
+            kind => kind == Kind::Word,
+        })
+    }
+
     /// Each word's head, or `None` where the cell names neither a word nor ROOT.
     pub fn heads(&self) -> impl Iterator<Item = Option<usize>> {
         self.words()
             .map(|word| number(word.get(Column::Head)).filter(|&head| head <= self.n_words))
     }
 
-    /// The first line that is not in Unicode's composed form.
+    /// The first line whose form or lemma is not in Unicode's composed form.
     pub(crate) fn line_not_nfc(&self) -> Option<usize> {
-        let at = NFC.split_normalized(&self.text).0.len();
-        let row = || {
-            self.rows
-                .iter()
-                .rfind(|row| row.starts[0] as usize <= at + 1)
+        // Code points below U+0300, and basic Cyrillic, are composed in any order. Their bytes
+        // are ruled out much faster, with no early exit to stop vectorisation.
+        let is_doubtful = |byte| byte >= 0xCC && byte != 0xD0 && byte != 0xD1;
+        if !self
+            .text
+            .bytes()
+            .fold(false, |found, byte| found | is_doubtful(byte))
+        {
+            return None;
+        }
+        let is_composed = |row: &RowIndex| {
+            let [start, end] = [Column::Form, Column::Upos].map(|at| row.starts[at as usize]);
+            let cells = &self.text[start as usize..end as usize];
+            cells.is_ascii() || NFC.is_normalized(cells)
         };
-        (at < self.text.len()).then(|| row().map_or(self.line, |row| row.line))
+        Some(self.rows.iter().find(|row| !is_composed(row))?.line)
     }
 
     /// The sentence with forms and lemmas in Unicode's composed form.

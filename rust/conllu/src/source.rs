@@ -47,10 +47,10 @@ impl Source {
     }
 
     /// The number and text of the next line. Its flag is false if the line goes on, which
-    /// happens only after `limit` bytes.
+    /// happens only after `limit` bytes, and between words where possible.
     pub(crate) fn next_line(&mut self, limit: usize) -> Result<Option<(usize, &str, bool)>, Error> {
         let number = self.lines_read + 1;
-        let mut searched = 0;
+        let (mut searched, mut is_whole) = (0, true);
         let (length, ending) = loop {
             let rest = &self.text.as_bytes()[self.consumed..];
             match memchr::memchr2(b'\n', b'\r', &rest[searched..]).map(|at| searched + at) {
@@ -58,7 +58,11 @@ impl Source {
                 Some(at) if rest.get(at + 1) == Some(&b'\n') => break (at, 2),
                 Some(at) if at + 1 < rest.len() || self.input.is_none() => break (at, 1),
                 Some(at) => searched = at, // the LF of a CRLF may be in the next chunk
-                None if rest.len() > limit => break (rest.len(), 0),
+                None if rest.len() > limit => {
+                    is_whole = false;
+                    let last_word = memchr::memrchr(b' ', &rest[limit..]);
+                    break (last_word.map_or(rest.len(), |at| limit + at + 1), 0);
+                }
                 None if self.input.is_some() => searched = rest.len(),
                 None => match self.fault.take() {
                     Some(cause) => {
@@ -73,7 +77,6 @@ impl Source {
         };
         let start = self.consumed;
         self.consumed += length + ending;
-        let is_whole = ending > 0 || self.input.is_none();
         self.lines_read += usize::from(is_whole);
         Ok(Some((number, &self.text[start..start + length], is_whole)))
     }

@@ -4,12 +4,18 @@ use icu_properties::props::Script;
 use icu_properties::script::ScriptWithExtensions;
 
 /// Latin letters stay as they are, and so do the digits, marks and signs that Latin text uses.
-pub(crate) fn push_latin(c: char, latin: &mut String) {
+pub(crate) fn latin_for(c: char) -> impl Iterator<Item = char> {
     let shared = [Script::Latin, Script::Common, Script::Inherited];
     let scripts = ScriptWithExtensions::new().get_script_extensions_val(c);
-    if scripts.iter().any(|script| shared.contains(&script)) {
-        latin.push(c);
-    } else {
-        latin.extend(any_ascii::any_ascii_char(c).chars().filter(|&c| c != ' '));
-    }
+    let stays = c.is_whitespace() || scripts.iter().any(|script| shared.contains(&script));
+    // A space would split the word.
+    let ascii = match any_ascii::any_ascii_char(c) {
+        _ if stays => "",
+        " " => ":",
+        ascii => ascii,
+    };
+    ascii
+        .chars()
+        .filter(|c| !c.is_whitespace())
+        .chain(stays.then_some(c))
 }

@@ -1,18 +1,17 @@
-//! Normalisation and romanisation of text in any script.
+//! Normalisation and romanisation of text in any script, and what romanisation loses.
 
+mod collapse;
+mod entry;
 mod fallback;
+mod letters;
+mod lookup;
 mod normalize;
+mod rule;
+mod scheme;
+mod table;
 
+pub use collapse::{Collapse, WordCounts};
+pub use letters::{Fit, LetterCounts};
 pub use normalize::normalize;
-
-pub fn romanize(text: &str) -> String {
-    let mut latin = String::new();
-    normalize(text)
-        .chars()
-        .for_each(|c| fallback::push_latin(c, &mut latin));
-    if latin.is_empty() {
-        text.to_owned()
-    } else {
-        latin
-    }
-}
+pub use scheme::Scheme;
+pub use table::TableError;

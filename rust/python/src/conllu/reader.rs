@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 use treeling_conllu::{self as conllu, Error, Format, Source};
 
-use super::{Sentence, input_error};
+use super::{LONE_SURROGATE, Sentence, input_error};
 
 /// Sentences from a string or a binary file. It can go on after a malformed one.
 #[pyclass]
@@ -38,7 +38,10 @@ impl Reader {
             }
         };
         let source = match input.cast::<PyString>() {
-            Ok(text) => Source::from_text(text.to_str()?.to_owned()),
+            Ok(text) => {
+                let text = text.to_str().map_err(|_| input_error(LONE_SURROGATE))?;
+                Source::from_text(text.to_owned())
+            }
             Err(_) => Source::from_bytes(File(input.unbind())),
         };
         let sentences = conllu::Reader::new(source, format, lenient);
@@ -47,6 +50,18 @@ impl Reader {
             name,
             warn: Some(warn),
         })
+    }
+
+    #[getter]
+    fn is_conllu(&self) -> bool {
+        self.sentences.is_conllu()
+    }
+
+    /// Instead of sentences, the next lines of the text itself. Empty at the end.
+    fn read_text(&mut self) -> PyResult<String> {
+        self.sentences
+            .read_text()
+            .map_err(|error| raised(&self.name, error))
     }
 
     fn __iter__(this: PyRef<Self>) -> PyRef<Self> {

@@ -1,0 +1,33 @@
+import json
+from typing import Annotated
+
+import typer
+
+from treeling.cli import options
+from treeling.cli.evaluate import Lenient
+from treeling.cli.translit import InputFormat, Source
+from treeling.files import open_output
+
+
+def analyze(
+    source: Source,
+    scheme: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|FILE", help="By default, the shipped scheme that fits."),
+    ] = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|DIR", help="Also count this encoder's pieces in both scripts."),
+    ] = None,
+    as_json: options.Json = False,
+    output: options.Output = None,
+    format: InputFormat = "auto",
+    lenient: Lenient = False,
+) -> None:
+    """Show a corpus's scripts, what romanisation collapses, and how an encoder cuts it up."""
+    from treeling import analysis
+
+    result = analysis.analyze(source, scheme, encoder, format=format, lenient=lenient)
+    report = json.dumps(result.as_json(), ensure_ascii=False) if as_json else result.as_text()
+    with open_output(output) as file:
+        file.write(f"{report}\n".encode())

@@ -1,0 +1,65 @@
+"""Finding a scheme by its name or file, and applying it to strings."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TypeAlias, overload
+
+from treeling import _core
+from treeling.corpus import open_reader
+from treeling.errors import InputError
+from treeling.files import StrPath
+
+Scheme: TypeAlias = _core.script.Scheme
+SchemeLike: TypeAlias = Scheme | StrPath | None
+"""A scheme, a shipped scheme's name, a table's path, or None for the general fallback."""
+
+GENERAL = "general"
+_TABLES = Path(__file__).parent / "tables"
+
+
+@cache
+def shipped_schemes() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in _TABLES.glob("*.tsv")))
+
+
+def load_scheme(scheme: SchemeLike = None) -> Scheme:
+    """To store a scheme, write its `table` to a file, and later load that file."""
+    if isinstance(scheme, Scheme):
+        return scheme
+    if scheme is None or scheme in shipped_schemes():
+        return _shipped(scheme or GENERAL)
+    if not Path(scheme).exists():
+        raise InputError(
+            f"there is no scheme or file '{scheme}'. Name a table of your own, or one of "
+            f"{', '.join(shipped_schemes())}; {GENERAL} takes any script."
+        )
+    return _from_file(scheme)
+
+
+@overload
+def romanize(text: str, scheme: SchemeLike = None) -> str: ...
+@overload
+def romanize(text: list[str] | tuple[str, ...], scheme: SchemeLike = None) -> list[str]: ...
+def romanize(text: Sequence[str], scheme: SchemeLike = None) -> str | list[str]:
+    """The text, or each of a list of texts, in Latin letters and with the same words."""
+    if isinstance(text, str):
+        return load_scheme(scheme).romanize([text])[0]
+    return load_scheme(scheme).romanize(text if isinstance(text, list) else list(text))
+
+
+@cache
+def _shipped(name: str) -> Scheme:
+    return _from_file(_TABLES / f"{name}.tsv")
+
+
+def _from_file(path: StrPath) -> Scheme:
+    with open_reader(path, "text") as reader:
+        table = reader.read_text()
+        if reader.read_text():
+            raise InputError(f"{path}: is over 1 MiB, the limit for a scheme. Check the path.")
+    return _compiled(table, str(path))
+
+
+# Keyed by the table's text, so that an edited file is never stale.
+_compiled = lru_cache(maxsize=8)(Scheme)

@@ -1,0 +1,61 @@
+//! A sentence in another script.
+
+use crate::sentence::comment_value;
+use crate::{Column, Kind, Sentence};
+
+impl Sentence {
+    /// With forms and lemmas respelled, and `# text` made again from the tokens so that the two
+    /// still match. `spell` must not empty a cell, or add a tab or line break.
+    pub fn respelled(&self, spell: impl Fn(&str) -> String) -> Self {
+        let spell = |cell: &str| {
+            if cell == "_" {
+                cell.to_owned()
+            } else {
+                spell(cell)
+            }
+        };
+        let mut text = String::from("# text = ");
+        for token in self.tokens() {
+            text += &spell(token.get(Column::Form));
+            if !token
+                .get(Column::Misc)
+                .split('|')
+                .any(|item| item == "SpaceAfter=No")
+            {
+                text.push(' ');
+            }
+        }
+        let text = format!("{}\n", text.trim_end());
+        let comments = self.comments().split_inclusive('\n');
+        let is_text = |line| comment_value(line, "text").is_some();
+        let comments: String = comments
+            .map(|line| if is_text(line) { &text } else { line })
+            .collect();
+        self.rewritten(&comments, |_, cells| {
+            for column in [Column::Form, Column::Lemma] {
+                cells[column as usize] = spell(&cells[column as usize]).into();
+            }
+        })
+    }
+
+    /// With the spelling of each word and multiword token as `Translit=` in MISC.
+    pub fn with_translit(&self, spell: impl Fn(&str) -> String) -> Self {
+        self.rewritten(self.comments(), |kind, cells| {
+            if kind == Kind::EmptyNode {
+                return;
+            }
+            // A bar would end the attribute. UD writes it as \p in SpacesAfter.
+            let latin = spell(&cells[Column::Form as usize]).replace('|', "\\p");
+            let misc = &mut cells[Column::Misc as usize];
+            let kept = misc
+                .split('|')
+                .filter(|item| *item != "_" && !item.starts_with("Translit="));
+            let attribute = format!("Translit={latin}");
+            *misc = kept
+                .chain([attribute.as_str()])
+                .collect::<Vec<_>>()
+                .join("|")
+                .into();
+        })
+    }
+}

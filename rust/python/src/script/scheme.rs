@@ -1,0 +1,62 @@
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyType};
+
+use super::pipeline::convert_all;
+use crate::conllu::{Sentence, input_error};
+
+/// A romanisation scheme, made from the text of its table.
+#[pyclass(frozen, module = "treeling.translit")]
+pub struct Scheme {
+    pub rules: treeling_script::Scheme,
+    #[pyo3(get)]
+    table: String,
+    #[pyo3(get)]
+    name: String,
+}
+
+#[pymethods]
+impl Scheme {
+    /// `origin` names the table in errors, and the scheme if the table gives no name.
+    #[new]
+    #[pyo3(signature = (table, origin = "the scheme"))]
+    fn new(table: String, origin: &str) -> PyResult<Self> {
+        let rules = treeling_script::Scheme::parse(&table);
+        let rules = rules.map_err(|error| input_error(format!("{origin}, {error}")))?;
+        let name = rules.name().unwrap_or(origin).to_owned();
+        Ok(Self { rules, table, name })
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (&str, &str)) {
+        (py.get_type::<Self>(), (&self.table, &self.name))
+    }
+
+    #[getter]
+    fn version(&self) -> Option<&str> {
+        self.rules.version()
+    }
+
+    /// The scripts that the table has rules for.
+    #[getter]
+    fn scripts(&self) -> Vec<&str> {
+        Vec::from_iter(self.rules.scripts())
+    }
+
+    /// How many characters start a rule.
+    #[getter]
+    fn n_letters(&self) -> usize {
+        self.rules.letters().count()
+    }
+
+    fn romanize(&self, texts: Bound<PyList>) -> PyResult<Py<PyList>> {
+        convert_all(texts, |text, latin| self.rules.romanize_into(text, latin))
+    }
+
+    fn romanize_sentence(&self, sentence: &Sentence, misc: bool) -> Sentence {
+        let spell = |text: &str| self.rules.romanize(text);
+        Sentence(if misc {
+            sentence.0.with_translit(spell)
+        } else {
+            sentence.0.respelled(spell)
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! Python strings to characters and back. PyO3's own conversions go through UTF-8, which for
+//! non-Latin text takes longer than romanising it.
+
+use pyo3::ffi;
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString};
+
+use crate::conllu::{LONE_SURROGATE, input_error};
+
+/// Several texts end to end. It is reused, because fresh memory costs page faults.
+#[derive(Default)]
+pub struct Texts {
+    characters: Vec<char>,
+    ends: Vec<usize>,
+}
+
+impl Texts {
+    pub fn n_characters(&self) -> usize {
+        self.characters.len()
+    }
+
+    /// Replace the texts by what `convert` appends for each of `originals`.
+    pub fn convert(&mut self, originals: &Self, convert: impl Fn(&[char], &mut Vec<char>)) {
+        self.clear();
+        for text in originals.iter() {
+            convert(text, &mut self.characters);
+            self.ends.push(self.characters.len());
+        }
+    }
+
+    pub fn append_to(&self, list: &Bound<PyList>) -> PyResult<()> {
+        self.iter()
+            .try_for_each(|text| list.append(to_python(list.py(), text)?))
+    }
+
+    pub fn clear(&mut self) {
+        self.characters.clear();
+        self.ends.clear();
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &[char]> {
+        let starts = std::iter::once(&0).chain(&self.ends);
+        starts
+            .zip(&self.ends)
+            .map(|(&start, &end)| &self.characters[start..end])
+    }
+
+    pub fn push(&mut self, string: &Bound<PyString>) -> PyResult<()> {
+        let length = string.code_point_len()?;
+        self.characters.reserve(length);
+        let spare = self
+            .characters
+            .spare_capacity_mut()
+            .as_mut_ptr()
+            .cast::<u32>();
+        // SAFETY: `spare` has room for the string's `length` code points, and Python fills it or
+        // returns null.
+        let codes = unsafe {
+            if ffi::PyUnicode_AsUCS4(string.as_ptr(), spare, length as isize, 0).is_null() {
+                return Err(PyErr::fetch(string.py()));
+            }
+            std::slice::from_raw_parts(spare, length)
+        };
+        // No early exit, so that the check is vectorised.
+        if !codes
+            .iter()
+            .fold(true, |valid, &code| valid & char::from_u32(code).is_some())
+        {
+            return Err(input_error(LONE_SURROGATE));
+        }
+        // SAFETY: the next `length` items are written, and are all valid characters.
+        unsafe { self.characters.set_len(self.characters.len() + length) };
+        self.ends.push(self.characters.len());
+        Ok(())
+    }
+}
+
+#[cfg(unix)]
+fn to_python<'py>(py: Python<'py>, text: &[char]) -> PyResult<Bound<'py, PyAny>> {
+    // SAFETY: `wchar_t` is a 32-bit code point here, and the call returns a new reference or null.
+    unsafe {
+        let string = ffi::PyUnicode_FromWideChar(text.as_ptr().cast(), text.len() as isize);
+        Bound::from_owned_ptr_or_err(py, string)
+    }
+}
+
+#[cfg(not(unix))]
+fn to_python<'py>(py: Python<'py>, text: &[char]) -> PyResult<Bound<'py, PyAny>> {
+    Ok(PyString::new(py, &String::from_iter(text)).into_any())
+}

@@ -1,0 +1,91 @@
+//! What Unicode says of a character, and which scripts a text is written in.
+
+use std::collections::{BTreeMap, HashSet};
+
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup, Script};
+use icu_properties::{CodePointMapData, PropertyNamesLong};
+
+use crate::Scheme;
+use crate::normalize::fold;
+
+/// What stands between words. Romanisation leaves it alone.
+pub(crate) fn is_separator(c: char) -> bool {
+    c.is_whitespace() || c.is_control() || c == '\u{200B}'
+}
+
+#[inline]
+pub(crate) fn is_mark(c: char) -> bool {
+    GeneralCategoryGroup::Mark.contains(CodePointMapData::<GeneralCategory>::new().get(c))
+}
+
+/// `None` for what is not a letter, or belongs to no one script.
+#[inline]
+pub(crate) fn script_of_letter(c: char) -> Option<Script> {
+    let category = CodePointMapData::<GeneralCategory>::new().get(c);
+    let script = CodePointMapData::<Script>::new().get(c);
+    (GeneralCategoryGroup::Letter.contains(category) && script != Script::Common).then_some(script)
+}
+
+#[inline]
+pub(crate) fn lower(c: char) -> char {
+    match CodePointMapData::<GeneralCategory>::new().get(c) {
+        GeneralCategory::UppercaseLetter => c.to_lowercase().next().unwrap_or(c),
+        _ => c,
+    }
+}
+
+pub(crate) fn script_name(script: Script) -> &'static str {
+    PropertyNamesLong::new().get(script).unwrap_or("Unknown")
+}
+
+/// How often each letter occurs, in lower case and with its script.
+#[derive(Default)]
+pub struct LetterCounts(pub(crate) BTreeMap<(char, Script), usize>);
+
+/// How the letters of a text fall with regard to a scheme.
+#[derive(Debug, Default, PartialEq)]
+pub struct Fit {
+    /// Those that the table has a rule for.
+    pub in_table: usize,
+    /// Those of the table's scripts, with a rule or without.
+    pub in_script: usize,
+    /// Those of any other script but Latin.
+    pub foreign: usize,
+    pub total: usize,
+}
+
+impl LetterCounts {
+    pub fn add(&mut self, text: &str, times: usize) {
+        for c in fold(text, |_| false).chars() {
+            if let Some(script) = script_of_letter(c) {
+                *self.0.entry((lower(c), script)).or_default() += times;
+            }
+        }
+    }
+
+    /// Each script's name and letters, commonest first.
+    pub fn scripts(&self) -> Vec<(&'static str, usize)> {
+        let mut totals = BTreeMap::new();
+        for (&(_, script), count) in &self.0 {
+            *totals.entry(script_name(script)).or_default() += count;
+        }
+        let mut scripts = Vec::from_iter(totals);
+        scripts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        scripts
+    }
+
+    pub fn fit(&self, scheme: &Scheme) -> Fit {
+        let scripts: HashSet<_> = scheme.letters().filter_map(script_of_letter).collect();
+        let mut fit = Fit::default();
+        for (&(letter, script), count) in &self.0 {
+            fit.total += count;
+            if scripts.contains(&script) {
+                fit.in_script += count;
+                fit.in_table += count * usize::from(!scheme.rules(letter).is_empty());
+            } else if script != Script::Latin {
+                fit.foreign += count;
+            }
+        }
+        fit
+    }
+}

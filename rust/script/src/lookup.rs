@@ -1,0 +1,179 @@
+//! The fast path: an entry for each character of the Basic Multilingual Plane.
+
+use std::collections::BTreeSet;
+use std::hint::select_unpredictable;
+
+use rustc_hash::FxHashMap;
+
+use crate::entry::*;
+use crate::fallback::latin_for;
+use crate::letters::{is_mark, is_separator};
+use crate::normalize::{can_compose, can_reorder, is_normalized, may_compose};
+use crate::rule::{Neighbours, Rule};
+use crate::table::Table;
+
+const PLANE: usize = 1 << 16;
+/// Characters that a `Cursor` collects before they are appended to the result.
+const BLOCK: usize = 128;
+
+pub(crate) struct Lookup {
+    entries: Box<[Entry; PLANE]>,
+    /// For each letter that has them, the rules that depend on its neighbours.
+    choices: FxHashMap<char, Vec<(Rule, Entry)>>,
+}
+
+struct Cursor {
+    at: usize,
+    block: [char; BLOCK + SPELLING],
+    filled: usize,
+    /// `SILENT` and `VISIBLE`, if the word so far has such characters.
+    word: u16,
+    /// The flags of the character before `at`.
+    left: u16,
+}
+
+impl Lookup {
+    pub fn new(table: &Table) -> Self {
+        let rules = || table.rules.values().flatten();
+        let left = Neighbours::union(rules().filter_map(|rule| rule.after.as_ref()));
+        let right = Neighbours::union(rules().filter_map(|rule| rule.before.as_ref()));
+        let seconds: BTreeSet<_> = rules().filter_map(|rule| rule.source.get(1)).collect();
+        let is_sought = |sought: &[Neighbours], c| {
+            sought
+                .iter()
+                .any(|neighbours| is_mark(c) || neighbours.admit([c].iter()))
+        };
+        let mut entries = vec![Entry::IRREGULAR; PLANE];
+        let mut choices = FxHashMap::<_, Vec<_>>::default();
+        for c in ('\0'..='\u{FFFF}').filter(|&c| is_separator(c) || is_normalized(c)) {
+            let rules = table.rules.get(&c).map_or(&[][..], Vec::as_slice);
+            let is_plain = |rule: &&Rule| rule.source.len() == 1 && !rule.has_context();
+            let entry = &mut entries[c as usize];
+            *entry = match rules.iter().find(is_plain) {
+                Some(rule) => Entry::new(c, rule.latin.chars()),
+                None => Entry::new(c, latin_for(c)),
+            };
+            if is_separator(c) {
+                entry.flags = SEPARATOR;
+            }
+            entry.flags |= flag(SOUGHT_LEFT, is_sought(&left, c))
+                | flag(SOUGHT_RIGHT, is_sought(&right, c) || seconds.contains(&c));
+            for rule in rules.iter().filter(|rule| !is_plain(rule)) {
+                let looks_right = rule.source.len() > 1 || rule.before.is_some();
+                entry.flags |= if looks_right { LOOKS_RIGHT } else { LOOKS_LEFT };
+                let is_stable = |&c: &char| is_normalized(c) && !can_compose(c) && !can_reorder(c);
+                let choice = match rule.source.iter().all(is_stable) {
+                    true => Entry::new(c, rule.latin.chars()),
+                    false => Entry::IRREGULAR,
+                };
+                choices.entry(c).or_default().push((rule.clone(), choice));
+            }
+        }
+        let entries = entries
+            .try_into()
+            .ok()
+            .expect("one entry for each code point");
+        Self { entries, choices }
+    }
+
+    /// Romanise from `start`, the start of a word, up to the end or to a word that needs more
+    /// care: one that is not normalised or would vanish. In that case, gives an offset in that
+    /// word or at its end, and `latin` may hold a part of it.
+    pub fn copy_spellings(
+        &self,
+        text: &[char],
+        start: usize,
+        latin: &mut Vec<char>,
+    ) -> Option<usize> {
+        let mut cursor = Cursor {
+            at: start,
+            block: ['\0'; BLOCK + SPELLING],
+            filled: 0,
+            word: 0,
+            left: u16::MAX,
+        };
+        let is_complete = loop {
+            self.copy_plain(text, &mut cursor);
+            if cursor.filled >= BLOCK {
+                latin.extend_from_slice(&cursor.block[..std::mem::take(&mut cursor.filled)]);
+            }
+            if cursor.at == text.len() {
+                break cursor.word != SILENT;
+            }
+            let (entry, width) = self.choose(text, cursor.at);
+            let written = cursor.block[..cursor.filled].last().or(latin.last());
+            if cursor.word == SILENT && entry.flags & SEPARATOR != 0
+                || entry.flags & (REORDERS | COMPOSES | IRREGULAR) != 0
+                    && needs_nfc(entry, &text[..=cursor.at], written)
+            {
+                break false;
+            }
+            cursor.block[cursor.filled..][..SPELLING].copy_from_slice(&entry.spelling);
+            cursor.filled += usize::from(entry.length);
+            cursor.word = continued(cursor.word, entry);
+            cursor.at += width;
+            cursor.left = entry.flags | self.entry(text[cursor.at - 1]).flags;
+        };
+        latin.extend_from_slice(&cursor.block[..cursor.filled]);
+        (!is_complete).then_some(cursor.at)
+    }
+
+    /// Advance while entries can just be copied. Its one branch is rarely taken, and with no
+    /// call in the loop all of its state stays in registers.
+    #[inline(never)]
+    fn copy_plain(&self, text: &[char], cursor: &mut Cursor) {
+        let (mut at, mut filled, mut word) = (cursor.at, cursor.filled, cursor.word);
+        let entry_at = |at: usize| text.get(at).map_or(&Entry::IRREGULAR, |&c| self.entry(c));
+        let (mut left, mut entry) = (cursor.left, entry_at(at));
+        while filled < BLOCK {
+            let right = entry_at(at + 1);
+            let woken = (left & (SOUGHT_LEFT | ENDS_IN_MARK) | right.flags & SOUGHT_RIGHT) >> 8;
+            let ends_silent_word = u16::from(word == SILENT) * SEPARATOR;
+            if entry.flags & (COMPOSES | IRREGULAR | woken | ends_silent_word) != 0 {
+                break;
+            }
+            // A copy of fixed size is two moves, and the next spelling overwrites the excess.
+            cursor.block[filled..][..SPELLING].copy_from_slice(&entry.spelling);
+            filled += usize::from(entry.length);
+            word = continued(word, entry);
+            (left, entry, at) = (entry.flags, right, at + 1);
+        }
+        (cursor.at, cursor.filled, cursor.word, cursor.left) = (at, filled, word, left);
+    }
+
+    #[inline]
+    fn entry(&self, c: char) -> &Entry {
+        self.entries.get(c as usize).unwrap_or(&Entry::IRREGULAR)
+    }
+
+    /// The spelling at this place, and how many characters it stands for.
+    fn choose(&self, text: &[char], at: usize) -> (&Entry, usize) {
+        let entry = self.entry(text[at]);
+        if entry.flags & (LOOKS_LEFT | LOOKS_RIGHT) == 0 {
+            return (entry, 1);
+        }
+        let chosen = self.choices[&text[at]]
+            .iter()
+            .find(|(rule, _)| rule.applies(text, at));
+        chosen.map_or((entry, 1), |(rule, entry)| (entry, rule.source.len()))
+    }
+}
+
+#[inline]
+fn continued(word: u16, entry: &Entry) -> u16 {
+    select_unpredictable(
+        entry.flags & SEPARATOR != 0,
+        0,
+        word | entry.flags & (SILENT | VISIBLE),
+    )
+}
+
+/// `read` ends in the entry's character, and `written` is the last character of the result.
+fn needs_nfc(entry: &Entry, read: &[char], written: Option<&char>) -> bool {
+    let interact = |first, second| {
+        can_reorder(first) || entry.flags & COMPOSES != 0 && may_compose(first, second)
+    };
+    entry.flags & IRREGULAR != 0
+        || matches!(read, [.., before, c] if interact(*before, *c))
+        || entry.length > 0 && written.is_some_and(|&last| interact(last, entry.spelling[0]))
+}
