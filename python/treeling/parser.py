@@ -46,6 +46,8 @@ class Parser:
         """
         if isinstance(source, str):
             sentences = corpus.from_text(source)
+        elif not isinstance(source, Iterable):
+            raise InputError(f"{source!r:.60} cannot be parsed. Give text, words or a TokenList.")
         else:
             items = source if isinstance(source, TokenList) else list(source)
             if isinstance(items, TokenList) or (items and isinstance(items[0], str)):

@@ -45,7 +45,7 @@ class Manifest(Strict):
 
 def check_destination(folder: Path, *, force: bool) -> None:
     """Refuse to write where something would be lost."""
-    if (folder / MANIFEST).exists():
+    if (folder / MANIFEST).exists() and (folder / WEIGHTS).exists():
         if not force:
             raise InputError(f"{folder}: already holds a model. Add --force to replace it.")
     elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):

@@ -1,7 +1,6 @@
 """Lemmas as edit rules, which carry over to words that were never seen."""
 
 import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
@@ -22,6 +21,7 @@ class LemmaRule(NamedTuple):
     new_prefix: str
     old_suffix: str
     new_suffix: str
+    has_stem: bool
 
     def apply(self, form: str) -> str:
         """The lemma of a form that the rule fits: never blank, and valid in CoNLL-U."""
@@ -31,7 +31,7 @@ class LemmaRule(NamedTuple):
         return unicodedata.normalize("NFC", lemma) or form
 
 
-COPY = LemmaRule("keep", "", "", "", "")
+COPY = LemmaRule("keep", "", "", "", "", has_stem=True)
 
 
 def find_rule(form: str, lemma: str) -> LemmaRule:
@@ -42,18 +42,18 @@ def find_rule(form: str, lemma: str) -> LemmaRule:
     }
     casing = max(matches, key=lambda casing: matches[casing].size)
     cased, (in_form, in_lemma, size) = CASINGS[casing](form), matches[casing]
-    return LemmaRule(
-        casing, cased[:in_form], lemma[:in_lemma], cased[in_form + size :], lemma[in_lemma + size :]
-    )
+    suffixes = cased[in_form + size :], lemma[in_lemma + size :]
+    return LemmaRule(casing, cased[:in_form], lemma[:in_lemma], *suffixes, has_stem=size > 0)
 
 
 class RuleIndex:
     """Finds the rules that fit a form, by its endings."""
 
     def __init__(self, rules: Sequence[LemmaRule]) -> None:
-        self._by_ending: dict[tuple[Casing, str], list[tuple[int, str]]] = defaultdict(list)
+        self._by_ending: dict[tuple[Casing, str], list[tuple[int, str, bool]]] = {}
         for number, rule in enumerate(rules):
-            self._by_ending[rule.casing, rule.old_suffix].append((number, rule.old_prefix))
+            alike = self._by_ending.setdefault((rule.casing, rule.old_suffix), [])
+            alike.append((number, rule.old_prefix, rule.has_stem))
         self._longest = max((len(rule.old_suffix) for rule in rules), default=0)
 
     def fitting(self, form: str) -> list[int]:
@@ -61,7 +61,8 @@ class RuleIndex:
         for casing, recase in CASINGS.items():
             cased = recase(form)
             for cut in range(max(len(cased) - self._longest, 0), len(cased) + 1):
-                for number, prefix in self._by_ending.get((casing, cased[cut:]), ()):
-                    if cased.startswith(prefix, 0, cut):
+                for number, prefix, has_stem in self._by_ending.get((casing, cased[cut:]), ()):
+                    # A rule that found no stem names a whole word, and fits that word alone.
+                    if cased.startswith(prefix, 0, cut) and has_stem == (cut > len(prefix)):
                         numbers.append(number)
         return numbers

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub import snapshot_download
 
 from treeling.errors import ModelError
 from treeling.progress import log
@@ -37,7 +38,10 @@ def load_tokenizer(name: str) -> Any:
 
 def load_transformer(name: str, config: Any) -> Any:
     """The layers that `config` counts, from the bottom up."""
-    has_sdpa = getattr(transformers.MODEL_MAPPING[type(config)], "_supports_sdpa", False)
+    try:
+        has_sdpa = transformers.MODEL_MAPPING[type(config)]._supports_sdpa
+    except ValueError as error:  # this torch cannot import that family's code
+        raise _unusable(name, error, "Use another encoder") from error
     attention = "sdpa" if has_sdpa else "eager"
     config._attn_implementation = attention  # whatever config.json asked for
     transformer, report = _load(
@@ -53,24 +57,28 @@ def load_transformer(name: str, config: Any) -> Any:
     return transformer
 
 
-def revision(name: str, config: Any) -> str:
-    """Changes whenever the encoder's files do."""
+def revision(name: str) -> str:
+    """Changes whenever the files of an encoder that is on this machine do."""
     if not Path(name).is_dir():
-        return str(config._commit_hash)
+        return str(_local_folder(name))  # named after a commit
     files = sorted(file for file in Path(name).iterdir() if file.is_file())
     return str([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
 
 
-def _load(auto_class: Any, name: str, **options: Any) -> Any:
-    def attempt(*, offline: bool) -> Any:
-        with _quiet():
-            return auto_class.from_pretrained(
-                name, local_files_only=offline, trust_remote_code=False, **options
-            )
+def _local_folder(name: str) -> str:
+    return name if Path(name).is_dir() else snapshot_download(name, local_files_only=True)
 
-    # The libraries raise many unrelated types for missing and damaged files.
+
+def _load(auto_class: Any, name: str, **options: Any) -> Any:
+    def load_from(place: str) -> Any:
+        # Missing layers are drawn at random, which must not move the caller's generator.
+        with _quiet(), torch.random.fork_rng(devices=[]):
+            return auto_class.from_pretrained(place, trust_remote_code=False, **options)
+
+    # Given a Hub name, transformers goes online even with local_files_only, so try the folder of
+    # an earlier download first. It raises many unrelated types for missing and damaged files.
     try:
-        return attempt(offline=True)  # a downloaded encoder never waits for the network
+        return load_from(_local_folder(name))
     except Exception as error:
         if Path(name).is_dir():
             raise _unusable(name, error, "Check that it is a whole transformers folder") from error
@@ -80,7 +88,7 @@ def _load(auto_class: Any, name: str, **options: Any) -> Any:
             ) from error
     log.info("Fetching %s (%s) from the Hugging Face Hub", name, auto_class.__name__[4:].lower())
     try:
-        return attempt(offline=False)
+        return load_from(name)
     except Exception as error:
         remedy = "Check the name and your connection, or give a local folder with --encoder"
         raise _unusable(name, error, remedy) from error

@@ -51,7 +51,7 @@ class WordEncoder(nn.Module):
         embeddings = getattr(self.transformer, "embeddings", None)
         reserved = getattr(embeddings, "padding_idx", -1) + 1
         self.window: int = min(config.max_position_embeddings - reserved, MAX_WINDOW) - 2
-        self.identity = f"{self.name} {loading.revision(self.name, config)} {self.layers}"
+        self.identity = f"{self.name} {loading.revision(self.name)} {self.layers}"
         self.eval()
 
     def train(self, mode: bool = True) -> Self:

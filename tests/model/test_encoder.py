@@ -1,0 +1,119 @@
+import json
+import socket
+
+import pytest
+import torch
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tiny
+import treeling
+from support import assert_refused, run_cli, violations
+from treeling.model.encoder.pieces import Piecer, cut_windows
+from treeling.model.encoder.words import WordEncoder
+from treeling.recipes import load_recipe
+
+XLM_R = "FacebookAI/xlm-roberta-base"
+MBERT = "google-bert/bert-base-multilingual-cased"
+
+
+def open_encoder(name, **settings):
+    changes = {f"encoder.{key}": value for key, value in settings.items()}
+    return WordEncoder(load_recipe(settings=changes, encoder=name).encoder)
+
+
+@given(st.integers(1, 300), st.integers(1, 40))
+def test_windows_keep_each_position_once_with_context_around_it(n_pieces, size):
+    windows = list(cut_windows(n_pieces, size))
+    assert [at for window in windows for at in window.kept] == list(range(n_pieces))
+    for read, kept in windows:
+        assert len(read) <= size
+        assert read.start == 0 or kept.start - read.start >= size // 4
+        assert read.stop == n_pieces or read.stop - kept.stop >= size // 4
+
+
+def test_a_word_is_the_mean_of_its_pieces_in_the_whole_models_layers(encoder):
+    words = ["Детето", "спи", "."]
+    given = transformers.AutoTokenizer.from_pretrained(encoder)(
+        words, is_split_into_words=True, add_special_tokens=False
+    )
+    piecer = Piecer.load(str(encoder))
+    ids = torch.tensor([[piecer.start_id, *given["input_ids"], piecer.end_id]])
+    layers = transformers.AutoModel.from_pretrained(encoder)(ids, output_hidden_states=True)
+    states = torch.cat([layers.hidden_states[1], layers.hidden_states[3]], -1)[0, 1:-1]
+    owners = torch.tensor(given.word_ids())
+    expected = torch.stack([states[owners == word].mean(0) for word in range(3)])
+    found = open_encoder(encoder, depths=[0.25, 0.75])([["да"] * 90, words])
+    torch.testing.assert_close(found[90:], expected)
+
+
+def test_a_long_sentence_is_read_to_its_end(encoder):
+    words = open_encoder(encoder)
+    start = ["а"] * 5 * tiny.WINDOW
+    one, other = words([[*start, "и"]]), words([[*start, "в"]])
+    assert not torch.allclose(one[-2], other[-2])
+    assert torch.equal(one[0], other[0])
+
+
+@pytest.mark.parametrize(
+    "family",
+    ["XLMRobertaConfig", "DistilBertConfig", "ElectraConfig", "AlbertConfig", "MPNetConfig"],
+)
+def test_other_families_train_and_parse_past_their_length(train, tmp_path, family):
+    parser = train(encoder=tiny.make_encoder(tmp_path, getattr(transformers, family)))
+    assert len(parser.parse(["книгата"] * 40)) == 40
+
+
+def test_config_json_does_not_choose_the_attention_code(tmp_path):
+    config = tiny.make_encoder(tmp_path) / "config.json"
+    edit = {"_attn_implementation_internal": "someone/kernel", "auto_map": {"AutoModel": "x.Y"}}
+    config.write_text(json.dumps(json.loads(config.read_text()) | edit))
+    assert open_encoder(tmp_path).transformer.config._attn_implementation == "sdpa"
+
+
+@pytest.mark.parametrize("file", ["config.json", "model.safetensors", "tokenizer.json"])
+def test_a_damaged_encoder_is_refused(tmp_path, file):
+    path = tiny.make_encoder(tmp_path) / file
+    path.write_bytes(path.read_bytes()[:100])
+    with pytest.raises(treeling.ModelError, match="cannot be loaded"):
+        open_encoder(tmp_path)
+
+
+def test_a_model_that_is_not_bert_like_is_refused(tmp_path):
+    transformers.GPT2Config().save_pretrained(tmp_path)
+    with pytest.raises(treeling.ModelError, match="not BERT-like"):
+        open_encoder(tmp_path)
+
+
+@pytest.fixture
+def dead_hub():
+    """A loopback port that is ours and refuses connections."""
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{reserved.getsockname()[1]}"
+
+
+def test_an_unreachable_encoder_gives_one_paragraph_and_no_output(tmp_path, dead_hub):
+    arguments = ["train", tiny.TRAIN, "-o", tmp_path / "model", "--encoder", "absent/encoder"]
+    result = run_cli(*arguments, HF_ENDPOINT=dead_hub)
+    assert_refused(result, "absent/encoder", "connection")
+    assert len(result.stderr.splitlines()) <= 2
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", [XLM_R, MBERT])
+def test_real_encoders_learn_the_example_and_then_work_offline(tmp_path, dead_hub, name):
+    model, output = tmp_path / "model", tmp_path / "parsed.conllu"
+    parser = treeling.train(tiny.TRAIN, model, encoder=name, settings={"training.steps": 80})
+    parser.parse_file(tiny.TEST, output)
+    scores = treeling.evaluate(tiny.TEST, output)
+    assert scores["UPOS"] > 85
+    assert scores["LAS"] > 75
+    assert violations(output) == ""
+    again = run_cli("parse", tiny.TEST, "--model", model, HF_ENDPOINT=dead_hub)
+    assert (again.stdout, again.stderr) == (output.read_text(encoding="utf-8"), "")
+    piecer = parser.network.encoder.piecer
+    pieces = piecer.split(["\ufffd", "\u200b", "<pad>", "[PAD]"])
+    assert all(word and piecer.padding_id not in word for word in pieces)
+    assert len(parser.parse(["непротивоконституционствувателствувайте"] * 100)) == 100
