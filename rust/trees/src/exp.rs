@@ -21,10 +21,16 @@ pub fn floored_exp<F: Float, S: Simd>(simd: S, x: F::Vector<S>) -> F::Vector<S> 
     let k = shifted - shift;
     let rest = k.mul_add(constant(-LN_2_LOW), k.mul_add(constant(-LN_2_HIGH), x));
 
-    let mut series = constant(INVERSE_FACTORIALS[F::TAYLOR_DEGREE]);
-    for &coefficient in INVERSE_FACTORIALS[..F::TAYLOR_DEGREE].iter().rev() {
-        series = series.mul_add(rest, constant(coefficient));
+    // Even and odd powers apart, to halve the chain of steps that wait for each other.
+    let square = rest * rest;
+    let coefficients = |pair: usize| [0, 1].map(|odd| INVERSE_FACTORIALS[2 * pair + odd]);
+    let [even, odd] = coefficients(F::TAYLOR_DEGREE / 2);
+    let (mut evens, mut odds) = (constant(even), constant(odd));
+    for [even, odd] in (0..F::TAYLOR_DEGREE / 2).rev().map(coefficients) {
+        evens = evens.mul_add(square, constant(even));
+        odds = odds.mul_add(square, constant(odd));
     }
+    let series = odds.mul_add(rest, evens);
     series * F::Vector::from_bits(shifted.to_bits() << F::FRACTION_BITS)
 }
 

@@ -3,6 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{SimdFloatElement, f32x8, f64x4};
 
+pub const MAX_LANES: usize = <f32 as Float>::LANES;
+
 /// `f32` or `f64`.
 pub trait Float: num_traits::Float + SimdFloatElement + bytemuck::Pod + Send + Sync {
     /// The same width on every processor, so that sums are taken in the same order.
@@ -10,7 +12,7 @@ pub trait Float: num_traits::Float + SimdFloatElement + bytemuck::Pod + Send + S
     const LANES: usize;
     const FRACTION_BITS: u32;
     const EXPONENT_BIAS: f64;
-    /// Of the series that gives `exp` to full precision.
+    /// Of the series that gives `exp` to full precision. It is odd.
     const TAYLOR_DEGREE: usize;
     /// A little above the subnormal numbers, which are inexact and slow.
     const FLOOR: f64 = f64::from_bits(((1023.0 + Self::FLOOR_EXPONENT) as u64) << 52);

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use ndarray::{ArrayView1, ArrayView2, Axis};
 
-use crate::float::{Float, counting, splat};
+use crate::float::{Float, MAX_LANES, counting, splat};
 
 /// How `len` values are cut into vectors. The last overlaps the one before it, so that nothing
 /// past the end is read.
@@ -110,8 +110,8 @@ impl<'a, F: Float> Row<'a, F> {
 
 #[cold]
 #[inline(always)]
-fn gather<F: Float>(scores: ArrayView1<F>, start: usize, absent: f64) -> [F; 8] {
-    let mut lanes = [F::of(absent); 8];
+fn gather<F: Float>(scores: ArrayView1<F>, start: usize, absent: f64) -> [F; MAX_LANES] {
+    let mut lanes = [F::of(absent); MAX_LANES];
     for (lane, value) in lanes[..F::LANES].iter_mut().enumerate() {
         if let Some(&score) = scores.get(start + lane) {
             *value = score;

@@ -31,18 +31,17 @@ pub fn load_scores<F: Float, S: Simd>(
     sentence: usize,
     scores: ArrayView2<F>,
 ) -> Result<f64, Fault> {
-    let mut removed = 0.0;
+    let (chart, mut removed) = (&mut chart.local(), 0.0);
     for dep in 1..chart.positions {
         let row = Row::new(scores, dep, 0);
         let best = best_of(simd, &row, dep)?;
-        let staging = staging(chart);
         row.visit(
             simd,
             f64::NEG_INFINITY,
             #[inline(always)]
-            |start, _, scores| chart.store::<S>(staging + start, scores - best),
+            |start, _, scores| chart.store::<S>(start, scores - best),
         );
-        spread(chart, sentence, dep, F::one());
+        spread(chart, sentence, dep);
         removed += best.widen();
     }
     forbid_root_as_dependent(chart, sentence, F::neg_infinity());
@@ -59,13 +58,14 @@ pub fn load_weights<F: Float, S: Simd>(
     arcs: ArrayView2<F>,
     scale: Scale,
 ) -> Result<f64, Fault> {
-    let (mut removed, mut divisor) = (0.0, 1.0);
-    let growth_per_weight = TREES_PER_WORD / (chart.positions + 3) as f64;
+    let chart = &mut chart.local();
+    let (mut removed, mut factors, mut factor) = (0.0, 1.0, F::one());
+    let growth_per_weight = F::of(TREES_PER_WORD / (chart.positions + 3) as f64);
     let zero = splat::<F, S>(simd, 0.0);
     for dep in 1..chart.positions {
         let row = Row::new(arcs, dep, 0);
         let best = best_of(simd, &row, dep)?;
-        let (staging, mut sum) = (staging(chart), zero);
+        let mut sum = zero;
         let (forbidden, log_best) = match scale {
             Scale::Log => (f64::NEG_INFINITY, best.widen()),
             Scale::Linear if best > F::zero() => (0.0, best.widen().ln()),
@@ -82,26 +82,27 @@ pub fn load_weights<F: Float, S: Simd>(
                     Scale::Linear => (arcs / best).max(F::of(F::FLOOR)),
                 };
                 let weights = arcs.simd_eq(F::of(forbidden)).select(zero, weights);
-                chart.store::<S>(staging + start, weights);
+                chart.store::<S>(start, weights * factor);
                 sum += indices.simd_ge(unseen).select(weights, zero);
                 unseen += F::of(F::LANES as f64);
             },
         );
-        // A word with one clear head adds a factor of 1; one with many adds its mean weight's share.
-        let growth = (sum.reduce_sum().widen() * growth_per_weight).max(1.0);
-        spread(chart, sentence, dep, F::of(growth.recip()));
+        spread(chart, sentence, dep);
         removed += log_best;
-        divisor /= F::of(growth.recip()).widen();
-        if divisor > 1e300 {
-            removed += std::mem::replace(&mut divisor, 1.0).ln();
+        factors *= factor.widen();
+        if factors < 1e-300 {
+            removed -= std::mem::replace(&mut factors, 1.0).ln();
         }
+        // A word with one clear head leaves the total as it is, and one with many multiplies it.
+        // The next word makes up for that, so that this one need not wait for its own sum.
+        factor = (sum.reduce_sum() * growth_per_weight).max(F::one()).recip();
     }
     forbid_root_as_dependent(chart, sentence, F::zero());
-    Ok(removed + divisor.ln())
+    Ok(removed - factors.ln())
 }
 
 /// Writes `convert` of what the chart holds for each arc to `marginals`, a square `[dep, head]`.
-#[inline(always)]
+#[inline(never)]
 pub fn read_marginals<F: Float>(
     chart: &Chart<F>,
     sentence: usize,
@@ -110,13 +111,9 @@ pub fn read_marginals<F: Float>(
 ) {
     let rows = marginals.chunks_exact_mut(marginals.len().isqrt());
     for (dep, row) in rows.enumerate().take(chart.positions).skip(1) {
-        let (before, after) = row[..chart.positions].split_at_mut(dep);
-        let [to_right, to_left] = chart.arcs_to(sentence, dep);
-        for (heads, (mut index, step)) in [(before, to_right), (&mut after[1..], to_left)] {
-            for marginal in heads {
-                *marginal = convert(chart.get(index));
-                index = index.wrapping_add_signed(step);
-            }
+        let first = chart.arcs_to(sentence, dep);
+        for (head, marginal) in row[..chart.positions].iter_mut().enumerate() {
+            *marginal = convert(chart.get(first + head * chart.pitch));
         }
     }
 }
@@ -132,25 +129,17 @@ fn best_of<F: Float, S: Simd>(simd: S, row: &Row<F>, dep: usize) -> Result<F, Fa
         .ok_or(Fault::NoTree)
 }
 
-/// Room for one word's arcs in the order given: no arc has width 0, so this row is free.
+/// Moves a word's arcs, which are staged in the chart's first row, to their spans.
 #[inline(always)]
-fn staging<F: Float>(chart: &Chart<F>) -> usize {
-    chart.at(Table::ToRight, 0, 0)
-}
-
-/// Moves the staged arcs, times `factor`, to their spans.
-#[inline(always)]
-fn spread<F: Float>(chart: &mut Chart<F>, sentence: usize, dep: usize, factor: F) {
-    let [to_right, to_left] = chart.arcs_to(sentence, dep);
-    let (staging, positions) = (staging(chart), chart.positions);
-    let (staged, spans) = chart.values().split_at_mut(staging + positions);
-    let (before, after) = staged[staging..].split_at(dep);
-    for (arcs, (index, step)) in [(before, to_right), (&after[1..], to_left)] {
-        let mut index = index - staged.len();
-        for &arc in arcs {
-            spans[index] = arc * factor;
-            index = index.wrapping_add_signed(step);
-        }
+fn spread<F: Float>(chart: &mut Chart<F>, sentence: usize, dep: usize) {
+    let (positions, pitch) = (chart.positions, chart.pitch);
+    let first = chart.arcs_to(sentence, dep);
+    let (staged, spans) = chart.values().split_at_mut(first);
+    for (&arc, span) in staged[..positions]
+        .iter()
+        .zip(spans.chunks_exact_mut(pitch))
+    {
+        span[0] = arc;
     }
 }
 

@@ -64,10 +64,24 @@ impl<'a, F: Float> Chart<'a, F> {
         }
     }
 
+    /// The same chart by value, which lets a loop keep its layout in registers.
+    #[inline(always)]
+    pub fn local(&mut self) -> Chart<'_, F> {
+        Chart {
+            values: self.values,
+            ..*self
+        }
+    }
+
     /// The index of the value `offset` along a row.
     #[inline(always)]
     pub fn at(&self, table: Table, width: usize, offset: usize) -> usize {
-        table as usize * self.table_len + width * self.pitch + F::LANES + offset
+        let start = F::LANES + offset;
+        match table {
+            // Upside down and shifted, so that with `ToLeft` it has all arcs to a word in a column.
+            Table::ToRight => self.table_len - width * self.pitch + width * self.sentences + start,
+            _ => table as usize * self.table_len + width * self.pitch + start,
+        }
     }
 
     /// How many values a row has.
@@ -76,18 +90,10 @@ impl<'a, F: Float> Chart<'a, F> {
         (self.positions - width) * self.sentences
     }
 
-    /// Where the arcs to `dep` lie, for ROOT and then for each further head but `dep` itself:
-    /// the first index and the step for heads before it, and the same for heads after it.
+    /// The index of the arc from ROOT to `dep`. That from each next head is a `pitch` further.
     #[inline(always)]
-    pub fn arcs_to(&self, sentence: usize, dep: usize) -> [(usize, isize); 2] {
-        let (pitch, sentences) = (self.pitch as isize, self.sentences as isize);
-        [
-            (self.at(Table::ToRight, dep, sentence), sentences - pitch),
-            (
-                self.at(Table::ToLeft, 1, dep * self.sentences + sentence),
-                pitch,
-            ),
-        ]
+    pub fn arcs_to(&self, sentence: usize, dep: usize) -> usize {
+        self.at(Table::ToRight, dep, sentence)
     }
 
     #[inline(always)]
@@ -141,25 +147,20 @@ impl<'a, F: Float> Chart<'a, F> {
         let both =
             |(first, second)| in_bounds(first, walk.steps.0) & in_bounds(second, walk.steps.1);
         debug_assert!(both(a) & both(b) & both(c));
-        let start = self.values.as_ptr();
-        let (mut first, mut second) = (start, start);
+        let (mut first, mut second) = (0, 0);
         for _ in 0..walk.terms {
             for (sum, factors) in sums.iter_mut().zip(walk.factors) {
                 // SAFETY: a walk visits spans of the chart, and overhangs their rows by less than
                 // the margins. The assertion above checks this for every shape in the tests.
-                let (x, y) = unsafe {
-                    (
-                        std::slice::from_raw_parts(first.wrapping_add(factors.0), F::LANES),
-                        std::slice::from_raw_parts(second.wrapping_add(factors.1), F::LANES),
-                    )
+                let load = |start: usize, moved: isize| unsafe {
+                    let at = self.values.as_ptr().add(start).offset(moved);
+                    std::slice::from_raw_parts(at, F::LANES)
                 };
-                sum.add(
-                    F::Vector::from_slice(simd, x),
-                    F::Vector::from_slice(simd, y),
-                );
+                let x = F::Vector::from_slice(simd, load(factors.0, first));
+                sum.add(x, F::Vector::from_slice(simd, load(factors.1, second)));
             }
-            first = first.wrapping_offset(walk.steps.0);
-            second = second.wrapping_offset(walk.steps.1);
+            first += walk.steps.0;
+            second += walk.steps.1;
         }
     }
 }

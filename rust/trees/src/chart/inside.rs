@@ -17,6 +17,7 @@ pub fn inside<R: Semiring<F, S>, F: Float, S: Simd>(
     roots: Roots,
     watch: &Watch,
 ) -> Result<(), Fault> {
+    let mut chart = chart.local();
     let (zero, one) = (splat::<F, S>(simd, R::ZERO), splat::<F, S>(simd, R::ONE));
     let (next, pitch) = (chart.sentences, chart.pitch as isize);
     let at_root = Chart::<F>::before(simd, 0, next);

@@ -10,20 +10,21 @@ use super::cells::Table::{
 };
 use super::cells::{Chart, Walk};
 use super::semiring::Semiring;
-use crate::float::{Float, splat};
+use crate::float::{Float, MAX_LANES, splat};
 use crate::{Fault, Roots};
 
 /// Replaces each arc with its marginal, in the semiring.
 ///
-/// For probabilities, returns in each lane the most that a change of 1 in one span's values could
-/// change a marginal, or NaN after an overflow. Lane `l` is of sentence `l % sentences`.
+/// For probabilities, returns for each sentence the most that a change of 1 in one span's values
+/// could change a marginal.
 #[inline(always)]
 pub fn outside<R: Semiring<F, S>, F: Float, S: Simd>(
     simd: S,
     chart: &mut Chart<F>,
     roots: Roots,
     watch: &Watch,
-) -> Result<F::Vector<S>, Fault> {
+) -> Result<[f64; MAX_LANES], Fault> {
+    let mut chart = chart.local();
     let (zero, one) = (splat::<F, S>(simd, R::ZERO), splat::<F, S>(simd, R::ONE));
     let (next, pitch) = (chart.sentences, chart.pitch as isize);
     let widest = chart.positions - 1;
@@ -112,5 +113,14 @@ pub fn outside<R: Semiring<F, S>, F: Float, S: Simd>(
             chart.clear_margins::<S>(table, width, zero);
         }
     }
-    Ok(sensitivity + overflow)
+    let mut by_sentence = [0.0f64; MAX_LANES];
+    for (lane, effect) in (sensitivity + overflow).as_slice().iter().enumerate() {
+        let effect = if effect.is_nan() {
+            f64::INFINITY
+        } else {
+            effect.widen()
+        };
+        by_sentence[lane & (next - 1)] = by_sentence[lane & (next - 1)].max(effect);
+    }
+    Ok(by_sentence)
 }

@@ -3,7 +3,7 @@
 //! Scaled probabilities come first, in the caller's type and then in `f64`. Their outside pass
 //! bounds the error that the limited range caused. If that could show, logs are used.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch};
 use treeling_threads::Watch;
 
 use super::arcs::{Scale, load_scores, load_weights, read_marginals};
@@ -25,7 +25,7 @@ pub fn projective_posteriors<F: Float>(
     for_each_group(jobs, |group| {
         SCRATCH.with_borrow_mut(|scratch| {
             let mut chart = Chart::new(scratch, group[0].words() + 1, group.len(), OutsideLeft);
-            dispatch!(Level::new(), simd => with_probabilities(simd, &mut chart, group, scale, roots, watch));
+            with_probabilities(&mut chart, group, scale, roots, watch);
         });
         for job in group {
             if job.fault == Some(Fault::TooFarApart) {
@@ -36,20 +36,21 @@ pub fn projective_posteriors<F: Float>(
 }
 
 /// Leaves [`Fault::TooFarApart`] on the jobs that need more range.
-#[inline(always)]
-fn with_probabilities<F: Float, S: Simd>(
-    simd: S,
+fn with_probabilities<F: Float>(
     chart: &mut Chart<F>,
     group: &mut [Job<F, F>],
     scale: Scale,
     roots: Roots,
     watch: &Watch,
 ) {
+    let level = Level::new();
     for (sentence, job) in group.iter_mut().enumerate() {
-        let loaded = load_weights(simd, chart, sentence, job.scores, scale);
+        let loaded =
+            dispatch!(level, simd => load_weights(simd, chart, sentence, job.scores, scale));
         (job.log_partition, job.fault) = (loaded.unwrap_or_default(), loaded.err());
     }
-    let stopped = inside::<Floored<F, S>, F, S>(simd, chart, roots, watch).err();
+    let stopped =
+        dispatch!(level, simd => inside::<Floored<F, _>, F, _>(simd, chart, roots, watch)).err();
     // There are half this many spans, and an error in the total may double their effect.
     let floors = F::FLOOR * (chart.positions * chart.positions) as f64;
     let tolerance = F::epsilon().widen();
@@ -65,17 +66,17 @@ fn with_probabilities<F: Float, S: Simd>(
     if group.iter().all(|job| job.fault.is_some()) {
         return;
     }
-    let sensitivities = outside::<Floored<F, S>, F, S>(simd, chart, roots, watch);
+    let sensitivities =
+        dispatch!(level, simd => outside::<Floored<F, _>, F, _>(simd, chart, roots, watch));
     for (sentence, job) in group.iter_mut().enumerate() {
         job.fault = job.fault.or(sensitivities.err());
         let (None, Ok(sensitivities)) = (job.fault, sensitivities) else {
             continue;
         };
-        let lanes = (sentence..F::LANES).step_by(chart.sentences);
-        let errors = lanes.map(|lane| floors * (sensitivities[lane].widen() + 1.0));
-        if errors.clone().all(|error| error < tolerance) {
+        let error = floors * (sensitivities[sentence] + 1.0);
+        if error < tolerance {
             // What is below the error may be all floor. Arcs that no tree has must come out as 0.
-            let error = F::of(errors.fold(0.0, f64::max));
+            let error = F::of(error);
             let above_error = |marginal: F| {
                 if marginal > error {
                     marginal
@@ -123,7 +124,7 @@ fn with_logs(job: &mut Job<f64, f64>, roots: Roots, watch: &Watch) -> Result<(),
         } else if total < -MAX_SCORE_DEFICIT {
             return Err(Fault::TooFarApart);
         }
-        dispatch!(Level::new(), simd => outside::<LogSum<_, _>, _, _>(simd, chart, roots, watch).map(drop))?;
+        dispatch!(Level::new(), simd => outside::<LogSum<_, _>, _, _>(simd, chart, roots, watch))?;
         read_marginals(chart, 0, job.output, |marginal| marginal.exp().min(1.0));
         job.log_partition = removed + total;
         Ok(())

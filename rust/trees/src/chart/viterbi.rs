@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, dispatch};
 use treeling_threads::Watch;
 
 use super::arcs::load_scores;
@@ -26,24 +26,24 @@ pub fn best_projective_trees<F: Float>(jobs: &mut [Job<F, i64>], roots: Roots, w
     for_each_group(jobs, |group| {
         SCRATCH.with_borrow_mut(|scratch| {
             let mut chart = Chart::new(scratch, group[0].words() + 1, group.len(), Between);
-            dispatch!(Level::new(), simd => decode(simd, &mut chart, group, roots, &mut pending, watch));
+            decode(&mut chart, group, roots, &mut pending, watch);
         });
     });
 }
 
-#[inline(always)]
-fn decode<F: Float, S: Simd>(
-    simd: S,
+fn decode<F: Float>(
     chart: &mut Chart<F>,
     group: &mut [Job<F, i64>],
     roots: Roots,
     pending: &mut Vec<Side>,
     watch: &Watch,
 ) {
+    let level = Level::new();
     for (sentence, job) in group.iter_mut().enumerate() {
-        job.fault = load_scores(simd, chart, sentence, job.scores).err();
+        job.fault = dispatch!(level, simd => load_scores(simd, chart, sentence, job.scores)).err();
     }
-    let stopped = inside::<Max<F, S>, F, S>(simd, chart, roots, watch).err();
+    let stopped =
+        dispatch!(level, simd => inside::<Max<F, _>, F, _>(simd, chart, roots, watch)).err();
     pending.resize(chart.positions + 1, Side::default());
     for (sentence, job) in group.iter_mut().enumerate() {
         let total = chart.get(chart.at(Right, job.words(), sentence));
@@ -57,7 +57,7 @@ fn decode<F: Float, S: Simd>(
 
 /// Follows the best splits down from the whole sentence. Finding those few again costs less than
 /// recording all of them in the inside pass.
-#[inline(always)]
+#[inline(never)]
 fn trace<F: Float>(chart: &Chart<F>, sentence: usize, pending: &mut [Side], heads: &mut [i64]) {
     let span = |table: Table, start: usize, end: usize| {
         chart.at(table, end - start, start * chart.sentences + sentence)
@@ -72,17 +72,19 @@ fn trace<F: Float>(chart: &Chart<F>, sentence: usize, pending: &mut [Side], head
         let Side { head, end } = pending[count];
         let (start, stop) = (head.min(end), head.max(end));
         let shift = usize::from(head < end);
-        let (first, second) = select_unpredictable(head < end, (RightArc, Right), (Left, LeftArc));
+        let (whole, first, second) =
+            select_unpredictable(head < end, (Right, RightArc, Right), (Left, Left, LeftArc));
         let factors = (
             span(first, start, start + shift),
             span(second, start + shift, stop),
         );
-        let dep = start + shift + best_split(chart, factors, stop - start);
+        let dep =
+            start + shift + best_split(chart, span(whole, start, stop), factors, stop - start);
         heads[dep] = head as i64;
 
         let (start, stop) = (head.min(dep), head.max(dep));
         let factors = (span(Right, start, start), span(Left, start + 1, stop));
-        let split = start + best_split(chart, factors, stop - start);
+        let split = start + best_split(chart, span(Between, start, stop), factors, stop - start);
         for (head, end) in [(dep, end), (start, split), (stop, split + 1)] {
             pending[count] = Side { head, end };
             count += usize::from(head != end);
@@ -90,21 +92,20 @@ fn trace<F: Float>(chart: &Chart<F>, sentence: usize, pending: &mut [Side], head
     }
 }
 
-/// Which of `terms` ways to cut a span in two is best, given the parts at the first of them.
+/// Which of `terms` ways to cut a span in two gave it its score, given the parts at the first.
 #[inline(always)]
-fn best_split<F: Float>(chart: &Chart<F>, parts: (usize, usize), terms: usize) -> usize {
-    let (mut first, mut second) = parts;
-    let (mut best, mut best_score) = (0, F::neg_infinity());
-    for term in 0..terms {
-        let score = chart.get(first) + chart.get(second);
-        best = select_unpredictable(score > best_score, term, best);
-        best_score = if score > best_score {
-            score
-        } else {
-            best_score
-        };
+fn best_split<F: Float>(
+    chart: &Chart<F>,
+    whole: usize,
+    parts: (usize, usize),
+    terms: usize,
+) -> usize {
+    let (best, (mut first, mut second)) = (chart.get(whole), parts);
+    let mut term = 0;
+    while (chart.get(first) + chart.get(second) < best) & (term + 1 < terms) {
+        term += 1;
         first += chart.pitch;
-        second = second.wrapping_sub(chart.pitch - chart.sentences);
+        second -= chart.pitch - chart.sentences;
     }
-    best
+    term
 }
