@@ -34,10 +34,10 @@ def test_mst_matches_ufal(dtype, single_root):
 
 @both_types
 @both_roots
-@pytest.mark.parametrize(("words", "spread"), [(9, 1), (16, 30), (23, 4), (33, 300), (41, 1)])
+@pytest.mark.parametrize(("words", "spread"), [(9, 1), (16, 30), (23, 4), (20, 300), (64, 1)])
 @pytest.mark.filterwarnings("ignore:.*arg_constraints")
 def test_the_chart_matches_torch_struct(dtype, single_root, words, spread):
-    scores = np.random.default_rng(words).normal(0, spread, (11, words + 1, words + 1))
+    scores = np.random.default_rng(words).normal(0, spread, (200 // words, words + 1, words + 1))
     scores = scores.astype(dtype)
     potentials = torch.tensor(scores[:, 1:, 1:], dtype=torch.float64).mT.contiguous()
     potentials.diagonal(dim1=1, dim2=2)[:] = torch.tensor(scores[:, 1:, 0])

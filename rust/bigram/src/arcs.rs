@@ -55,8 +55,13 @@ impl Resolved {
         cells.clear();
         cells.resize(self.block.cells, 0.0);
         // These reads miss the cache, and in a loop of their own many are under way at once.
-        for (cell, &pair) in self.listed.ones().zip(&self.pairs) {
-            cells[cell] = table.counts[pair as usize];
+        let counts: Vec<f64> = self
+            .pairs
+            .iter()
+            .map(|&pair| table.counts[pair as usize])
+            .collect();
+        for (cell, count) in self.listed.ones().zip(counts) {
+            cells[cell] = count;
         }
         let own_counts = self.own_counts.iter().flatten();
         let mut own_cells = self

@@ -7,7 +7,6 @@
 
 use fearless_simd::prelude::*;
 
-use super::semiring::Semiring;
 use crate::float::{Float, counting};
 use crate::scratch::Scratch;
 
@@ -25,15 +24,6 @@ pub enum Table {
     Between,
     OutsideRight,
     OutsideLeft,
-}
-
-/// Three products to be summed side by side, each of two tables.
-pub struct Walk {
-    pub terms: usize,
-    /// Where each factor is at the first term.
-    pub factors: [(usize, usize); 3],
-    /// How the first and the second factors move from one term to the next.
-    pub steps: (isize, isize),
 }
 
 pub struct Chart<'a, F> {
@@ -133,34 +123,22 @@ impl<'a, F: Float> Chart<'a, F> {
         self.store::<S>(self.at(table, width, self.row_len(width)), zero);
     }
 
-    /// Adds the walk's terms to the three sums. Nearly all the time is spent here.
+    /// The vector at `start + moved`.
+    ///
+    /// # Safety
+    /// That must be within a row or its margins.
     #[inline(always)]
-    pub fn accumulate<R: Semiring<F, S>, S: Simd>(&self, simd: S, walk: Walk, sums: &mut [R; 3]) {
-        let Some(last) = walk.terms.checked_sub(1) else {
-            return;
-        };
-        let [a, b, c] = walk.factors;
-        let in_bounds = |first: usize, step: isize| {
-            let end = first.wrapping_add_signed(step * last as isize);
-            first.max(end) <= self.values.len() - F::LANES
-        };
-        let both =
-            |(first, second)| in_bounds(first, walk.steps.0) & in_bounds(second, walk.steps.1);
-        debug_assert!(both(a) & both(b) & both(c));
-        let (mut first, mut second) = (0, 0);
-        for _ in 0..walk.terms {
-            for (sum, factors) in sums.iter_mut().zip(walk.factors) {
-                // SAFETY: a walk visits spans of the chart, and overhangs their rows by less than
-                // the margins. The assertion above checks this for every shape in the tests.
-                let load = |start: usize, moved: isize| unsafe {
-                    let at = self.values.as_ptr().add(start).offset(moved);
-                    std::slice::from_raw_parts(at, F::LANES)
-                };
-                let x = F::Vector::from_slice(simd, load(factors.0, first));
-                sum.add(x, F::Vector::from_slice(simd, load(factors.1, second)));
-            }
-            first += walk.steps.0;
-            second += walk.steps.1;
-        }
+    pub unsafe fn load_unchecked<S: Simd>(
+        &self,
+        simd: S,
+        start: usize,
+        moved: isize,
+    ) -> F::Vector<S> {
+        let index = start.wrapping_add_signed(moved);
+        debug_assert!(index <= self.values.len() - F::LANES);
+        // SAFETY: the caller's promise.
+        let values =
+            unsafe { std::slice::from_raw_parts(self.values.as_ptr().add(index), F::LANES) };
+        F::Vector::from_slice(simd, values)
     }
 }

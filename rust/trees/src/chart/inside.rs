@@ -3,9 +3,10 @@
 use fearless_simd::prelude::*;
 use treeling_threads::Watch;
 
+use super::cells::Chart;
 use super::cells::Table::{Between, Left, LeftArc, Right, RightArc, ToLeft, ToRight};
-use super::cells::{Chart, Walk};
 use super::semiring::Semiring;
+use super::walk::{Swept, Walk};
 use crate::float::{Float, splat};
 use crate::{Fault, Roots};
 
@@ -25,30 +26,38 @@ pub fn inside<R: Semiring<F, S>, F: Float, S: Simd>(
         chart.store::<S>(chart.at(Right, 0, offset), one);
         chart.store::<S>(chart.at(Left, 0, offset), one);
     }
+    let mut swept = Swept::<R, 3>::new(R::empty(simd));
     for width in 1..chart.positions {
         if watch.is_cancelled() {
             return Err(Fault::Cancelled);
         }
-        for offset in (0..chart.row_len(width)).step_by(F::LANES) {
-            // The terms that split the span strictly inside, at m = i+1, i+2, ...
-            let first = |table| chart.at(table, 1, offset);
-            let second = |table| chart.at(table, width - 1, offset + next);
-            let past_split = |table| second(table).wrapping_add_signed(next as isize - pitch);
-            let walk = Walk {
-                terms: width - 1,
-                factors: [
-                    (first(Right), past_split(Left)),
-                    (first(RightArc), second(Right)),
-                    (first(Left), second(LeftArc)),
-                ],
-                steps: (pitch, next as isize - pitch),
-            };
-            let mut sums = [R::empty(simd); 3];
-            chart.accumulate(simd, walk, &mut sums);
+        // The terms that split a span strictly inside, at m = i+1, i+2, ...
+        let first = |table| chart.at(table, 1, 0);
+        let second = |table| chart.at(table, width - 1, next);
+        let walk = Walk {
+            terms: |_| width - 1,
+            factors: [
+                (first(Right), second(Left) + next - chart.pitch),
+                (first(RightArc), second(Right)),
+                (first(Left), second(LeftArc)),
+            ],
+            steps: (pitch, next as isize - pitch),
+            first_sum: 0,
+        };
+        let vectors = chart.row_len(width).div_ceil(F::LANES);
+        swept.reset(vectors, width - 1);
+        walk.sweep(simd, &chart, &mut swept);
+
+        for vector in 0..vectors {
+            let offset = vector * F::LANES;
+            let [mut between, mut right, mut left] =
+                walk.finish(simd, &chart, &swept, offset, swept.sums(vector));
 
             // The terms in which one part is a single position.
-            let [mut between, mut right, mut left] = sums;
-            between.add(one, chart.load(simd, second(Left)));
+            between.add(
+                one,
+                chart.load(simd, chart.at(Left, width - 1, offset + next)),
+            );
             let between = between.total();
             let right_arc = R::times(chart.load(simd, chart.at(ToRight, width, offset)), between);
             let left_arc = R::times(chart.load(simd, chart.at(ToLeft, width, offset)), between);

@@ -18,6 +18,7 @@ mod outside;
 mod posterior;
 mod semiring;
 mod viterbi;
+mod walk;
 
 use std::cell::RefCell;
 

@@ -5,11 +5,12 @@
 use fearless_simd::prelude::*;
 use treeling_threads::Watch;
 
+use super::cells::Chart;
 use super::cells::Table::{
     Between, Left, LeftArc, OutsideLeft, OutsideRight, Right, RightArc, ToLeft, ToRight,
 };
-use super::cells::{Chart, Walk};
 use super::semiring::Semiring;
+use super::walk::{Swept, Walk};
 use crate::float::{Float, MAX_LANES, splat};
 use crate::{Fault, Roots};
 
@@ -35,42 +36,47 @@ pub fn outside<R: Semiring<F, S>, F: Float, S: Simd>(
             chart.clear_margins::<S>(table, width, zero);
         }
     }
+    let mut swept = Swept::<R, 4>::new(R::empty(simd));
     for width in (1..=widest).rev() {
         if watch.is_cancelled() {
             return Err(Fault::Cancelled);
         }
         let row_len = chart.row_len(width);
-        for offset in (0..row_len).step_by(F::LANES) {
-            // Wider spans with the same start: (i, j+1), (i, j+2), ...
-            let wider = |table| chart.at(table, width + 1, offset);
-            let end = offset + width * next;
-            let rightwards = Walk {
-                terms: (row_len - 1 - offset) >> next.ilog2(),
-                factors: [
-                    (wider(Between), chart.at(Left, 0, end + next)),
-                    (wider(OutsideLeft), chart.at(LeftArc, 1, end)),
-                    (wider(OutsideRight), chart.at(Right, 1, end)),
-                ],
-                steps: (pitch, pitch),
-            };
-            let mut sums = [R::empty(simd); 3];
-            chart.accumulate(simd, rightwards, &mut sums);
-            let [right, left, mut right_arc] = sums;
+        // Wider spans with the same start: (i, j+1), (i, j+2), ...
+        let wider = |table| chart.at(table, width + 1, 0);
+        let end = width * next;
+        let rightwards = Walk {
+            terms: |offset| (row_len - 1 - offset) >> next.ilog2(),
+            factors: [
+                (wider(OutsideRight), chart.at(Right, 1, end)),
+                (wider(Between), chart.at(Left, 0, end + next)),
+                (wider(OutsideLeft), chart.at(LeftArc, 1, end)),
+            ],
+            steps: (pitch, pitch),
+            first_sum: 0,
+        };
+        // Wider spans with the same end: (i-1, j), (i-2, j), ...
+        let earlier = |table, width| chart.at(table, width, 0) - next;
+        let leftwards = Walk {
+            terms: |offset: usize| ((offset + F::LANES).min(row_len) - 1) >> next.ilog2(),
+            factors: [
+                (earlier(OutsideRight, width + 1), earlier(RightArc, 1)),
+                (earlier(Between, width + 1), earlier(Right, 0)),
+                (earlier(OutsideLeft, width + 1), earlier(Left, 1)),
+            ],
+            steps: (pitch - next as isize, pitch - next as isize),
+            first_sum: 1,
+        };
+        let vectors = row_len.div_ceil(F::LANES);
+        swept.reset(vectors, widest - width);
+        rightwards.sweep(simd, &chart, &mut swept);
+        leftwards.sweep(simd, &chart, &mut swept);
 
-            // Wider spans with the same end: (i-1, j), (i-2, j), ...
-            let earlier = |table, width| chart.at(table, width, offset) - next;
-            let leftwards = Walk {
-                terms: ((offset + F::LANES).min(row_len) - 1) >> next.ilog2(),
-                factors: [
-                    (earlier(OutsideRight, width + 1), earlier(RightArc, 1)),
-                    (earlier(Between, width + 1), earlier(Right, 0)),
-                    (earlier(OutsideLeft, width + 1), earlier(Left, 1)),
-                ],
-                steps: (pitch - next as isize, pitch - next as isize),
-            };
-            let mut sums = [right, left, R::empty(simd)];
-            chart.accumulate(simd, leftwards, &mut sums);
-            let [right, left, mut left_arc] = sums;
+        for vector in 0..vectors {
+            let offset = vector * F::LANES;
+            let sums = rightwards.finish(simd, &chart, &swept, offset, swept.sums(vector));
+            let [mut right_arc, right, left, mut left_arc] =
+                leftwards.finish(simd, &chart, &swept, offset, sums);
 
             let own = |table| chart.at(table, width, offset);
             let [to_right, to_left, between] = [own(ToRight), own(ToLeft), own(Between)];
