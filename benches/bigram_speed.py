@@ -37,12 +37,13 @@ def random_tree(rng, first, last, head):
     return [*random_tree(rng, first, word - 1, word), head, *random_tree(rng, word + 1, last, word)]
 
 
-def iteration_seconds(examples, **options):
+def iteration_seconds(examples, clock, **options):
     """Of one more iteration, and of a tenth of a whole fit with its reading and look-ups."""
     none, ten = best_seconds(
         lambda: bigram.fit(examples, iterations=0, **options),
         lambda: bigram.fit(examples, iterations=10, **options),
         rounds=3,
+        clock=clock,
     )
     return (ten - none) / 10 / len(examples), ten / 10 / len(examples)
 
@@ -58,7 +59,7 @@ def compare_with_torch_struct():
         (50, 1000, 64),
     ]:
         threads.set_count(1)
-        ours = iteration_seconds(list(zipfian_examples([words] * count)))
+        ours = iteration_seconds(list(zipfian_examples([words] * count)), time.process_time)
         scores = np.random.default_rng(0).standard_normal(
             (peer_batch, words + 1, words + 1), np.float32
         )
@@ -74,7 +75,9 @@ def compare_settings():
         times = []
         for count in (1, 2):
             threads.set_count(count)
-            times.append(iteration_seconds(examples, leave_one_out=leave_one_out)[0] * 1e6)
+            times.append(
+                iteration_seconds(examples, time.perf_counter, leave_one_out=leave_one_out)[0] * 1e6
+            )
         print_row(name, f"{times[0]:.1f} µs", f"{times[1]:.1f} µs ({times[0] / times[1]:.2f}x)")
 
 
@@ -89,18 +92,22 @@ def write_treebank(path, sentences):
 
 
 def run_command(*arguments):
-    """Seconds and peak gigabytes of `treeling bigram`."""
+    """Seconds, processor seconds and peak gigabytes of `treeling bigram`."""
     start = time.perf_counter()
     command = [sys.executable, "-m", "treeling", "bigram", *arguments]
     _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
     if status:
         sys.exit(f"{command} failed")
     unit = 1 if sys.platform == "darwin" else 1024
-    return time.perf_counter() - start, usage.ru_maxrss * unit / 1e9
+    return (
+        time.perf_counter() - start,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss * unit / 1e9,
+    )
 
 
 def measure_scale():
-    print_header("sentences", "`fit`", "`parse`", "file to trees", "a sentence")
+    print_header("sentences", "`fit`", "`parse`", "file to trees", "processor time a sentence")
     for sentences in (100_000, 1_000_000):
         with tempfile.TemporaryDirectory() as folder:
             source, table, output = (Path(folder, name) for name in ("in.conllu", "table", "out"))
@@ -108,9 +115,14 @@ def measure_scale():
             subprocess.run([sys.executable, __file__, "write", source, str(sentences)], check=True)
             fit = run_command("fit", source, "-o", table)
             parse = run_command("parse", source, "--table", table, "-o", output)
-        cells = [f"{seconds:.1f} s, {gigabytes:.2f} GB" for seconds, gigabytes in (fit, parse)]
+        cells = [f"{seconds:.1f} s, {gigabytes:.2f} GB" for seconds, _, gigabytes in (fit, parse)]
         total = fit[0] + parse[0]
-        print_row(f"{sentences:,}", *cells, f"{total:.1f} s", f"{total / sentences * 1e6:.0f} µs")
+        print_row(
+            f"{sentences:,}",
+            *cells,
+            f"{total:.1f} s",
+            f"{(fit[1] + parse[1]) / sentences * 1e6:.0f} µs",
+        )
 
 
 if __name__ == "__main__":

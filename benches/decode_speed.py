@@ -3,6 +3,7 @@
 import functools
 import subprocess
 import sys
+import time
 
 import numpy as np
 from ufal.chu_liu_edmonds import chu_liu_edmonds
@@ -84,7 +85,7 @@ def compare_threads():
 
     def seconds_on(count, function):
         threads.set_count(count)
-        return best_seconds(lambda: function(scores), rounds=10)[0]
+        return best_seconds(lambda: function(scores), rounds=10, clock=time.perf_counter)[0]
 
     print_header("4,096 sentences of 25 words", "two threads against one")
     for function in (decode.mst, decode.eisner, decode.marginals):

@@ -7,14 +7,17 @@ from collections.abc import Callable
 import numpy as np
 
 
-def best_seconds(*jobs: Callable[[], object], rounds: int) -> list[float]:
-    """The least time of each job. They take turns, so that a busy spell hits all alike."""
+def best_seconds(*jobs: Callable[[], object], rounds: int, clock=time.process_time) -> list[float]:
+    """The least time of each job. They take turns, so that a busy spell hits all alike.
+
+    Processor time leaves other programs out, but says nothing of a gain from threads.
+    """
     best = [float("inf")] * len(jobs)
     for _ in range(rounds):
         for index, job in enumerate(jobs):
-            start = time.perf_counter()
+            start = clock()
             job()
-            best[index] = min(best[index], time.perf_counter() - start)
+            best[index] = min(best[index], clock() - start)
     return best
 
 

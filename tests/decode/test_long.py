@@ -34,7 +34,7 @@ def test_mst_matches_ufal(dtype, single_root):
 
 @both_types
 @both_roots
-@pytest.mark.parametrize(("words", "spread"), [(9, 1), (16, 30), (23, 4), (20, 300), (64, 1)])
+@pytest.mark.parametrize(("words", "spread"), [(9, 1), (16, 30), (23, 4), (20, 300)])
 @pytest.mark.filterwarnings("ignore:.*arg_constraints")
 def test_the_chart_matches_torch_struct(dtype, single_root, words, spread):
     scores = np.random.default_rng(words).normal(0, spread, (200 // words, words + 1, words + 1))
@@ -56,6 +56,18 @@ def test_the_chart_matches_torch_struct(dtype, single_root, words, spread):
     np.testing.assert_allclose(marginals, as_ours(peer.marginals), atol=tolerance)
     total = decode.log_partition(scores, single_root=single_root)
     np.testing.assert_allclose(total, peer.partition.detach(), rtol=tolerance)
+
+
+@both_roots
+@pytest.mark.parametrize("spread", [1, 15, 1000])
+def test_long_sentences_share_a_chart_without_changing(single_root, spread):
+    scores = np.random.default_rng(0).normal(0, spread, (5, 71, 71)).astype(np.float32)
+    batch = decode.marginals(scores, single_root=single_root)
+    np.testing.assert_array_equal(
+        batch, [decode.marginals(s, None, True, single_root) for s in scores]
+    )
+    exact = decode.marginals(scores.astype(np.float64), single_root=single_root)
+    np.testing.assert_allclose(batch, exact, atol=1e-5)
 
 
 @both_roots

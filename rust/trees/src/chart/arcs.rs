@@ -49,7 +49,7 @@ pub fn load_scores<F: Float, S: Simd>(
 }
 
 /// Loads weights, scaled so that the total should be near 1. Returns the log of what the total
-/// was divided by.
+/// was divided by. Scores are first lowered by `drift`, which is 0 for weights.
 #[inline(always)]
 pub fn load_weights<F: Float, S: Simd>(
     simd: S,
@@ -57,17 +57,18 @@ pub fn load_weights<F: Float, S: Simd>(
     sentence: usize,
     arcs: ArrayView2<F>,
     scale: Scale,
+    drift: f64,
 ) -> Result<f64, Fault> {
     let chart = &mut chart.local();
     let (mut removed, mut factors, mut factor) = (0.0, 1.0, F::one());
-    let growth_per_weight = F::of(TREES_PER_WORD / (chart.positions + 3) as f64);
+    let growth_per_weight = F::of(TREES_PER_WORD * drift.exp() / (chart.positions + 3) as f64);
     let zero = splat::<F, S>(simd, 0.0);
     for dep in 1..chart.positions {
         let row = Row::new(arcs, dep, 0);
         let best = best_of(simd, &row, dep)?;
         let mut sum = zero;
         let (forbidden, log_best) = match scale {
-            Scale::Log => (f64::NEG_INFINITY, best.widen()),
+            Scale::Log => (f64::NEG_INFINITY, best.widen() + drift),
             Scale::Linear if best > F::zero() => (0.0, best.widen().ln()),
             Scale::Linear => return Err(Fault::NoTree),
         };
@@ -78,7 +79,7 @@ pub fn load_weights<F: Float, S: Simd>(
             #[inline(always)]
             |start, indices, arcs| {
                 let weights = match scale {
-                    Scale::Log => floored_exp::<F, S>(simd, arcs - best),
+                    Scale::Log => floored_exp::<F, S>(simd, arcs - best - F::of(drift)),
                     Scale::Linear => (arcs / best).max(F::of(F::FLOOR)),
                 };
                 let weights = arcs.simd_eq(F::of(forbidden)).select(zero, weights);

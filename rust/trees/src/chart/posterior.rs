@@ -1,7 +1,8 @@
 //! Projective marginals and partition functions, by the fastest arithmetic that proves enough.
 //!
 //! Scaled probabilities come first, in the caller's type and then in `f64`. Their outside pass
-//! bounds the error that the limited range caused. If that could show, logs are used.
+//! bounds the error that the limited range caused. If that could show, they are tried once more
+//! with the scale corrected, and after that logs are used.
 
 use fearless_simd::{Level, dispatch};
 use treeling_threads::Watch;
@@ -13,6 +14,7 @@ use super::inside::inside;
 use super::outside::outside;
 use super::semiring::{Floored, LogSum};
 use super::{SCRATCH, for_each_group};
+use crate::float::MAX_LANES;
 use crate::{Fault, Float, Job, MAX_SCORE_DEFICIT, Roots};
 
 /// Writes each job's marginals and log-partition. Neighbours of equal length share the work.
@@ -23,32 +25,48 @@ pub fn projective_posteriors<F: Float>(
     watch: &Watch,
 ) {
     for_each_group(jobs, |group| {
-        SCRATCH.with_borrow_mut(|scratch| {
-            let mut chart = Chart::new(scratch, group[0].words() + 1, group.len(), OutsideLeft);
-            with_probabilities(&mut chart, group, scale, roots, watch);
-        });
-        for job in group {
+        let drifts = with_probabilities(group, scale, 0.0, roots, watch);
+        for (job, drift) in group.iter_mut().zip(drifts) {
             if job.fault == Some(Fault::TooFarApart) {
-                with_more_range(job, scale, roots, watch);
+                with_more_range(job, scale, drift, roots, watch);
             }
         }
     });
 }
 
-/// Leaves [`Fault::TooFarApart`] on the jobs that need more range.
+/// Leaves [`Fault::TooFarApart`] on the jobs that need more range, and returns their drifts.
 fn with_probabilities<F: Float>(
-    chart: &mut Chart<F>,
     group: &mut [Job<F, F>],
     scale: Scale,
+    drift: f64,
+    roots: Roots,
+    watch: &Watch,
+) -> [f64; MAX_LANES] {
+    SCRATCH.with_borrow_mut(|scratch| {
+        let chart = &mut Chart::new(scratch, group[0].words() + 1, group.len(), OutsideLeft);
+        for (sentence, job) in group.iter_mut().enumerate() {
+            let loaded = dispatch!(Level::new(), simd => {
+                load_weights(simd, chart, sentence, job.scores, scale, drift)
+            });
+            (job.log_partition, job.fault) = (loaded.unwrap_or_default(), loaded.err());
+        }
+        both_passes(chart, group, roots, watch);
+        std::array::from_fn(
+            |sentence| match group.get(sentence).and_then(|job| job.fault) {
+                Some(Fault::TooFarApart) => drift_of(chart, sentence),
+                _ => 0.0,
+            },
+        )
+    })
+}
+
+fn both_passes<F: Float>(
+    chart: &mut Chart<F>,
+    group: &mut [Job<F, F>],
     roots: Roots,
     watch: &Watch,
 ) {
     let level = Level::new();
-    for (sentence, job) in group.iter_mut().enumerate() {
-        let loaded =
-            dispatch!(level, simd => load_weights(simd, chart, sentence, job.scores, scale));
-        (job.log_partition, job.fault) = (loaded.unwrap_or_default(), loaded.err());
-    }
     let stopped =
         dispatch!(level, simd => inside::<Floored<F, _>, F, _>(simd, chart, roots, watch)).err();
     // There are half this many spans, and an error in the total may double their effect.
@@ -91,8 +109,30 @@ fn with_probabilities<F: Float>(
     }
 }
 
+/// By how much the log of a span's value grows with each word, until it nears the range's end.
 #[cold]
-fn with_more_range<F: Float>(job: &mut Job<F, F>, scale: Scale, roots: Roots, watch: &Watch) {
+fn drift_of<F: Float>(chart: &Chart<F>, sentence: usize) -> f64 {
+    let mut drift = 0.0;
+    for width in 1..chart.positions {
+        let spans = (sentence..chart.row_len(width)).step_by(chart.sentences);
+        let values = spans.map(|offset| chart.get(chart.at(Right, width, offset)).widen());
+        let log = values.fold(0.0, f64::max).ln();
+        if log.abs() > -F::FLOOR.ln() / 2.0 {
+            break;
+        }
+        drift = log / width as f64;
+    }
+    drift
+}
+
+#[cold]
+fn with_more_range<F: Float>(
+    job: &mut Job<F, F>,
+    scale: Scale,
+    drift: f64,
+    roots: Roots,
+    watch: &Watch,
+) {
     let scores = job.scores.mapv(|arc| match scale {
         Scale::Log => arc.widen(),
         Scale::Linear => arc.widen().ln(),
@@ -102,7 +142,10 @@ fn with_more_range<F: Float>(job: &mut Job<F, F>, scale: Scale, roots: Roots, wa
     if size_of::<F>() < size_of::<f64>() {
         projective_posteriors(&mut wide, Scale::Log, roots, watch);
     } else {
-        wide[0].fault = with_logs(&mut wide[0], roots, watch).err();
+        with_probabilities(&mut wide, Scale::Log, drift, roots, watch);
+        if wide[0].fault == Some(Fault::TooFarApart) {
+            wide[0].fault = with_logs(&mut wide[0], roots, watch).err();
+        }
     }
     (job.log_partition, job.fault) = (wide[0].log_partition, wide[0].fault);
     let rows = job.output.chunks_exact_mut(job.output.len().isqrt());
