@@ -1,7 +1,8 @@
+import textwrap
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from treeling import corpus
@@ -46,6 +47,12 @@ def test_lines_are_sentences_when_asked():
     assert segmented("One. Two\nthree\n\nfour", "lines") == "One . Two | three | four"
 
 
+def test_lines_are_joined_only_if_they_look_wrapped():
+    lines = [" ".join(["слово"] * (2 + number * 7 % 23)) for number in range(30)]
+    assert segmented("\n".join(lines)) == " | ".join(lines)
+    assert segmented(textwrap.fill(" ".join(lines), 60)) == " ".join(lines)
+
+
 def test_sentences_have_ids_text_spacing_paragraphs_and_lines():
     first, second, third = corpus.from_text("Hi,  you\nall. Go\n\nEnd")
     assert str(first).startswith("# newpar\n# sent_id = 1\n# text = Hi, you all.\n")
@@ -79,6 +86,7 @@ AWKWARD = (
 )
 
 
+@example(text="好。\u3164\n\nInvisible letters end the paragraph above", format="text")
 @given(
     text=st.text(AWKWARD, max_size=40) | st.text(max_size=40),
     format=st.sampled_from(["text", "lines"]),

@@ -68,6 +68,7 @@ def test_a_scheme_can_be_stored_and_loaded(name, tmp_path):
         ("\tb", "0 sources have 1 spellings"),
         ("U+ZZ\tb", "not a character"),
         ("б\tU+0020", "not a character"),
+        ("б\tb\tas in bat", "Move remarks"),
         ("а\tb", "another spelling here, on line 1"),
     ],
 )
@@ -75,6 +76,16 @@ def test_a_malformed_table_is_refused_with_its_line(row, cause, tmp_path):
     (tmp_path / "table").write_text(f"а\ta\n{row}\n", encoding="utf-8")
     with pytest.raises(InputError, match=f"table, line 2: .*{cause}"):
         load_scheme(tmp_path / "table")
+
+
+def test_an_empty_file_is_not_taken_for_the_fallback(tmp_path):
+    (tmp_path / "table").touch()
+    with pytest.raises(InputError, match="has no rules"):
+        load_scheme(tmp_path / "table")
+
+
+def test_a_table_may_respell_latin_letters():
+    assert romanize("Shash ok", Scheme("sh\tš")) == "Šaš ok"
 
 
 def test_an_unknown_scheme_is_refused_with_the_choices():

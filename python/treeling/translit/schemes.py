@@ -58,7 +58,10 @@ def _from_file(path: StrPath) -> Scheme:
         table = reader.read_text()
         if reader.read_text():
             raise InputError(f"{path}: is over 1 MiB, the limit for a scheme. Check the path.")
-    return _compiled(table, str(path))
+    scheme = _compiled(table, str(path))
+    if not scheme.n_letters and scheme.name != GENERAL:
+        raise InputError(f"{path}: has no rules. Add some, or use the scheme {GENERAL}.")
+    return scheme
 
 
 # Keyed by the table's text, so that an edited file is never stale.

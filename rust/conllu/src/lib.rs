@@ -1,6 +1,7 @@
 //! Lossless, streaming CoNLL-U, and sentences from plain text.
 
 mod annotate;
+mod breaks;
 mod check;
 mod detect;
 mod error;

@@ -33,8 +33,9 @@ enum State {
 impl Reader {
     /// With `lenient`, ranges of one word, such as `7-7`, are dropped instead of refused.
     pub fn new(mut source: Source, format: Format, lenient: bool) -> Result<Self, Error> {
+        let beginning = source.peek()?;
         let is_conllu = match format {
-            Format::Auto => looks_like_conllu(source.peek()?),
+            Format::Auto => looks_like_conllu(beginning),
             format => format == Format::Conllu,
         };
         let state = if is_conllu {
@@ -43,7 +44,7 @@ impl Reader {
                 ..Default::default()
             })
         } else {
-            State::Text(TextReader::new(format == Format::Lines))
+            State::Text(TextReader::new(format == Format::Lines, beginning))
         };
         Ok(Self { source, state })
     }

@@ -1,13 +1,10 @@
-//! Sentences from plain text by Unicode's rules (UAX 29), in bounded memory.
+//! Sentences from plain text in bounded memory.
 
 use std::collections::VecDeque;
 
-use icu_properties::CodePointMapData;
-use icu_properties::props::{Script, SentenceBreak};
-use icu_segmenter::SentenceSegmenter;
-
+use crate::breaks::{ends_sentence, is_hard_wrapped, is_space, sentence_ends, wraps_anywhere};
 use crate::sentence::NFC;
-use crate::words::{Word, split_words, unannotated};
+use crate::words::{Word, is_invisible, split_words, unannotated};
 use crate::{Cause, Error, MAX_WORDS, Problem, Sentence, Source};
 
 /// How much text may wait for the end of its line or sentence.
@@ -18,6 +15,7 @@ const MAX_RUNNING_WORDS: usize = 500;
 #[derive(Default)]
 pub(crate) struct TextReader {
     sentence_per_line: bool,
+    joins_lines: bool,
     /// Text not yet in a sentence. Its only white space is U+0020.
     pending: String,
     /// Where each line starts in `pending`, and its number.
@@ -31,9 +29,10 @@ pub(crate) struct TextReader {
 }
 
 impl TextReader {
-    pub fn new(sentence_per_line: bool) -> Self {
+    pub fn new(sentence_per_line: bool, beginning: &str) -> Self {
         Self {
             sentence_per_line,
+            joins_lines: !sentence_per_line && is_hard_wrapped(beginning),
             starts_paragraph: true,
             ..Self::default()
         }
@@ -51,7 +50,7 @@ impl TextReader {
             }
             self.append(number, line);
             self.inside_line = !is_whole;
-            if is_whole && (self.sentence_per_line || ends_sentence(&self.pending)) {
+            if is_whole && (!self.joins_lines || ends_sentence(&self.pending)) {
                 self.flush();
             } else if self.pending.len() > PENDING_BYTES {
                 self.flush_all_but_tail();
@@ -119,11 +118,7 @@ impl TextReader {
         if self.sentence_per_line {
             return vec![self.pending.len()];
         }
-        // Amharic's full stop is often typed as two word separators. Both have the same length.
-        let text = self.pending.replace("፡፡", "።።");
-        let ends = SentenceSegmenter::new(Default::default()).segment_str(&text);
-        ends.filter(|&end| end == text.len() || end > 0 && !ends_in_initial(&text[..end]))
-            .collect()
+        sentence_ends(&self.pending)
     }
 
     /// Turn `pending` up to the last of `ends` into sentences.
@@ -141,7 +136,8 @@ impl TextReader {
                 .filter(|run| !run.is_empty())
             {
                 let at = run.as_ptr().addr() - self.pending.as_ptr().addr();
-                let space_after = self.pending[at + run.len()..].starts_with(' ');
+                let rest = self.pending[at + run.len()..].trim_start_matches(is_invisible);
+                let space_after = rest.starts_with(' ');
                 let (composed, line) = (NFC.normalize(run), self.line_at(at));
                 if composed != run {
                     self.warning
@@ -180,35 +176,4 @@ impl TextReader {
             .get(after.saturating_sub(1))
             .map_or(1, |&(_, line)| line)
     }
-}
-
-fn is_space(c: char) -> bool {
-    c.is_whitespace() || c.is_control() || c == '\u{200B}'
-}
-
-/// Chinese and Japanese lines are wrapped inside words, so joining them adds no space.
-fn wraps_anywhere(c: char) -> bool {
-    let script = CodePointMapData::<Script>::new().get(c);
-    [Script::Han, Script::Hiragana, Script::Katakana].contains(&script)
-}
-
-/// Whether a line ends in a full stop or the like. If so, the sentence ends there even when the
-/// next line starts in lower case.
-fn ends_sentence(line: &str) -> bool {
-    let classes = CodePointMapData::<SentenceBreak>::new();
-    let last = line
-        .trim_end()
-        .chars()
-        .rev()
-        .map(|c| classes.get(c))
-        .find(|&class| class != SentenceBreak::Close);
-    matches!(last, Some(SentenceBreak::ATerm | SentenceBreak::STerm)) && !ends_in_initial(line)
-}
-
-/// As in "A. S. Pushkin", where Unicode's rules alone would find three sentences.
-fn ends_in_initial(text: &str) -> bool {
-    let mut backwards = text.trim_end().chars().rev();
-    backwards.next() == Some('.')
-        && backwards.next().is_some_and(char::is_uppercase)
-        && backwards.next().is_none_or(|c| c == ' ' || c == '.')
 }

@@ -66,13 +66,14 @@ pub(crate) fn unannotated(words: &[Word], sent_id: &str, starts_paragraph: bool)
 pub(crate) fn split_words(text: &str) -> Vec<&str> {
     let mut words = Vec::new();
     let mut start = 0;
+    let is_visible = |text: &str| !text.chars().all(is_invisible);
     for end in SEGMENTER.segment_str(text) {
         let (word, rest) = (&text[start..end], &text[end..]);
         // Ellipses, dashes and the Ethiopic full stop are often typed as a repeated mark.
         let mark_repeats = ['.', '-', '፡']
             .iter()
             .any(|&c| word.ends_with(c) && rest.starts_with(c));
-        if !is_invisible(word) && !mark_repeats && (rest.is_empty() || !is_invisible(rest)) {
+        if is_visible(word) && !mark_repeats && (rest.is_empty() || is_visible(rest)) {
             words.push(word);
             start = end;
         }
@@ -80,7 +81,6 @@ pub(crate) fn split_words(text: &str) -> Vec<&str> {
     words
 }
 
-fn is_invisible(text: &str) -> bool {
-    let ignorable = CodePointSetData::new::<DefaultIgnorableCodePoint>();
-    text.chars().all(|c| !c.is_ascii() && ignorable.contains(c))
+pub(crate) fn is_invisible(c: char) -> bool {
+    !c.is_ascii() && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
 }

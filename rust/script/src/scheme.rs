@@ -14,6 +14,7 @@ use crate::table::Table;
 /// It works word by word, and never empties, splits or merges one. Its words are in NFC.
 pub struct Scheme {
     table: Table,
+    keeps_ascii: bool,
     /// Takes milliseconds to build, which a scheme that is only inspected need not spend.
     lookup: OnceLock<Lookup>,
 }
@@ -22,8 +23,11 @@ impl Scheme {
     /// An empty table is the general fallback.
     pub fn parse(table: &str) -> Result<Self, TableError> {
         let table = Table::parse(table)?;
-        let lookup = OnceLock::new();
-        Ok(Self { table, lookup })
+        Ok(Self {
+            keeps_ascii: !table.rules.keys().any(char::is_ascii),
+            table,
+            lookup: OnceLock::new(),
+        })
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -56,6 +60,9 @@ impl Scheme {
     /// Append the romanisation. It takes characters because that is how Python holds text, and
     /// because going through UTF-8 would cost more than romanising does.
     pub fn romanize_into(&self, text: &[char], latin: &mut Vec<char>) {
+        if self.keeps_ascii && text.iter().all(char::is_ascii) {
+            return latin.extend_from_slice(text);
+        }
         let lookup = self.lookup.get_or_init(|| Lookup::new(&self.table));
         let word_start = |text: &[char]| {
             text.iter()

@@ -36,6 +36,11 @@ enum Cause {
         "over {MAX_RULES_PER_LETTER} rules start with '{0}'. Write rules for letters, not words."
     )]
     TooMany(char),
+    #[error(
+        "the third and fourth columns hold the neighbouring letters of the original script, but \
+         have '{0:.40}'. Move remarks to a line that starts with #."
+    )]
+    Context(String),
 }
 
 #[derive(Default)]
@@ -113,6 +118,12 @@ fn parse_row(cells: &[String]) -> Result<Vec<Rule>, Cause> {
     };
     let (sources, mut spellings) = (column(0)?, column(1)?);
     let (after, before) = (column(2)?.concat(), column(3)?.concat());
+    let is_remark = |cell: &&String| cell.contains(|c: char| c.is_ascii_alphanumeric());
+    if let Some(cell) = [&after, &before].into_iter().find(is_remark)
+        && !sources.iter().any(|source| is_remark(&source))
+    {
+        return Err(Cause::Context(cell.clone()));
+    }
     if spellings.len() <= 1 {
         spellings = vec![spellings.concat(); sources.len().max(1)];
     }
