@@ -1,8 +1,10 @@
 """Tiny encoders with random weights, and settings that train on them in a second."""
 
+from unittest.mock import patch
+
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
-from transformers import AutoModel, BertConfig, PreTrainedTokenizerFast
+from transformers import AutoModelForMaskedLM, BertConfig, PreTrainedTokenizerFast
 
 from support import EXAMPLES
 from treeling import corpus
@@ -20,12 +22,22 @@ SETTINGS = {
     "heads.relation_size": 8,
     "training.steps": 12,
 }
+ADAPT = {
+    "adapt.steps": 6,
+    "adapt.batch_blocks": 4,
+    "adapt.reduction": 4,
+    "adapt.learning_rate": 0.01,
+    "adapt.held_out_pieces": 200,
+}
+
+
+def as_options(settings):
+    return [part for key, value in settings.items() for part in ("--set", f"{key}={value}")]
 
 
 def set_options(**changes):
     """SETTINGS for the command line; `changes` go to the training section."""
-    settings = SETTINGS | {f"training.{key}": value for key, value in changes.items()}
-    return [part for key, value in settings.items() for part in ("--set", f"{key}={value}")]
+    return as_options(SETTINGS | {f"training.{key}": value for key, value in changes.items()})
 
 
 def make_tokenizer():
@@ -41,8 +53,19 @@ def make_tokenizer():
     return PreTrainedTokenizerFast(tokenizer_object=backend, **tokens)
 
 
-def make_encoder(folder, config_class=BertConfig, seed=0, **changes):
-    tokenizer = make_tokenizer()
+def make_sentencepiece():
+    special = {"cls": "<s>", "pad": "<pad>", "sep": "</s>", "unk": "<unk>"}
+    letters = sorted(set(TRAIN.read_text(encoding="utf-8")) - set(" \t\n"))
+    pieces = [(piece, -9.0) for piece in (*special.values(), "▁", *letters)]
+    backend = Tokenizer(models.Unigram(pieces, unk_id=3))
+    backend.pre_tokenizer = pre_tokenizers.Metaspace()
+    tokens = {f"{role}_token": token for role, token in special.items()}
+    # The mask is an added token, beyond the model's own vocabulary.
+    return PreTrainedTokenizerFast(tokenizer_object=backend, mask_token="<mask>", **tokens)
+
+
+def make_encoder(folder, config_class=BertConfig, seed=0, tokenizer=None, **changes):
+    tokenizer = tokenizer or make_tokenizer()
     sizes = {
         "vocab_size": len(tokenizer),
         "pad_token_id": tokenizer.pad_token_id,
@@ -53,6 +76,7 @@ def make_encoder(folder, config_class=BertConfig, seed=0, **changes):
         "max_position_embeddings": WINDOW,
     }
     torch.manual_seed(seed)
-    AutoModel.from_config(config_class(**sizes | changes)).save_pretrained(folder)
+    with patch.object(torch.jit, "script", lambda function: function, create=True):  # for DeBERTa
+        AutoModelForMaskedLM.from_config(config_class(**sizes | changes)).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder

@@ -10,29 +10,31 @@ __all__ = [
     "ModelError",
     "Parser",
     "TreelingError",
+    "adapt",
     "bigram",
     "corpus",
     "crossval",
     "decode",
     "evaluate",
     "load",
+    "threads",
     "train",
     "translit",
 ]
 
 if TYPE_CHECKING:
-    from treeling import bigram, corpus, decode, translit
+    from treeling import adapt, bigram, corpus, decode, threads, translit
     from treeling.experiments.crossval import crossval
     from treeling.parser import Parser, load
+    from treeling.pipeline import train
     from treeling.scoring import evaluate
-    from treeling.training import train
 else:
     _HOMES = {
         "Parser": "parser",
         "crossval": "experiments.crossval",
         "evaluate": "scoring",
         "load": "parser",
-        "train": "training",
+        "train": "pipeline",
     }
 
     def __getattr__(name: str) -> object:

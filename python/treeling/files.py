@@ -19,6 +19,11 @@ def display_name(path: StrPath) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
+def absolute_name(name: str) -> str:
+    """A folder's or a Hub model's name that means the same from any working directory."""
+    return str(Path(name).resolve()) if Path(name).is_dir() else name
+
+
 def open_input(path: StrPath) -> AbstractContextManager[IO[bytes]]:
     if path == "-":
         return nullcontext(sys.stdin.buffer)

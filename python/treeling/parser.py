@@ -56,10 +56,15 @@ class Parser:
         return SentenceList([corpus.to_tokenlist(parsed) for parsed in self.annotate(sentences)])
 
     def parse_file(
-        self, source: StrPath, output: StrPath | None = None, *, format: corpus.Format = "auto"
+        self,
+        source: StrPath,
+        output: StrPath | None = None,
+        *,
+        format: corpus.Format = "auto",
+        lenient: bool = False,
     ) -> None:
         """Stream CoNLL-U or text to CoNLL-U, on standard output unless `output` is given."""
-        sentences = corpus.read_input(source, format=format)
+        sentences = corpus.read_input(source, format=format, lenient=lenient)
         corpus.write(self.annotate(sentences, display_name(source)), output)
 
     def annotate(self, sentences: Iterable[Sentence], name: str = "input") -> Iterator[Sentence]:

@@ -1,6 +1,7 @@
 """Progress on standard error: bars on a terminal, and the `treeling` logger everywhere."""
 
 import logging
+import sys
 from typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
@@ -16,3 +17,19 @@ def progress_bar(label: str, unit: str, total: int | None, done: int = 0) -> "tq
     return tqdm(
         desc=label, unit=f" {unit}", total=total, initial=done, delay=1, leave=False, disable=None
     )
+
+
+def format_duration(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds:.0f} seconds"
+
+
+class LogAboveBars(logging.Handler):
+    """Writes to standard error without tearing a progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        tqdm.write(self.format(record), file=sys.stderr)

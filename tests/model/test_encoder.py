@@ -11,6 +11,7 @@ import tiny
 import treeling
 from support import assert_refused, run_cli, violations
 from treeling.model.encoder.pieces import Piecer, cut_windows
+from treeling.model.encoder.source import Source
 from treeling.model.encoder.words import WordEncoder
 from treeling.recipes import load_recipe
 
@@ -20,7 +21,8 @@ MBERT = "google-bert/bert-base-multilingual-cased"
 
 def open_encoder(name, **settings):
     changes = {f"encoder.{key}": value for key, value in settings.items()}
-    return WordEncoder(load_recipe(settings=changes, encoder=name).encoder)
+    recipe = load_recipe(settings=changes, encoder=name)
+    return WordEncoder(Source.open(str(name)), recipe.encoder, recipe.modules)
 
 
 @given(st.integers(1, 300), st.integers(1, 40))
@@ -33,7 +35,11 @@ def test_windows_keep_each_position_once_with_context_around_it(n_pieces, size):
         assert read.stop == n_pieces or read.stop - kept.stop >= size // 4
 
 
-def test_a_word_is_the_mean_of_its_pieces_in_the_whole_models_layers(encoder):
+@pytest.mark.parametrize(
+    ("pooling", "pool"),
+    [("mean", lambda pieces: pieces.mean(0)), ("first", lambda pieces: pieces[0])],
+)
+def test_a_word_pools_its_pieces_in_the_whole_models_layers(encoder, pooling, pool):
     words = ["Детето", "спи", "."]
     given = transformers.AutoTokenizer.from_pretrained(encoder)(
         words, is_split_into_words=True, add_special_tokens=False
@@ -43,22 +49,23 @@ def test_a_word_is_the_mean_of_its_pieces_in_the_whole_models_layers(encoder):
     layers = transformers.AutoModel.from_pretrained(encoder)(ids, output_hidden_states=True)
     states = torch.cat([layers.hidden_states[1], layers.hidden_states[3]], -1)[0, 1:-1]
     owners = torch.tensor(given.word_ids())
-    expected = torch.stack([states[owners == word].mean(0) for word in range(3)])
-    found = open_encoder(encoder, depths=[0.25, 0.75])([["да"] * 90, words])
-    torch.testing.assert_close(found[90:], expected)
+    expected = torch.stack([pool(states[owners == word]) for word in range(3)])
+    found = open_encoder(encoder, depths=[0.25, 0.75], pooling=pooling)([["да"] * 90, words])
+    torch.testing.assert_close(found.words[90:], expected)
+    torch.testing.assert_close(found.starts[1, -32:], layers.hidden_states[3][0, 0])
 
 
 def test_a_long_sentence_is_read_to_its_end(encoder):
     words = open_encoder(encoder)
     start = ["а"] * 5 * tiny.WINDOW
-    one, other = words([[*start, "и"]]), words([[*start, "в"]])
+    one, other = words([[*start, "и"]]).words, words([[*start, "в"]]).words
     assert not torch.allclose(one[-2], other[-2])
     assert torch.equal(one[0], other[0])
 
 
 @pytest.mark.parametrize(
     "family",
-    ["XLMRobertaConfig", "DistilBertConfig", "ElectraConfig", "AlbertConfig", "MPNetConfig"],
+    ["XLMRobertaConfig", "DistilBertConfig", "ElectraConfig", "AlbertConfig", "DebertaV2Config"],
 )
 def test_other_families_train_and_parse_past_their_length(train, tmp_path, family):
     parser = train(encoder=tiny.make_encoder(tmp_path, getattr(transformers, family)))
@@ -116,4 +123,4 @@ def test_real_encoders_learn_the_example_and_then_work_offline(tmp_path, dead_hu
     piecer = parser.network.encoder.piecer
     pieces = piecer.split(["\ufffd", "\u200b", "<pad>", "[PAD]"])
     assert all(word and piecer.padding_id not in word for word in pieces)
-    assert len(parser.parse(["непротивоконституционствувателствувайте"] * 100)) == 100
+    assert len(parser.parse(["непротивоконституционствувателствувайте"] * 60)) == 60

@@ -14,6 +14,7 @@ from treeling import corpus
 from treeling.training import vectors
 from treeling.training.checkpoint import Checkpoint
 
+CHECKPOINT = "model.checkpoint/original.stage"
 OFTEN = {"training.checkpoint_seconds": 0}
 
 
@@ -44,7 +45,7 @@ def test_a_killed_run_resumes_to_the_same_model(train, encoder, tmp_path):
     options = tiny.set_options(steps=150, checkpoint_seconds=0.2)
     arguments = ["train", tiny.TRAIN, "-o", model, "--encoder", encoder, *options]
     with subprocess.Popen([sys.executable, "-m", "treeling", *map(str, arguments)]) as process:
-        while not (tmp_path / "model.checkpoint").exists():
+        while not (tmp_path / CHECKPOINT).exists():
             assert process.poll() is None
             time.sleep(0.01)
         with pytest.raises(treeling.InputError, match="another run"):
@@ -86,14 +87,15 @@ def test_the_best_dev_score_is_the_models(train, caplog):
 )
 def test_a_checkpoint_is_kept_from_other_jobs(train, stop, tmp_path, options, message):
     stop(3, output=tmp_path / "model")
-    saved = (tmp_path / "model.checkpoint").read_bytes()
+    saved = (tmp_path / CHECKPOINT).read_bytes()
     with pytest.raises(treeling.InputError, match=message):
         train(output=tmp_path / "model", **{"settings": OFTEN} | options)
-    assert (tmp_path / "model.checkpoint").read_bytes() == saved
+    assert (tmp_path / CHECKPOINT).read_bytes() == saved
 
 
 def test_a_damaged_checkpoint_is_refused(train, tmp_path):
-    (tmp_path / "model.checkpoint").write_bytes(b"cut short")
+    (tmp_path / CHECKPOINT).parent.mkdir()
+    (tmp_path / CHECKPOINT).write_bytes(b"cut short")
     with pytest.raises(treeling.InputError, match="cannot be resumed"):
         train(output=tmp_path / "model", resume=True)
 

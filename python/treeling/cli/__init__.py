@@ -5,9 +5,22 @@ import sys
 
 import typer
 
-from treeling.cli import bigram, crossval, evaluate, parse, train, view
+from treeling.cli import (
+    adapt,
+    adapters,
+    analyze,
+    bigram,
+    crossval,
+    evaluate,
+    parse,
+    plot,
+    reproduce,
+    train,
+    translit,
+    view,
+)
 from treeling.errors import TreelingError
-from treeling.progress import log
+from treeling.progress import LogAboveBars, log
 
 app = typer.Typer(
     help="Tagging and dependency parsing for languages that pretrained models have never seen.",
@@ -16,13 +29,25 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (train.train, parse.parse, evaluate.evaluate, crossval.crossval, view.view):
+for command in (
+    train.train,
+    parse.parse,
+    evaluate.evaluate,
+    crossval.crossval,
+    view.view,
+    translit.translit,
+    analyze.analyze,
+    adapt.adapt,
+):
     app.command()(command)
+app.add_typer(adapters.app, name="adapters")
 app.add_typer(bigram.app, name="bigram")
+app.add_typer(plot.app, name="plot")
+app.add_typer(reproduce.app, name="reproduce")
 
 
 def main() -> None:
-    log.addHandler(logging.StreamHandler())
+    log.addHandler(LogAboveBars())
     log.setLevel(logging.INFO)
     try:
         app(prog_name="treeling")

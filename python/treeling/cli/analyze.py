@@ -4,13 +4,11 @@ from typing import Annotated
 import typer
 
 from treeling.cli import options
-from treeling.cli.evaluate import Lenient
-from treeling.cli.translit import InputFormat, Source
 from treeling.files import open_output
 
 
 def analyze(
-    source: Source,
+    source: options.Source,
     scheme: Annotated[
         str | None,
         typer.Option(metavar="NAME|FILE", help="By default, the shipped scheme that fits."),
@@ -21,8 +19,8 @@ def analyze(
     ] = None,
     as_json: options.Json = False,
     output: options.Output = None,
-    format: InputFormat = "auto",
-    lenient: Lenient = False,
+    format: options.InputFormat = "auto",
+    lenient: options.Lenient = False,
 ) -> None:
     """Show a corpus's scripts, what romanisation collapses, and how an encoder cuts it up."""
     from treeling import analysis

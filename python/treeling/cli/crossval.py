@@ -15,11 +15,18 @@ def crossval(
     seed: options.Seed = 0,
     assignments: options.Assignments = None,
     as_json: options.Json = False,
+    lenient: options.Lenient = False,
 ) -> None:
     """Estimate a treebank's scores by k-fold cross-validation."""
     settings = options.settings_from(assignments)
     spreads = treeling.crossval(
-        treebanks, folds, recipe=recipe, encoder=encoder, seed=seed, settings=settings
+        treebanks,
+        folds,
+        recipe=recipe,
+        encoder=encoder,
+        seed=seed,
+        settings=settings,
+        lenient=lenient,
     )
     if as_json:
         print(json.dumps(spreads))

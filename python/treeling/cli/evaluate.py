@@ -5,8 +5,6 @@ import typer
 
 from treeling.cli import options
 
-Lenient = Annotated[bool, typer.Option("--lenient", help="Drop ranges of one word, such as 7-7.")]
-
 HEADINGS = {
     "all": "All words",
     "collapsed": "Words with collapsed letters",
@@ -27,7 +25,7 @@ def evaluate(
             metavar="SCHEME", help="Also score words with and without letters that it collapses."
         ),
     ] = None,
-    lenient: Lenient = False,
+    lenient: options.Lenient = False,
 ) -> None:
     """Score a parse with the CoNLL 2018 metrics."""
     from treeling.scoring import f1_scores, score, score_by_collapse, table

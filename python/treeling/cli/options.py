@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from treeling.corpus import Format
+
 Treebanks = Annotated[
     list[str], typer.Argument(metavar="TREEBANK...", help="Annotated CoNLL-U files.")
 ]
@@ -21,6 +23,21 @@ Output = Annotated[
     str | None,
     typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
 ]
+RawText = Annotated[
+    list[str], typer.Argument(metavar="RAW...", help="Text files, or WikiExtractor's folders.")
+]
+Resume = Annotated[bool, typer.Option("--resume", help="Finish a stopped run.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace what an earlier run wrote.")]
+Model = Annotated[
+    str, typer.Option("--model", "-m", metavar="MODEL", help="A folder that train wrote.")
+]
+Source = Annotated[
+    str, typer.Argument(metavar="INPUT", help="CoNLL-U or plain text; - is standard input.")
+]
+InputFormat = Annotated[
+    Format, typer.Option(help="What the input is; lines is text with a sentence a line.")
+]
+Lenient = Annotated[bool, typer.Option("--lenient", help="Drop ranges of one word, such as 7-7.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
 
 

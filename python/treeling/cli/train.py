@@ -15,22 +15,28 @@ def train(
         list[str] | None,
         typer.Option(metavar="FILE", help="Keep the weights that score best on this treebank."),
     ] = None,
+    raw: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Adapt the encoder to this text first.")
+    ] = None,
     recipe: options.Recipe = "quick",
     encoder: options.Encoder = None,
     seed: options.Seed = 0,
     assignments: options.Assignments = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Finish a stopped run.")] = False,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing model.")] = False,
+    resume: options.Resume = False,
+    force: options.Force = False,
+    lenient: options.Lenient = False,
 ) -> None:
     """Train a tagger and parser on annotated sentences."""
     treeling.train(
         treebanks,
         output,
         dev=dev or (),
+        raw=raw or (),
         recipe=recipe,
         encoder=encoder,
         seed=seed,
         settings=options.settings_from(assignments),
         resume=resume,
         force=force,
+        lenient=lenient,
     )

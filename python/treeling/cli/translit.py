@@ -3,17 +3,10 @@ from typing import Annotated
 import typer
 
 from treeling.cli import options
-from treeling.cli.evaluate import Lenient
-from treeling.corpus import Format
-
-Source = Annotated[
-    str, typer.Argument(metavar="INPUT", help="CoNLL-U or plain text; - is standard input.")
-]
-InputFormat = Annotated[Format, typer.Option(help="What INPUT is.")]
 
 
 def translit(
-    source: Source,
+    source: options.Source,
     scheme: Annotated[
         str, typer.Option(metavar="NAME|FILE", help="A shipped scheme such as ug, or your table.")
     ] = "general",
@@ -21,8 +14,8 @@ def translit(
     misc: Annotated[
         bool, typer.Option("--misc", help="Keep a treebank's forms, and add Translit= to MISC.")
     ] = False,
-    format: InputFormat = "auto",
-    lenient: Lenient = False,
+    format: options.InputFormat = "auto",
+    lenient: options.Lenient = False,
 ) -> None:
     """Romanise text or a treebank."""
     from treeling.translit import romanize_file

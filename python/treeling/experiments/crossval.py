@@ -9,11 +9,10 @@ from treeling import scoring
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.files import StrPath
-from treeling.model.encoder.words import WordEncoder
 from treeling.progress import log
 from treeling.recipes import DEFAULT_RECIPE, load_recipe
-from treeling.training import Treebanks, read_annotated
-from treeling.training.supervised import fit_parser, origin_of
+from treeling.training.data import Paths, origin_of, read_annotated
+from treeling.training.supervised import fit_parser
 from treeling.translit import normalize
 
 # The words are given, so these would always be perfect.
@@ -27,23 +26,23 @@ class Spread(TypedDict):
 
 
 def crossval(
-    treebanks: Treebanks,
+    treebanks: Paths,
     folds: int = 5,
     *,
     recipe: StrPath = DEFAULT_RECIPE,
     encoder: StrPath | None = None,
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
+    lenient: bool = False,
 ) -> dict[str, Spread]:
     """Train once per fold, and score each metric on the filled cells of the fold left out."""
     chosen = load_recipe(recipe, settings, encoder)
-    parts = cut_folds(read_annotated(treebanks)[0], folds, seed)
-    words = WordEncoder(chosen.encoder)
+    parts = cut_folds(read_annotated(chosen, treebanks, lenient=lenient)[0], folds, seed)
     by_metric: dict[str, list[float]] = {}
     for number, held_out in enumerate(parts, 1):
         log.info("Fold %d of %d", number, folds)
         rest = [sentence for part in parts if part is not held_out for sentence in part]
-        parser = fit_parser(rest, [], chosen, words, origin_of(rest, [], seed))
+        parser = fit_parser(rest, [], chosen, origin_of(rest, [], chosen, seed))
         scores = scoring.evaluate(held_out, list(parser.annotate(held_out)), partial=True)
         for metric, score in scores.items():
             if metric not in SEGMENTATION_METRICS:

@@ -1,5 +1,7 @@
 """Biaffine scorers of arcs and relations (Dozat and Manning, 2017)."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
@@ -18,62 +20,93 @@ def offset_classes(dependents: Tensor, heads: Tensor) -> Tensor:
     return torch.where(heads == 0, 0, 1 + 2 * distance + (offset > 0))
 
 
+class Reading(NamedTuple):
+    """What the scorers work from."""
+
+    states: Tensor  # [words, size]
+    is_word: Tensor  # [sentence, position]
+    roots: Tensor | None  # [sentence, size], unless ROOT is learned
+
+
 class Roles(nn.Module):
-    """Each word as a dependent and as a head, and a learned ROOT."""
+    """Each word, and ROOT, as a dependent and as a head. With no `size`, both are its state."""
 
-    def __init__(self, input_size: int, size: int, dropout: float) -> None:
+    def __init__(self, input_size: int, size: int, settings: HeadSettings) -> None:
         super().__init__()
-        self.project = nn.Sequential(
-            nn.Linear(input_size, 2 * size), nn.LeakyReLU(0.1), nn.Dropout(dropout)
-        )
-        self.root = nn.Parameter(torch.randn(size) * 0.1)
+        self.size = size or input_size
+        self.project = None
+        if size:
+            self.project = nn.Sequential(
+                nn.Linear(input_size, 2 * size), nn.LeakyReLU(0.1), nn.Dropout(settings.dropout)
+            )
+        if settings.root == "learned":
+            self.root = nn.Parameter(torch.randn(self.size) * 0.1)
 
-    def forward(self, states: Tensor, is_word: Tensor) -> tuple[Tensor, Tensor]:
-        """[words, input size] to two of [sentence, 1 + position, size]."""
-        padded = pad_words(self.project(states), is_word)
-        root = self.root.repeat(2).expand(len(padded), 1, -1)
-        dependents, heads = torch.cat([root, padded], 1).chunk(2, -1)
+    def forward(self, reading: Reading) -> tuple[Tensor, Tensor]:
+        """Returns two of [sentence, 1 + position, size]."""
+        words = pad_words(self._both(reading.states), reading.is_word)
+        if reading.roots is None:
+            roots = self.root.repeat(2).expand(len(words), -1)
+        else:
+            roots = self._both(reading.roots)
+        dependents, heads = torch.cat([roots[:, None], words], 1).chunk(2, -1)
         return dependents, heads
+
+    def _both(self, states: Tensor) -> Tensor:
+        both: Tensor = self.project(states) if self.project else states.repeat(1, 2)
+        return both
 
 
 class ArcScorer(nn.Module):
     def __init__(self, input_size: int, settings: HeadSettings) -> None:
         super().__init__()
-        self.roles = Roles(input_size, settings.arc_size, settings.dropout)
-        self.wanted_head = nn.Linear(settings.arc_size, settings.arc_size)
-        self.wanted_offset = nn.Linear(settings.arc_size, N_OFFSETS)
-        nn.init.zeros_(self.wanted_head.weight)
-        # Start from what holds in every language: heads are near.
-        self.wanted_offset.bias.data = -((torch.arange(N_OFFSETS) - 1).clamp(min=0) // 2) / 2
+        self.roles = Roles(input_size, settings.arc_size, settings)
+        self.wanted_head = _zeroed(nn.Linear(self.roles.size, self.roles.size))
+        self.wanted_offset = nn.Linear(self.roles.size, N_OFFSETS) if settings.distances else None
+        if self.wanted_offset:
+            # Start from what holds in every language: heads are near.
+            self.wanted_offset.bias.data = -((torch.arange(N_OFFSETS) - 1).clamp(min=0) // 2) / 2
 
-    def forward(self, states: Tensor, is_word: Tensor) -> Tensor:
+    def forward(self, reading: Reading) -> Tensor:
         """Returns [sentence, dependent, head] with ROOT at 0, and -inf for impossible heads."""
-        dependents, heads = self.roles(states, is_word)
-        position = torch.arange(heads.size(1), device=states.device)
-        offsets = offset_classes(position[:, None], position).expand(len(heads), -1, -1)
+        dependents, heads = self.roles(reading)
+        position = torch.arange(heads.size(1), device=heads.device)
         scores: Tensor = self.wanted_head(dependents) @ heads.mT
-        scores = scores + self.wanted_offset(dependents).gather(2, offsets)
-        is_padding = position > is_word.sum(1)[:, None, None]
-        return scores.masked_fill(is_padding | (position == position[:, None]), -torch.inf)
+        if self.wanted_offset:
+            offsets = offset_classes(position[:, None], position).expand(len(heads), -1, -1)
+            scores = scores + self.wanted_offset(dependents).gather(2, offsets)
+        is_padding = position > reading.is_word.sum(1)[:, None, None]
+        scores = scores.masked_fill(is_padding | (position == position[:, None]), -torch.inf)
+        return scores
 
 
 class RelationScorer(nn.Module):
     def __init__(self, input_size: int, n_relations: int, settings: HeadSettings) -> None:
         super().__init__()
-        size = settings.relation_size
-        self.roles = Roles(input_size, size, settings.dropout)
+        self.roles = Roles(input_size, settings.relation_size, settings)
+        size = self.roles.size
         self.bilinear = nn.Parameter(torch.zeros(size, n_relations * size))
-        self.linear = nn.Linear(2 * size, n_relations)
-        self.by_offset = nn.Embedding(N_OFFSETS, n_relations)
-        nn.init.zeros_(self.by_offset.weight)
+        self.linear = _zeroed(nn.Linear(2 * size, n_relations))
+        self.by_offset = (
+            _zeroed(nn.Embedding(N_OFFSETS, n_relations)) if settings.distances else None
+        )
 
-    def forward(self, states: Tensor, is_word: Tensor, head_of_word: Tensor) -> Tensor:
+    def forward(self, reading: Reading, head_of_word: Tensor) -> Tensor:
         """Returns [words, relations] for the given heads [words]."""
-        dependents, heads = self.roles(states, is_word)
+        is_word = reading.is_word
+        dependents, heads = self.roles(reading)
         dependents = dependents[:, 1:][is_word]
         heads = select_positions(heads, pad_words(head_of_word, is_word))[is_word]
         wanted = (dependents @ self.bilinear).unflatten(1, (-1, heads.size(1)))
-        offsets = offset_classes(is_word.nonzero()[:, 1] + 1, head_of_word)
-        scores: Tensor = (wanted @ heads[..., None]).squeeze(-1) + self.by_offset(offsets)
+        scores: Tensor = (wanted @ heads[..., None]).squeeze(-1)
         scores = scores + self.linear(torch.cat([dependents, heads], -1))
+        if self.by_offset:
+            offsets = offset_classes(is_word.nonzero()[:, 1] + 1, head_of_word)
+            scores = scores + self.by_offset(offsets)
         return scores
+
+
+def _zeroed(module: nn.Module) -> nn.Module:
+    for weight in module.parameters():
+        nn.init.zeros_(weight)
+    return module

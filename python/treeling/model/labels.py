@@ -3,19 +3,18 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, Self
+from typing import Self
 
 from treeling.corpus import Sentence
 from treeling.model.lemmas import COPY, LemmaRule, find_rule
 from treeling.model.spelling import spelling_features
-from treeling.recipes.settings import Strict
+from treeling.recipes.settings import Column, Recipe, Strict
 from treeling.translit import normalize
 
 BLANK = "_"
 ROOT_RELATION = "root"
 UNKNOWN_RELATION = "dep"
 
-Column = Literal["upos", "xpos", "feats", "lemmas", "deprels"]
 Label = str | LemmaRule
 
 
@@ -33,9 +32,10 @@ def gold_labels(sentence: Sentence) -> Mapping[Column, Sequence[Label | None]]:
     }
 
 
-def is_annotated(sentence: Sentence) -> bool:
-    columns = (sentence.lemmas, sentence.upos, sentence.xpos, sentence.feats, sentence.heads)
-    return any(cell not in (BLANK, None) for column in columns for cell in column)
+def is_annotated(sentence: Sentence, columns: Iterable[Column]) -> bool:
+    """Whether any of these columns has something to learn."""
+    cells = (cell for name in columns if name != "deprels" for cell in getattr(sentence, name))
+    return any(cell not in (BLANK, None) for cell in cells)
 
 
 class Vocabulary(Strict):
@@ -46,11 +46,12 @@ class Vocabulary(Strict):
     has_trees: bool
 
     @classmethod
-    def collect(cls, sentences: Sequence[Sentence], max_features: int) -> Self:
+    def collect(cls, sentences: Sequence[Sentence], recipe: Recipe) -> Self:
+        columns = recipe.heads.columns
         seen: dict[Column, dict[Label, None]] = {}
         for sentence in sentences:
             for column, labels in gold_labels(sentence).items():
-                for label in filter(None, labels):
+                for label in filter(None, labels if column in columns else ()):
                     seen.setdefault(column, {})[label] = None
         if "lemmas" in seen:
             seen["lemmas"][COPY] = None  # so that some rule fits every form
@@ -58,10 +59,11 @@ class Vocabulary(Strict):
         features: Counter[str] = Counter()
         for word, count in words.items():
             features.update(dict.fromkeys(spelling_features(word), count))
+        max_features = recipe.spelling.max_features if recipe.spelling.size else 0
         return cls(
             spelling=tuple(feature for feature, _ in features.most_common(max_features)),
             labels={column: tuple(labels) for column, labels in seen.items()},
-            has_trees=any(head is not None for sentence in sentences for head in sentence.heads),
+            has_trees="heads" in columns and any(is_annotated(s, ["heads"]) for s in sentences),
         )
 
 

@@ -19,30 +19,33 @@ def select_positions(states: Tensor, positions: Tensor) -> Tensor:
 
 
 class VectorReader(nn.Module):
-    """Standardises and shrinks the encoder's vectors, a few of whose dimensions dwarf the rest."""
+    """Drops out the encoder's vectors, and standardises and shrinks them if `size` is set."""
 
     mean: Tensor
     spread: Tensor
 
     def __init__(self, encoder_size: int, settings: EncoderSettings) -> None:
         super().__init__()
+        self.size = settings.size or encoder_size
         self.register_buffer("mean", torch.zeros(encoder_size))
         self.register_buffer("spread", torch.ones(encoder_size))
         self.dropout = nn.Dropout(settings.dropout)
-        self.project = nn.Linear(encoder_size, settings.size)
+        self.project = nn.Linear(encoder_size, settings.size) if settings.size else None
         self.word_dropout = nn.Dropout1d(settings.word_dropout)
-        self.scale = encoder_size**-0.5 * settings.size**0.5
 
     def calibrate(self, sample: Tensor) -> None:
-        """Fix the statistics from training words [words, size]: no later input moves them."""
+        """A few dimensions dwarf the rest. `sample` is training words: [words, size]."""
         spread, mean = torch.std_mean(sample.float(), 0, correction=0)
         self.mean.copy_(mean)
         self.spread.copy_(spread.clamp(min=0.01))
 
     def forward(self, vectors: Tensor) -> Tensor:
-        standard = (vectors - self.mean) / self.spread
-        projected: Tensor = self.word_dropout(self.project(self.dropout(standard)) * self.scale)
-        return projected
+        states = self.dropout((vectors - self.mean) / self.spread)
+        if self.project:
+            # Scaled so that wide input is not learned by heart before the spelling has a say.
+            states = self.project(states) * (self.size / vectors.size(1)) ** 0.5
+        kept: Tensor = self.word_dropout(states)
+        return kept
 
 
 class SpellingReader(nn.Module):
@@ -75,7 +78,7 @@ class Context(nn.Module):
             for _ in range(2)
         )
         self.dropout = nn.Dropout(settings.dropout)
-        self.size = sizes[-1]
+        self.size = 2 * settings.size
 
     def forward(self, words: Tensor, is_word: Tensor) -> Tensor:
         """[words, input size] to [words, size]."""

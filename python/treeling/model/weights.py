@@ -1,5 +1,6 @@
 """The part of a module that training changes: all that is ever saved."""
 
+import torch
 from torch import Tensor, nn
 
 
@@ -24,3 +25,20 @@ def _trained(module: nn.Module) -> dict[str, Tensor]:
     parameters = module.named_parameters(remove_duplicate=False)
     frozen = {name for name, weight in parameters if not weight.requires_grad}
     return {name: tensor for name, tensor in module.state_dict().items() if name not in frozen}
+
+
+def with_prefix(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {f"{prefix}/{name}": tensor for name, tensor in tensors.items()}
+
+
+def take_prefixed(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Remove what `with_prefix` named from `tensors`, and return it under its own names."""
+    names = [name for name in tensors if name.startswith(f"{prefix}/")]
+    return {name.removeprefix(f"{prefix}/"): tensors.pop(name) for name in names}
+
+
+def is_same_signature(found: Tensor, expected: Tensor) -> bool:
+    """Equal but for the rounding of another device, which is far below any retraining."""
+    return found.shape == expected.shape and bool(
+        torch.dist(found.cpu(), expected) <= 1e-3 * expected.norm()
+    )

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from treeling.errors import InputError
-from treeling.files import StrPath, open_input
+from treeling.files import StrPath, absolute_name, open_input
 from treeling.recipes.settings import Recipe
 
 __all__ = ["DEFAULT_RECIPE", "Recipe", "describe_problems", "load_recipe", "parse_assignment"]
@@ -17,15 +17,15 @@ DEFAULT_RECIPE = "quick"
 
 
 def load_recipe(
-    name: StrPath = DEFAULT_RECIPE,
+    name: StrPath | Recipe = DEFAULT_RECIPE,
     settings: Mapping[str, object] | None = None,
     encoder: StrPath | None = None,
 ) -> Recipe:
     """A shipped recipe or a TOML file, with `settings` such as `{"training.steps": 50}` on top.
 
-    A recipe holds only what differs from the default one.
+    A recipe holds only what differs from its `base`, a shipped recipe: the default one if unsaid.
     """
-    values = dict(_read_values(DEFAULT_RECIPE)) | dict(_read_values(name)) | dict(settings or {})
+    values = _inherited_values(name) | dict(settings or {})
     if encoder is not None:
         values["encoder.name"] = str(encoder)
     sections: dict[str, dict[str, object]] = {}
@@ -33,12 +33,13 @@ def load_recipe(
         section, _, field = key.partition(".")
         sections.setdefault(section, {})[field] = value
     try:
-        return Recipe.model_validate(sections)
+        recipe = Recipe.model_validate(sections)
     except ValidationError as error:
         raise InputError(
-            f"recipe {name}: {describe_problems(error)}. "
+            f"the recipe is not valid: {describe_problems(error)}. "
             "A setting is written SECTION.KEY; docs/recipes.md lists them."
         ) from error
+    return recipe.with_encoder(name=absolute_name(recipe.encoder.name))
 
 
 def parse_assignment(assignment: str) -> tuple[str, object]:
@@ -61,19 +62,34 @@ def describe_problems(error: ValidationError) -> str:
     )
 
 
-def _read_values(name: StrPath) -> Iterator[tuple[str, Any]]:
+def _inherited_values(name: StrPath | Recipe) -> dict[str, object]:
+    if isinstance(name, Recipe):
+        return dict(_flatten(name.model_dump()))
+    values = dict(_flatten(_read_toml(name)))
+    base = str(values.pop("base", DEFAULT_RECIPE))
+    if base.endswith(".toml"):
+        raise InputError(f"{name}: its base is a file. Name a shipped recipe, such as quick.")
+    return values if name == DEFAULT_RECIPE else _inherited_values(base) | values
+
+
+def _read_toml(name: StrPath) -> dict[str, Any]:
     shipped = {
         file.name.removesuffix(".toml"): file
         for file in files(__name__).iterdir()
         if file.name.endswith(".toml")
     }
     if name not in shipped and not str(name).endswith(".toml"):
-        raise InputError(f"there is no recipe {name}. Use {', '.join(shipped)} or a .toml file.")
+        raise InputError(
+            f"there is no recipe {name}. Use {', '.join(sorted(shipped))} or a .toml file."
+        )
     with shipped[str(name)].open("rb") if name in shipped else open_input(name) as file:
         try:
-            document = tomllib.loads(file.read().decode("utf-8-sig"))
+            return tomllib.loads(file.read().decode("utf-8-sig"))
         except ValueError as error:
             raise InputError(f"{name}: {error}. A recipe is TOML, saved as UTF-8.") from error
+
+
+def _flatten(document: dict[str, Any]) -> Iterator[tuple[str, object]]:
     for section, fields in document.items():
         if isinstance(fields, dict):
             yield from ((f"{section}.{field}", value) for field, value in fields.items())

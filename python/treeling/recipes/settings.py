@@ -1,11 +1,29 @@
 """What a recipe can say. docs/recipes.md explains each setting."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 Probability = Annotated[float, Field(ge=0, lt=1)]
+Share = Annotated[float, Field(gt=0, le=1)]
 Width = Annotated[int, Field(ge=1, le=8192)]
+OptionalWidth = Annotated[int, Field(ge=0, le=8192)]  # 0 leaves the part out
+NOT_EMPTY = Field(min_length=1)
+
+Column = Literal["upos", "xpos", "feats", "lemmas", "heads", "deprels"]
+Script = Literal["original", "latin"]
+LanguageModule = Literal["original", "latin", "dual"]
+ModuleKind = Literal["bottleneck", "unipelt"]
+SCRIPTS: tuple[Script, ...] = ("original", "latin")
 
 
 class Strict(BaseModel):
@@ -15,16 +33,34 @@ class Strict(BaseModel):
 
 
 class EncoderSettings(Strict):
-    name: Annotated[str, Field(min_length=1)]
+    name: Annotated[str, NOT_EMPTY]
+    script: Script | Literal["best"]
     # Shares of the encoder's depth, so that one recipe fits encoders of any size.
-    depths: Annotated[tuple[Annotated[float, Field(gt=0, le=1)], ...], Field(min_length=1)]
-    size: Width
+    depths: Annotated[tuple[Share, ...], NOT_EMPTY]
+    pooling: Literal["mean", "first"]
+    size: OptionalWidth
     dropout: Probability
     word_dropout: Probability
 
 
+class ModuleSettings(Strict):
+    language: LanguageModule | Literal["fused", "auto", "none"]
+    kind: ModuleKind
+    task: bool
+    task_reduction: Annotated[float, Field(ge=1)]
+    fusion: Literal["attention", "plus"]
+    fusion_penalty: NonNegativeFloat
+
+    @property
+    def required(self) -> tuple[LanguageModule, ...]:
+        """The language modules that the encoder must have."""
+        if self.language == "auto" or self.language == "none":
+            return ()
+        return SCRIPTS if self.language == "fused" else (self.language,)
+
+
 class SpellingSettings(Strict):
-    size: Width
+    size: OptionalWidth
     max_features: PositiveInt
     dropout: Probability
 
@@ -32,37 +68,77 @@ class SpellingSettings(Strict):
 class ContextSettings(Strict):
     layers: Annotated[int, Field(ge=0, le=16)]
     size: Width
-    tag_size: Width
+    tag_size: OptionalWidth
     dropout: Probability
 
 
 class HeadSettings(Strict):
-    arc_size: Width
-    relation_size: Width
+    columns: Annotated[tuple[Column, ...], NOT_EMPTY]
+    arc_size: OptionalWidth
+    relation_size: OptionalWidth
+    root: Literal["learned", "start"]
+    distances: bool
     dropout: Probability
     label_smoothing: Probability
 
 
-class TrainingSettings(Strict):
-    steps: PositiveInt | None = None
-    steps_per_root_word: PositiveFloat
-    batch_words: PositiveInt
+class LoopSettings(Strict):
     learning_rate: PositiveFloat
+    adam_betas: tuple[Probability, Probability]
     warmup: Probability
     weight_decay: NonNegativeFloat
     max_gradient_norm: PositiveFloat
-    validations: PositiveInt
+    validations: Annotated[int, Field(ge=1, le=10_000)]
     checkpoint_seconds: NonNegativeFloat
+
+
+class TrainingSettings(LoopSettings):
+    steps: NonNegativeInt
+    epochs: NonNegativeInt
+    batch_sentences: NonNegativeInt
+    batch_words: PositiveInt
+
+
+class AdaptSettings(LoopSettings):
+    modules: tuple[LanguageModule, ...]
+    scheme: str
+    new_pieces: Annotated[tuple[NonNegativeInt, ...], NOT_EMPTY]
+    reduction: Annotated[float, Field(ge=1)]
+    steps: PositiveInt
+    minutes: NonNegativeFloat
+    row_share: Probability
+    row_learning_rate: PositiveFloat
+    block_length: Annotated[int, Field(ge=8)]
+    batch_blocks: Annotated[int, Field(ge=2, multiple_of=2)]  # half for each script, if dual
+    batch_pieces: PositiveInt
+    mask_rate: Share
+    encoder_dropout: bool
+    identity_start: bool
+    held_out_pieces: PositiveInt
 
 
 class Recipe(Strict):
     """The settings of the one network and the one training loop."""
 
     encoder: EncoderSettings
+    modules: ModuleSettings
     spelling: SpellingSettings
     context: ContextSettings
     heads: HeadSettings
     training: TrainingSettings
+    adapt: AdaptSettings
 
-    def with_encoder(self, name: str) -> Self:
-        return self.model_copy(update={"encoder": self.encoder.model_copy(update={"name": name})})
+    @model_validator(mode="after")
+    def _check_parts_agree(self) -> Self:
+        if "deprels" in self.heads.columns and "heads" not in self.heads.columns:
+            raise ValueError("heads.columns has deprels, so it needs heads too")
+        added = self.encoder.size, self.spelling.size, self.context.layers, self.context.tag_size
+        if self.heads.root == "start" and any(added):
+            raise ValueError(
+                "heads.root = start needs the encoder's own vectors, so encoder.size, "
+                "spelling.size, context.layers and context.tag_size must be 0"
+            )
+        return self
+
+    def with_encoder(self, **changes: str) -> Self:
+        return self.model_copy(update={"encoder": self.encoder.model_copy(update=changes)})

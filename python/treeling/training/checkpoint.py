@@ -1,25 +1,41 @@
-"""The state of an unfinished run, in one safetensors file that is replaced whole."""
+"""The state of an unfinished run: one safetensors file for each stage, replaced whole."""
 
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
 import torch
+from filelock import FileLock, Timeout
 from torch import Tensor, nn
 
 from treeling.errors import InputError
 from treeling.files import open_output
-from treeling.model.weights import restore_weights, trained_weights
-from treeling.recipes.settings import Strict
+from treeling.model.storage import FolderFormat
+from treeling.model.weights import restore_weights, take_prefixed, trained_weights, with_prefix
+from treeling.recipes.settings import Recipe, Strict
 
 FORMAT = "1"
 
 
+class Job(Strict):
+    """A stage resumes only from the checkpoint of an equal job."""
+
+    settings: Recipe
+    seed: int
+    data: str
+    encoder: str
+
+
 @dataclass
 class Progress:
-    """Batch order, dropout and the learning rate all follow from `step`."""
+    """Batch order and dropout follow from `step`, so no random state is saved."""
 
     step: int = 0
+    seconds: float = 0.0
     best_score: float = -float("inf")
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
@@ -27,42 +43,36 @@ class Progress:
 @dataclass
 class Checkpoint:
     path: Path
-    job: Strict  # a run resumes only from a checkpoint of an equal job
+    job: Job
 
     def save(self, model: nn.Module, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
-        groups = {"model": trained_weights(model), "best": progress.best_weights}
-        groups |= {str(number): state for number, state in optimizer.state_dict()["state"].items()}
-        tensors = {
-            f"{group}/{name}": tensor
-            for group, members in groups.items()
-            for name, tensor in members.items()
-        }
+        tensors = with_prefix("model", trained_weights(model))
+        tensors |= with_prefix("best", progress.best_weights)
+        for number, state in optimizer.state_dict()["state"].items():
+            tensors |= with_prefix(str(number), state)
         metadata = {
-            "format": FORMAT,
-            "job": self.job.model_dump_json(),
-            "step": str(progress.step),
-            "best_score": str(progress.best_score),
+            name: str(getattr(progress, name)) for name in ("step", "seconds", "best_score")
         }
+        metadata |= {"format": FORMAT, "job": self.job.model_dump_json()}
         with open_output(self.path) as file:
             file.write(safetensors.torch.save(tensors, metadata))
 
     def restore(self, model: nn.Module, optimizer: torch.optim.Optimizer) -> Progress:
-        """Where the saved run stood, or the start if nothing is saved."""
+        """Where the saved stage stood, or the start if nothing is saved."""
         if not self.path.exists():
             return Progress()
-        groups: dict[str, dict[str, Tensor]] = {}
         try:
             with safetensors.safe_open(self.path, "pt") as file:
                 metadata = file.metadata() or {}
-                self._check_job(metadata)
-                for key in file.keys():  # noqa: SIM118 (not a dict)
-                    group, _, name = key.partition("/")
-                    groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
-            restore_weights(model, groups.pop("model"))
-            best_weights = groups.pop("best", {})
-            state = {int(number): tensors for number, tensors in groups.items()}
+            self._check_job(metadata)
+            tensors = safetensors.torch.load(self.path.read_bytes())
+            restore_weights(model, take_prefixed("model", tensors))
+            best_weights = take_prefixed("best", tensors)
+            numbers = {name.partition("/")[0] for name in tensors}
+            state = {int(number): take_prefixed(number, tensors) for number in numbers}
             optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-            return Progress(int(metadata["step"]), float(metadata["best_score"]), best_weights)
+            seconds, best_score = float(metadata["seconds"]), float(metadata["best_score"])
+            return Progress(int(metadata["step"]), seconds, best_score, best_weights)
         except (ValueError, KeyError, safetensors.SafetensorError) as error:
             raise InputError(
                 f"{self.path}: cannot be resumed: {error}. "
@@ -72,6 +82,60 @@ class Checkpoint:
     def _check_job(self, metadata: dict[str, str]) -> None:
         if metadata["format"] != FORMAT:
             raise ValueError("a later version of Treeling wrote it")
-        saved = dict(self.job.model_validate_json(metadata["job"]))
+        saved = dict(Job.model_validate_json(metadata["job"]))
         if changed := [name for name, value in self.job if value != saved[name]]:
             raise ValueError(f"that run differed in its {' and '.join(changed)}")
+
+
+class Checkpoints:
+    """The folder beside an output that holds its run's stages until the output is written."""
+
+    def __init__(self, folder: Path, *, resume: bool) -> None:
+        self.folder = folder
+        self._is_stale = not resume
+
+    def stage(self, name: str, job: Job) -> Checkpoint:
+        if self._is_stale:  # only now, when the new run is sure to start
+            self.clear()
+        return Checkpoint(self.folder / f"{name}.stage", job)
+
+    def clear(self) -> None:
+        for path in self.folder.glob("*.stage"):
+            path.unlink()
+        for half_written in self.folder.glob(".*.stage.*"):
+            shutil.rmtree(half_written)
+        with suppress(OSError):  # absent, or it holds something that is not ours
+            self.folder.rmdir()
+        self._is_stale = False
+
+
+@contextmanager
+def claim(
+    output: Path, kind: FolderFormat[Any], *, resume: bool, force: bool
+) -> Iterator[Checkpoints]:
+    """Keep other runs away from `output`. Its checkpoints go once the block has succeeded."""
+    place = output.resolve()
+    lock = FileLock(place.parent / f".{place.name}.lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise InputError(
+            f"{output}: another run is writing it. Wait for that one, or choose another folder."
+        ) from error
+    except OSError as error:
+        raise InputError(
+            f"{output}: cannot be written: {error.strerror}. Choose another folder."
+        ) from error
+    try:
+        kind.check_destination(output, force=force)
+        checkpoints = Checkpoints(place.parent / f"{place.name}.checkpoint", resume=resume)
+        if any(checkpoints.folder.glob("*.stage")) and not (resume or force):
+            raise InputError(
+                f"{checkpoints.folder}: holds a stopped run. "
+                "Add --resume to finish it, or --force to start again."
+            )
+        yield checkpoints
+        checkpoints.clear()
+    finally:
+        lock.release()
+        Path(lock.lock_file).unlink(missing_ok=True)

@@ -1,27 +1,28 @@
-"""Learning from annotated sentences, as a task for the loop."""
+"""Learning from annotated sentences."""
 
-import hashlib
+import math
 import random
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
 
 import torch
-from accelerate import Accelerator
+from accelerate import PartialState
 
 from treeling import scoring
 from treeling.batching import cut_batches
 from treeling.corpus import Sentence
-from treeling.errors import InputError
+from treeling.model.encoder.source import Source
 from treeling.model.encoder.words import WordEncoder
-from treeling.model.examples import Batch, Example
+from treeling.model.examples import Example
 from treeling.model.folder import Origin
-from treeling.model.labels import Vocabulary, is_annotated
+from treeling.model.labels import Vocabulary
 from treeling.model.network import Network
 from treeling.parser import Parser
 from treeling.progress import log
 from treeling.recipes import Recipe
-from treeling.training.checkpoint import Checkpoint
-from treeling.training.loop import fit, seeded
+from treeling.recipes.settings import SCRIPTS
+from treeling.training.checkpoint import Checkpoints, Job
+from treeling.training.loop import Step, Task, fit, seeded
 from treeling.training.vectors import attach_vectors
 
 CALIBRATION_SENTENCES = 2000
@@ -30,76 +31,106 @@ DEV_METRICS = ("UPOS", "UFeats", "Lemmas", "UAS", "LAS")
 LENGTH_NOISE = 0.3
 
 
-def annotated_only(sentences: Sequence[Sentence], name: str) -> list[Sentence]:
-    """Leave out the sentences that nobody has started on."""
-    annotated = [sentence for sentence in sentences if is_annotated(sentence)]
-    if not annotated:
-        raise InputError(f"{name}: no annotated sentence. Fill in UPOS, HEAD and DEPREL for a few.")
-    if len(annotated) < len(sentences):
-        log.info("%s: leaving out %d unannotated sentences", name, len(sentences) - len(annotated))
-    return annotated
-
-
-def origin_of(train: Sequence[Sentence], dev: Sequence[Sentence], seed: int) -> Origin:
-    digest = hashlib.sha256()
-    for sentence in (*train, "dev", *dev):
-        digest.update(str(sentence).encode())
-    return Origin(seed=seed, sentences=len(train), data_sha256=digest.hexdigest())
-
-
 def fit_parser(
     train: Sequence[Sentence],
     dev: Sequence[Sentence],
     recipe: Recipe,
-    encoder: WordEncoder,
     origin: Origin,
-    checkpoint: Checkpoint | None = None,
+    checkpoints: Checkpoints | None = None,
 ) -> Parser:
-    """A new parser, trained on checked sentences."""
-    accelerator = Accelerator()
-    vocabulary = Vocabulary.collect(train, recipe.spelling.max_features)
-    with seeded(origin.seed):
-        network = Network(recipe, vocabulary, encoder).to(accelerator.device)
-    task = Supervised(Parser(network, origin), train, dev)
-    columns = [*vocabulary.labels, *["heads"] * vocabulary.has_trees]
-    log.info(
-        "Learning %s from %d sentences in %d steps", ", ".join(columns), len(train), task.steps
-    )
-    fit(task, recipe.training, accelerator, origin.seed, checkpoint)
-    return task.parser
+    """A new parser, trained on checked sentences, in the script that does best on `dev`."""
+    source = Source.open(recipe.encoder.name)
+    vocabulary = Vocabulary.collect(train, recipe)
+
+    def fit_script(script: str) -> tuple[float, Parser]:
+        chosen = recipe.with_encoder(script=script)
+        with seeded(origin.seed):
+            encoder = WordEncoder(source, chosen.encoder, chosen.modules)
+            network = Network(chosen, vocabulary, encoder).to(PartialState().device)
+        parser = Parser(network, origin)
+        task = _Lessons(parser, train, dev).task()
+        log.info(
+            "Learning %s from %d sentences in %d steps%s",
+            ", ".join([*vocabulary.labels, *["heads"] * vocabulary.has_trees]),
+            len(train),
+            task.steps,
+            ", reading them romanised" if script == "latin" else "",
+        )
+        job = Job(
+            settings=recipe, seed=origin.seed, data=origin.data_sha256, encoder=encoder.identity()
+        )
+        checkpoint = checkpoints.stage(script, job) if checkpoints else None
+        return fit(task, recipe.training, origin.seed, checkpoint).best_score, parser
+
+    if recipe.encoder.script != "best":
+        return fit_script(recipe.encoder.script)[1]
+    if not dev:
+        log.info("There is no --dev to choose a script on, so the encoder reads the original one")
+        return fit_script("original")[1]
+    _, parser = max(map(fit_script, SCRIPTS), key=lambda result: result[0])
+    log.info("The %s script does best on dev", parser.network.recipe.encoder.script)
+    return parser
 
 
-class Supervised:
+def default_steps(n_words: int) -> int:
+    """Fitted on dev sets from 32 to 1,700 sentences. More steps learn a few sentences by heart."""
+    return max(round(4 * n_words**0.68), 1)
+
+
+class _Lessons:
     def __init__(self, parser: Parser, train: Sequence[Sentence], dev: Sequence[Sentence]) -> None:
-        self.parser, self.model, self.dev = parser, parser.network, dev
-        self.settings = self.model.recipe.training
+        self.parser, self.network, self.dev = parser, parser.network, dev
+        recipe, encoder = self.network.recipe, self.network.encoder
+        self.settings = recipe.training
         self.examples = [parser.featurizer.labelled(sentence) for sentence in train]
         self.dev_examples = [parser.featurizer.unlabelled(sentence) for sentence in dev]
-        attach_vectors(self.examples, self.model.encoder)
-        attach_vectors(self.dev_examples, self.model.encoder)
-        sample = self.examples[:: 1 + len(train) // CALIBRATION_SENTENCES]
-        self.model.vector_reader.calibrate(
-            torch.cat([example.vectors for example in sample if example.vectors is not None])
-        )
-        n_words = sum(map(len, train))
-        self.steps: int = self.settings.steps or max(
-            round(self.settings.steps_per_root_word * n_words**0.5), 1
-        )
-        self.validate = self._score_dev if dev else None
+        if encoder.is_frozen and recipe.heads.root == "learned":
+            attach_vectors(self.examples, encoder)
+            attach_vectors(self.dev_examples, encoder)
+        if recipe.encoder.size:
+            sample = self.examples[:: 1 + len(train) // CALIBRATION_SENTENCES]
+            vectors = [example.vectors for example in sample if example.vectors is not None]
+            with torch.no_grad():
+                words = torch.cat(vectors or [encoder([example.words for example in sample]).words])
+            self.network.vector_reader.calibrate(words)
 
-    def batches(self, start: int) -> Iterator[Batch]:
-        plan = (batch for epoch in count() for batch in self._epoch(epoch))
-        for examples in islice(plan, start, None):
-            yield self.parser.featurizer.batch(examples, self.model.device)
+    def task(self) -> Task:
+        steps = self.settings.steps or sum(len(self._epoch(n)) for n in range(self.settings.epochs))
+        return Task(
+            self.network,
+            self._steps_from,
+            steps or default_steps(sum(map(len, self.examples))),
+            validate=self._score_dev if self.dev else None,
+        )
 
-    def _epoch(self, number: int) -> list[list[Example]]:
+    def _steps_from(self, start: int) -> Iterator[Step]:
+        plan = (step for epoch in count() for step in self._epoch(epoch))
+        for batches in islice(plan, start, None):
+            sizes = [sum(map(len, examples)) for examples in batches]
+            yield [
+                (self.parser.featurizer.batch(examples, self.network.device), size / sum(sizes))
+                for examples, size in zip(batches, sizes, strict=True)
+            ]
+
+    def _epoch(self, number: int) -> list[list[list[Example]]]:
+        """Steps, of batches, of examples."""
         generator = random.Random(repr((self.parser.origin.seed, number)))
-        lengths = [len(example) for example in self.examples]
-        noisy = [n * generator.uniform(1 - LENGTH_NOISE, 1 + LENGTH_NOISE) for n in lengths]
-        order = sorted(range(len(lengths)), key=noisy.__getitem__, reverse=number % 2 == 1)
-        batches = list(cut_batches(lengths, self.settings.batch_words, order))
+        if size := self.settings.batch_sentences:
+            shuffled = generator.sample(self.examples, len(self.examples))
+            n_steps = math.ceil(len(shuffled) / size)
+            return [self._cut(shuffled[k * size : (k + 1) * size]) for k in range(n_steps)]
+        noisy = [
+            len(e) * generator.uniform(1 - LENGTH_NOISE, 1 + LENGTH_NOISE) for e in self.examples
+        ]
+        # In turns from either end, so that the batch left half full is not always the same.
+        order = sorted(range(len(noisy)), key=noisy.__getitem__, reverse=number % 2 == 1)
+        batches = self._cut(self.examples, order)
         generator.shuffle(batches)
-        return [[self.examples[i] for i in batch] for batch in batches]
+        return [[batch] for batch in batches]
+
+    def _cut(self, examples: list[Example], order: list[int] | None = None) -> list[list[Example]]:
+        batches = cut_batches([*map(len, examples)], self.settings.batch_words, order)
+        return [[examples[i] for i in batch] for batch in batches]
 
     def _score_dev(self) -> float:
         parsed = self.parser.annotate_examples(self.dev, self.dev_examples)

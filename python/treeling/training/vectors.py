@@ -34,22 +34,23 @@ def cache_folder() -> Path:
 
 def attach_vectors(examples: Sequence[Example], encoder: WordEncoder) -> None:
     """Give each example its vectors, mapped from files so that they need not fit in memory."""
+    identity = f"{CACHE_FORMAT} {encoder.identity()} {encoder.transformer.device}"
     with progress_bar("encoding", "words", sum(map(len, examples))) as bar:
         for chunk in cut_chunks(examples, CHUNK_WORDS):
-            vectors = _cached_vectors([example.words for example in chunk], encoder)
+            vectors = _cached_vectors([example.words for example in chunk], encoder, identity)
             for example, own in zip(chunk, vectors.split([*map(len, chunk)]), strict=True):
                 example.vectors = own
             bar.update(len(vectors))
 
 
-def _cached_vectors(sentences: list[list[str]], encoder: WordEncoder) -> Tensor:
-    key = json.dumps([CACHE_FORMAT, encoder.identity, str(encoder.transformer.device), sentences])
+def _cached_vectors(sentences: list[list[str]], encoder: WordEncoder, identity: str) -> Tensor:
+    key = json.dumps([identity, sentences])
     path = cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()}.vectors"
     with suppress(OSError, safetensors.SafetensorError):  # absent or cut short: compute it again
         os.utime(path)
         return safetensors.torch.load_file(path)["vectors"]
     limit = torch.finfo(torch.float16).max
-    vectors: Tensor = encoder(sentences).clamp(-limit, limit).to("cpu", torch.float16)
+    vectors: Tensor = encoder(sentences).words.clamp(-limit, limit).to("cpu", torch.float16)
     try:
         with open_output(path) as file:
             file.write(safetensors.torch.save({"vectors": vectors}))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import torch
 import transformers
@@ -12,11 +13,6 @@ from huggingface_hub import snapshot_download
 
 from treeling.errors import ModelError
 from treeling.progress import log
-
-
-def absolute_name(name: str) -> str:
-    """A name that means the same encoder from any working directory."""
-    return str(Path(name).resolve()) if Path(name).is_dir() else name
 
 
 def load_config(name: str) -> Any:
@@ -36,25 +32,27 @@ def load_tokenizer(name: str) -> Any:
     return _load(transformers.AutoTokenizer, name, split_special_tokens=True)
 
 
-def load_transformer(name: str, config: Any) -> Any:
-    """The layers that `config` counts, from the bottom up."""
-    try:
-        has_sdpa = transformers.MODEL_MAPPING[type(config)]._supports_sdpa
-    except ValueError as error:  # this torch cannot import that family's code
-        raise _unusable(name, error, "Use another encoder") from error
-    attention = "sdpa" if has_sdpa else "eager"
+def load_transformer(name: str, config: Any, *, with_head: bool = False) -> Any:
+    """The layers that `config` counts, from the bottom up, frozen. The head is the masked LM's."""
+    # DeBERTa's code is decorated with torch.jit.script, which torch no longer has.
+    with patch.object(torch.jit, "script", lambda function: function, create=True):
+        family: Any = transformers.MODEL_MAPPING[type(config)]
+    attention = "sdpa" if family._supports_sdpa else "eager"
     config._attn_implementation = attention  # whatever config.json asked for
     transformer, report = _load(
-        transformers.AutoModel,
+        transformers.AutoModelForMaskedLM if with_head else transformers.AutoModel,
         name,
         config=config,
         attn_implementation=attention,
         dtype=torch.float32,
         output_loading_info=True,
     )
-    if missing := [key for key in report["missing_keys"] if not key.startswith("pooler.")]:
-        raise ModelError(f"the encoder {name} lacks the weights {missing[0]}. Fetch it again.")
-    return transformer
+    if missing := [key for key in report["missing_keys"] if "pooler." not in key]:
+        raise ModelError(
+            f"the encoder {name} lacks the weights {missing[0]}. "
+            "Use a whole masked language model, such as XLM-R or mBERT."
+        )
+    return transformer.requires_grad_(False)
 
 
 def revision(name: str) -> str:

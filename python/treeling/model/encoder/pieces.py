@@ -1,10 +1,16 @@
 """Cutting words into an encoder's pieces, and long sentences into windows."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from treeling.errors import ModelError
 from treeling.model.encoder.loading import load_tokenizer
+from treeling.model.encoder.source import Piece, Source
+from treeling.model.encoder.vocabulary import extend_tokenizer
+
+# A longer word keeps its two ends, so that a pasted blob costs no more than a long word.
+MAX_WORD_PIECES = 32
 
 
 class Piecer:
@@ -12,20 +18,34 @@ class Piecer:
 
     def __init__(self, tokenizer: Any) -> None:
         self.tokenizer = tokenizer
+        self.size = len(tokenizer)
         self.start_id: int = tokenizer.cls_token_id
         self.end_id: int = tokenizer.sep_token_id
         self.padding_id: int = tokenizer.pad_token_id
         self.unknown_id: int = tokenizer.unk_token_id
+        self.mask_id: int = tokenizer.mask_token_id
+        self._control_ids = {self.start_id, self.end_id, self.padding_id, self.mask_id}
+        if None in (*self._control_ids, self.unknown_id):
+            raise ModelError(
+                f"the tokenizer of {tokenizer.name_or_path} lacks a start, end, padding, mask or "
+                "unknown token. Use a BERT-like encoder such as XLM-R or mBERT."
+            )
 
     @classmethod
     def load(cls, name: str) -> Self:
-        piecer = cls(load_tokenizer(name))
-        if None in (piecer.start_id, piecer.end_id, piecer.padding_id, piecer.unknown_id):
-            raise ModelError(
-                f"the tokenizer of {name} lacks a start, end, padding or unknown token. "
-                "Use a BERT-like encoder such as XLM-R or mBERT."
-            )
-        return piecer
+        """The tokenizer of a pretrained or an adapted encoder."""
+        return cls.of(Source.open(name))
+
+    @classmethod
+    def of(cls, source: Source) -> Self:
+        return cls(load_tokenizer(source.base)).extended(source.pieces)
+
+    def extended(self, pieces: Sequence[Piece]) -> Self:
+        if not pieces:
+            return self
+        tokenizer = copy.copy(self.tokenizer)
+        tokenizer._tokenizer = extend_tokenizer(tokenizer.backend_tokenizer, pieces)
+        return type(self)(tokenizer)
 
     def split(self, words: Sequence[str]) -> list[list[int]]:
         """The piece ids of each word: at least one, even if the tokenizer drops every letter."""
@@ -35,8 +55,15 @@ class Piecer:
         # Byte-level tokenizers mark the start of a word by the space before it.
         spaced = [f" {word}" for word in distinct]
         pieces = self.tokenizer(spaced, add_special_tokens=False, verbose=False)["input_ids"]
-        by_word = dict(zip(distinct, pieces, strict=True))
-        return [by_word[word] or [self.unknown_id] for word in words]
+        by_word = dict(zip(distinct, map(self._tidy, pieces), strict=True))
+        return [by_word[word] for word in words]
+
+    def _tidy(self, pieces: list[int]) -> list[int]:
+        if len(pieces) > MAX_WORD_PIECES:
+            pieces = pieces[: MAX_WORD_PIECES // 2] + pieces[-MAX_WORD_PIECES // 2 :]
+        # SentencePiece finds "<pad>" in a word even when told not to.
+        pieces = [self.unknown_id if piece in self._control_ids else piece for piece in pieces]
+        return pieces or [self.unknown_id]
 
 
 class Window(NamedTuple):

@@ -1,4 +1,4 @@
-"""One vector a word from a frozen pretrained encoder."""
+"""One vector a word from a pretrained encoder."""
 
 from collections.abc import Sequence
 from itertools import chain, islice
@@ -8,63 +8,69 @@ import torch
 from torch import Tensor, nn
 
 from treeling.batching import cut_batches
-from treeling.errors import ModelError
+from treeling.errors import InputError
 from treeling.model.encoder import loading
+from treeling.model.encoder.assembly import assemble, window_size
 from treeling.model.encoder.pieces import Piecer, cut_windows
-from treeling.recipes.settings import EncoderSettings
+from treeling.model.encoder.source import Source
+from treeling.recipes.settings import EncoderSettings, LanguageModule, ModuleSettings
+from treeling.translit import romanize
 
-MAX_WINDOW = 512
 BATCH_PIECES = {"cpu": 1024}
 GPU_BATCH_PIECES = 16384
-# A longer word keeps its two ends, so that a pasted blob costs no more than a long word.
-MAX_WORD_PIECES = 32
 # Saved models hold this sentence's vector: never change it.
 PROBE = ("The", "cat", "спит", "في", "家", "ውስጥ", ".")
+
+
+class Vectors(NamedTuple):
+    words: Tensor  # [words of all sentences, size]
+    starts: Tensor  # [sentence, size]: the start token of its first window
 
 
 class Row(NamedTuple):
     """One window as the encoder reads it, with start and end tokens."""
 
     pieces: list[int]
-    word_of_piece: list[int]  # an index into the call's words, or their count for none
+    # The vector that each piece adds to: the words', then the starts', then -1 for none.
+    owners: list[int]
 
 
 class WordEncoder(nn.Module):
-    """The mean of a word's pieces in a few layers. Layers above those are never loaded."""
+    """Pools a word's pieces in a few layers. Layers above those are never loaded."""
 
-    def __init__(self, settings: EncoderSettings) -> None:
+    def __init__(self, source: Source, settings: EncoderSettings, modules: ModuleSettings) -> None:
         super().__init__()
-        self.name = loading.absolute_name(settings.name)
-        config = loading.load_config(self.name)
+        self.settings, self.module_settings = settings, modules
+        self.source = source.keeping(choose_modules(source, settings, modules))
+        config = loading.load_config(source.base)
         n_layers = config.num_hidden_layers
         self.layers = sorted({max(round(depth * n_layers), 1) for depth in settings.depths})
         config.num_hidden_layers = self.layers[-1]
-        self.piecer = Piecer.load(self.name)
-        self.transformer = loading.load_transformer(self.name, config).requires_grad_(False)
-        if len(self.piecer.tokenizer) > config.vocab_size:
-            raise ModelError(
-                f"the tokenizer of {self.name} has more pieces than the encoder has embeddings. "
-                "Save the two again from the same model."
-            )
+        self.piecer = Piecer.of(source)
+        self.scheme = source.scheme() if settings.script == "latin" else None
+        self.transformer = loading.load_transformer(source.base, config)
+        assemble(self.transformer, self.source, self.piecer, modules)
+        self.is_frozen = not any(weight.requires_grad for weight in self.parameters())
         self.size: int = len(self.layers) * config.hidden_size
-        # RoBERTa's family spends the first positions on padding.
-        embeddings = getattr(self.transformer, "embeddings", None)
-        reserved = getattr(embeddings, "padding_idx", -1) + 1
-        self.window: int = min(config.max_position_embeddings - reserved, MAX_WINDOW) - 2
-        self.identity = f"{self.name} {loading.revision(self.name)} {self.layers}"
+        self.window = window_size(self.transformer)
         self.eval()
 
-    def train(self, mode: bool = True) -> Self:
-        """Frozen, so its dropout stays off."""
-        return super().train(False)
+    def identity(self) -> str:
+        """Changes whenever the vectors before any training would."""
+        return repr(
+            (self.source.identity(), self.layers, self.settings.script, self.settings.pooling)
+        )
 
-    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
-        """Returns [words, size] for the words of all sentences, in order."""
+    def train(self, mode: bool = True) -> Self:
+        """A frozen encoder's dropout stays off."""
+        return super().train(mode and not self.is_frozen)
+
+    def forward(self, sentences: Sequence[Sequence[str]]) -> Vectors:
         device = self.transformer.device
-        word_pieces = [_clip(word) for word in self.piecer.split([*chain.from_iterable(sentences)])]
-        n_words = len(word_pieces)
-        rows = self._cut_rows(word_pieces, [len(sentence) for sentence in sentences])
-        sums = torch.zeros(n_words + 1, self.size, device=device)  # the last row takes the rest
+        rows = self.cut_rows(sentences)
+        n_vectors = sum(map(len, sentences)) + len(sentences)
+        sums = torch.zeros(n_vectors + 1, self.size, device=device)  # the last takes the rest
+        counts = torch.zeros(n_vectors + 1, device=device)
         budget = BATCH_PIECES.get(device.type, GPU_BATCH_PIECES)
         for batch in cut_batches([len(row.pieces) for row in rows], budget):
             pieces = [rows[i].pieces for i in batch]
@@ -75,31 +81,94 @@ class WordEncoder(nn.Module):
                 return_dict=True,
             ).hidden_states
             states = torch.cat([layers[layer] for layer in self.layers], -1)  # [row, piece, size]
-            owners = _pad([rows[i].word_of_piece for i in batch], n_words, device)
-            sums.index_add_(0, owners.flatten(), states.flatten(0, 1))
-        return sums[:-1] / torch.tensor([len(word) for word in word_pieces], device=device)[:, None]
+            owners = _pad([rows[i].owners for i in batch], -1, device).flatten() % len(sums)
+            sums.index_add_(0, owners, states.flatten(0, 1).float())
+            counts += owners.bincount(minlength=len(counts))
+        means = sums[:-1] / counts[:-1, None]
+        return Vectors(means[: -len(sentences)], means[-len(sentences) :])
 
-    def signature(self) -> Tensor:
-        """[size]. Tells this encoder from another by what it computes, not by its files."""
-        return self.forward([PROBE]).mean(0)
-
-    def _cut_rows(self, word_pieces: list[list[int]], lengths: list[int]) -> list[Row]:
-        nobody = len(word_pieces)
-        numbered = enumerate(word_pieces)
+    def cut_rows(self, sentences: Sequence[Sequence[str]]) -> list[Row]:
+        words = [*chain.from_iterable(sentences)]
+        numbered = enumerate(
+            self.piecer.split(romanize(words, self.scheme) if self.scheme else words)
+        )
+        is_mean = self.settings.pooling == "mean"
         rows = []
-        for length in lengths:
-            owned = [(piece, i) for i, word in islice(numbered, length) for piece in word]
+        for start, sentence in enumerate(sentences, len(words)):
+            owned = [
+                (piece, word if is_mean or at == 0 else -1)
+                for word, pieces in islice(numbered, len(sentence))
+                for at, piece in enumerate(pieces)
+            ]
             for read, kept in cut_windows(len(owned), self.window):
-                pieces = [owned[at][0] for at in read]
-                owners = [owned[at][1] if at in kept else nobody for at in read]
-                framed = [self.piecer.start_id, *pieces, self.piecer.end_id]
-                rows.append(Row(framed, [nobody, *owners, nobody]))
+                pieces = [self.piecer.start_id, *(owned[at][0] for at in read), self.piecer.end_id]
+                owners = [owned[at][1] if at in kept else -1 for at in read]
+                rows.append(Row(pieces, [-1 if read.start else start, *owners, -1]))
         return rows
 
+    def penalty(self) -> Tensor | float:
+        """What the encoder adds to the training loss."""
+        if len(self.source.modules) < 2:
+            return 0.0
+        from treeling.model.encoder.modules import fusion_penalty
 
-def _clip(pieces: list[int]) -> list[int]:
-    half = MAX_WORD_PIECES // 2
-    return pieces if len(pieces) <= MAX_WORD_PIECES else pieces[:half] + pieces[-half:]
+        return self.module_settings.fusion_penalty * fusion_penalty(self.transformer)
+
+    def count_parameters(self) -> int:
+        """Those trained with the task. A prefix counts as itself, not as the MLP that makes it."""
+        trained = [
+            (name, weight) for name, weight in self.named_parameters() if weight.requires_grad
+        ]
+        keys_and_values = 2 * self.layers[-1]
+        return sum(
+            weight.numel() * (keys_and_values if ".wte." in name else 1)
+            for name, weight in trained
+            if ".control_trans." not in name
+        )
+
+    @torch.no_grad()
+    def fusion_weights(self, words: Sequence[str]) -> tuple[list[str], Tensor]:
+        """The pieces of the first window, and their bottleneck fusions: [layer, piece, script]."""
+        pieces = self.cut_rows([words])[0].pieces
+        ids = torch.tensor([pieces], device=self.transformer.device)
+        [by_layer] = (
+            self.eval()
+            .transformer(
+                input_ids=ids,
+                attention_mask=torch.ones_like(ids),
+                output_adapter_fusion_attentions=True,
+            )
+            .adapter_fusion_attentions.values()
+        )
+        weights = [torch.as_tensor(layer["output_adapter"][0]) for layer in by_layer.values()]
+        return self.piecer.tokenizer.convert_ids_to_tokens(pieces), torch.stack(weights)
+
+    @torch.no_grad()
+    def signature(self) -> Tensor:
+        """[size]. Tells this encoder from another by what it computes, not by its files."""
+        return self.eval().forward([PROBE]).words.mean(0).cpu()
+
+
+def choose_modules(
+    source: Source, settings: EncoderSettings, modules: ModuleSettings
+) -> list[LanguageModule]:
+    """The language modules that these settings read."""
+    if modules.language == "auto":
+        wanted: list[LanguageModule] = [
+            "latin" if settings.script == "latin" else "original",
+            "dual",
+        ]
+        return [name for name in wanted if name in source.modules][:1]
+    for name in modules.required:
+        from treeling.model.encoder.modules import kind_of
+
+        if name not in source.modules or kind_of(source.modules[name]) != modules.kind:
+            raise InputError(
+                f"the encoder {settings.name} has no {modules.kind} language module '{name}', "
+                "which the recipe reads. Give raw text with --raw, or give an encoder that "
+                "`treeling adapt` made with the same recipe."
+            )
+    return list(modules.required)
 
 
 def _pad(rows: list[list[int]], filler: int, device: torch.device) -> Tensor:

@@ -1,0 +1,84 @@
+"""Adapting an encoder to a language from raw text: ScriptMix's vocabulary and language modules."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from treeling.adapt.raw import RawText, read_raw
+from treeling.adapt.stages import Stage, add_vocabulary, plan
+from treeling.files import StrPath
+from treeling.model.encoder.source import ADAPTED_ENCODER, Source
+from treeling.progress import format_duration, log
+from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
+from treeling.training.checkpoint import Job, claim
+from treeling.training.data import Paths, digest
+from treeling.training.loop import fit
+
+__all__ = ["adapt", "estimate_seconds"]
+
+
+def adapt(
+    raw: Paths,
+    output: StrPath,
+    *,
+    recipe: StrPath | Recipe = DEFAULT_RECIPE,
+    encoder: StrPath | None = None,
+    seed: int = 0,
+    settings: Mapping[str, object] | None = None,
+    exclude: Collection[str] = (),
+    resume: bool = False,
+    force: bool = False,
+) -> dict[str, tuple[float, float]]:
+    """Write an adapted encoder, which any recipe takes as its encoder.
+
+    Returns each stage's held-out loss before and after. `exclude` holds the `raw.sentence_key`
+    of sentences to leave out. The other options are those of `treeling.train`.
+    """
+    chosen = load_recipe(recipe, settings, encoder)
+    text, folder = read_raw(raw, exclude), Path(output)
+    job_sha256 = digest(
+        [chosen.encoder.name, chosen.modules.kind, chosen.adapt, seed, text.digest()]
+    )
+    if resume and ADAPTED_ENCODER.is_at(folder):
+        manifest, _ = ADAPTED_ENCODER.read(folder)
+        if manifest.job_sha256 == job_sha256:
+            log.info("%s is already adapted", folder)
+            return manifest.held_out_loss
+    with claim(folder, ADAPTED_ENCODER, resume=resume, force=force) as checkpoints:
+        source = add_vocabulary(text, chosen, seed)
+        log.info("Adapting takes about %s", format_duration(_estimate(source, text, chosen)))
+        job = Job(settings=chosen, seed=seed, data=text.digest(), encoder=source.identity())
+        losses = {}
+        for module, budget in plan(chosen).items():
+            stage = Stage(source, module, text, chosen, seed)
+            task = stage.task(budget)
+            before = stage.held_out_loss()
+            done = fit(task, stage.settings, seed, checkpoints.stage(stage.name, job))
+            losses[stage.name] = before, stage.held_out_loss()
+            log.info(
+                "%s: held-out loss %.2f to %.2f in %d steps, %s",
+                *(stage.name, *losses[stage.name], done.step, format_duration(done.seconds)),
+            )
+            source = stage.result(source)
+        source.save(folder, job_sha256, losses, force=force)
+    log.info("Saved %s", folder)
+    return losses
+
+
+def estimate_seconds(
+    raw: Paths,
+    *,
+    recipe: StrPath | Recipe = DEFAULT_RECIPE,
+    encoder: StrPath | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> float:
+    """How long `adapt` would train on this machine. It checks the input, and writes nothing."""
+    chosen, text = load_recipe(recipe, settings, encoder), read_raw(raw)
+    return _estimate(add_vocabulary(text, chosen, 0), text, chosen)
+
+
+def _estimate(source: Source, text: RawText, recipe: Recipe) -> float:
+    stages = plan(recipe)
+    if not stages:
+        return 0.0
+    per_step = Stage(source, list(stages)[-1], text, recipe, 0).seconds_per_step()
+    return sum(min(budget.steps * per_step, budget.seconds) for budget in stages.values())

@@ -1,0 +1,88 @@
+"""Raw text as blocks of pieces, masked for the language model."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, count, islice
+from typing import TypeAlias
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from treeling.model.encoder.masked_lm import MaskedBatch
+from treeling.model.encoder.pieces import Piecer
+from treeling.recipes.settings import AdaptSettings
+from treeling.training.loop import Step
+
+Stream: TypeAlias = NDArray[np.int32]
+
+# Of the positions asked about, as in BERT. The rest keep their piece.
+HIDDEN_SHARE, SWAPPED_SHARE = 0.8, 0.1
+
+
+def to_stream(text: NDArray[np.uint32], word_pieces: list[list[int]]) -> Stream:
+    """The pieces of a text whose words are indices into `word_pieces`."""
+    return np.fromiter(chain.from_iterable(map(word_pieces.__getitem__, text)), np.int32)
+
+
+class Blocks:
+    """Steps of masked blocks, with equally many from each stream. No block has padding."""
+
+    def __init__(
+        self,
+        streams: Sequence[Stream],
+        piecer: Piecer,
+        settings: AdaptSettings,
+        window: int,
+        seed: int,
+    ) -> None:
+        self.streams, self.piecer, self.settings = streams, piecer, settings
+        self.seed = seed % 2**64
+        self.length = min(settings.block_length - 2, window, *map(len, streams))
+        self.blocks_per_batch = max(settings.batch_pieces // (self.length + 2), 1)
+
+    def over(self, streams: Sequence[Stream], seed: int) -> "Blocks":
+        """Blocks of the same shape from other streams."""
+        return Blocks(streams, self.piecer, self.settings, self.length, seed)
+
+    def steps_from(self, start: int, device: torch.device) -> Iterator[Step]:
+        each = self.settings.batch_blocks // len(self.streams)
+        sources = [islice(self._shuffled(stream), start * each, None) for stream in self.streams]
+        for step in count(start):
+            blocks = [block for source in sources for block in islice(source, each)]
+            batches = self._masked(blocks, np.random.default_rng([self.seed, 0, step]))
+            asked = sum(len(batch.answers) for batch in batches)
+            yield [(batch.to(device), len(batch.answers) / asked) for batch in batches]
+
+    def fixed_batches(self, n_pieces: int) -> list[MaskedBatch]:
+        """Blocks spread evenly over the streams, with the same masks whatever the seed."""
+        each = max(n_pieces // self.length // len(self.streams), 1)
+        blocks = []
+        for stream in self.streams:
+            starts = range(0, len(stream) - self.length + 1, self.length)
+            chosen = starts[:: max(len(starts) // each, 1)][:each]
+            blocks += [stream[start : start + self.length] for start in chosen]
+        return self._masked(blocks, np.random.default_rng(0))
+
+    def _shuffled(self, stream: Stream) -> Iterator[Stream]:
+        last_start = len(stream) - self.length
+        for epoch in count():
+            generator = np.random.default_rng([self.seed, 1, epoch])
+            offset = generator.integers(min(self.length, last_start + 1))
+            for start in generator.permutation(np.arange(offset, last_start + 1, self.length)):
+                yield stream[start : start + self.length]
+
+    def _masked(self, blocks: list[Stream], generator: np.random.Generator) -> list[MaskedBatch]:
+        original = np.stack(blocks).astype(np.int64)  # [block, position]
+        n_asked = max(round(self.settings.mask_rate * self.length), 1)
+        is_asked = generator.random(original.shape).argsort(1) < n_asked
+        fate = np.where(is_asked, generator.random(original.shape), 1)
+        others = generator.permutation(original.ravel()).reshape(original.shape)
+        pieces = np.where(fate < HIDDEN_SHARE + SWAPPED_SHARE, others, original)
+        pieces = np.where(fate < HIDDEN_SHARE, self.piecer.mask_id, pieces)
+        frame = ((0, 0), (1, 1))
+        pieces = np.pad(pieces, frame, constant_values=(self.piecer.start_id, self.piecer.end_id))
+        parts = (pieces, np.pad(is_asked, frame), original[is_asked].reshape(len(blocks), -1))
+        batches = zip(
+            *(torch.from_numpy(p).split(self.blocks_per_batch) for p in parts), strict=True
+        )
+        return [MaskedBatch(shown, asked, answers.flatten()) for shown, asked, answers in batches]

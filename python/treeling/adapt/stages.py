@@ -1,0 +1,163 @@
+"""The stages of adaptation: new pieces, their rows, then one language module at a time."""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from accelerate import PartialState
+
+from treeling import translit
+from treeling.adapt.blocks import Blocks, to_stream
+from treeling.adapt.raw import RawText
+from treeling.adapt.vocabulary import choose_pieces, first_rows
+from treeling.errors import InputError
+from treeling.model.encoder import loading
+from treeling.model.encoder.assembly import base_signature
+from treeling.model.encoder.masked_lm import MaskedLM
+from treeling.model.encoder.modules import module_config
+from treeling.model.encoder.pieces import Piecer
+from treeling.model.encoder.source import BASE_SIGNATURE, ROWS, Adaptation, Piece, Source
+from treeling.progress import log
+from treeling.recipes.settings import SCRIPTS, LanguageModule, Recipe, Script
+from treeling.training.loop import Task, seeded
+
+FREQUENCY_SAMPLE = 1024
+
+
+def scripts_of(module: LanguageModule | None) -> Sequence[Script]:
+    """None stands for the rows, which serve both scripts."""
+    return SCRIPTS if module is None or module == "dual" else [module]
+
+
+def spell(text: RawText, scheme: translit.Scheme) -> dict[Script, list[str]]:
+    return {"original": text.words, "latin": translit.romanize(text.words, scheme)}
+
+
+def choose_scheme(text: RawText, name: str) -> translit.Scheme:
+    sample = [text.words[word] for word in text.train[:: 1 + len(text.train) // 20_000]]
+    if name == "auto":
+        return translit.load_scheme(translit.fitting_scheme(sample))
+    translit.check_fit(name, sample)
+    return translit.load_scheme(name)
+
+
+def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> Source:
+    """The base encoder with new pieces for both scripts, whose rows are not trained yet."""
+    scheme = choose_scheme(text, recipe.adapt.scheme)
+    source = Source.open(recipe.encoder.name)
+    if source.adaptation:
+        raise InputError(f"{recipe.encoder.name}: is adapted already. Start from {source.base}.")
+    config = loading.load_config(source.base)
+    base = loading.load_transformer(source.base, config, with_head=True)
+    piecer = Piecer.of(source)
+    pieces: dict[str, Piece] = {}
+    for script, words in spell(text, scheme).items():
+        log.info(
+            "Vocabulary, %s",
+            "as written" if script == "original" else f"by the scheme {scheme.name}",
+        )
+        counts: dict[str, int] = {}
+        for word, count in zip(words, text.counts().tolist(), strict=True):
+            if count:
+                counts[word] = counts.get(word, 0) + count
+        chosen = choose_pieces(counts, piecer, recipe.adapt.new_pieces)
+        pieces = pieces | {piece.text: piece for piece in chosen if piece.text not in pieces}
+    with seeded(seed):
+        rows = first_rows([*pieces.values()], piecer, scheme, base.get_input_embeddings().weight)
+    adaptation = Adaptation(scheme=scheme.table, pieces=tuple(pieces.values()), modules={})
+    return Source(source.base, adaptation, {ROWS: rows, BASE_SIGNATURE: base_signature(base)})
+
+
+class Budget(NamedTuple):
+    steps: int
+    seconds: float
+
+
+def plan(recipe: Recipe) -> dict[LanguageModule | None, Budget]:
+    """Each stage and its budget. None is the stage that trains the new rows."""
+    settings = recipe.adapt
+    modules = list(dict.fromkeys(settings.modules))
+    seconds = 60 * settings.minutes or math.inf
+    stages: dict[LanguageModule | None, Budget] = {}
+    if share := settings.row_share:
+        stages[None] = Budget(
+            math.ceil(share * settings.steps), seconds * (share if modules else 1)
+        )
+    for module in modules:
+        stages[module] = Budget(settings.steps, seconds * (1 - share) / len(modules))
+    return stages
+
+
+class Stage:
+    """A masked language model and its text, ready to train the rows or one new module."""
+
+    def __init__(
+        self,
+        source: Source,
+        module: LanguageModule | None,
+        text: RawText,
+        recipe: Recipe,
+        seed: int,
+    ) -> None:
+        self.name, self.source = module or ROWS, source.keeping(())
+        self.settings = recipe.adapt
+        if module is None:
+            rate = self.settings.row_learning_rate
+            self.settings = self.settings.model_copy(update={"learning_rate": rate})
+        else:
+            # The module for both scripts gets the parameters of two.
+            reduction = self.settings.reduction / (2 if module == "dual" else 1)
+            config = module_config(recipe.modules.kind, reduction, invertible=True)
+            self.source = self.source.adding(module, config, {})
+        piecer = Piecer.of(source)
+        spelled = spell(text, source.scheme())
+        splits = [piecer.split(spelled[script]) for script in scripts_of(module)]
+        train, held_out = ([to_stream(part, split) for split in splits] for part in text[1:])
+        counts = sum(np.bincount(stream, minlength=piecer.size) for stream in train)
+        self.device = PartialState().device
+        with seeded(seed, self.name):
+            self.model = MaskedLM(self.source, piecer, recipe, torch.tensor(counts)).to(self.device)
+        self.blocks, self.held_out = (
+            Blocks(streams, piecer, self.settings, self.model.window, seed)
+            for streams in (train, held_out)
+        )
+
+    def task(self, budget: Budget) -> Task:
+        sample = self.blocks.fixed_batches(FREQUENCY_SAMPLE)
+        self.model.match_frequencies([batch.to(self.device) for batch in sample])
+        return Task(self.model, partial(self.blocks.steps_from, device=self.device), *budget)
+
+    def held_out_loss(self) -> float:
+        """Nats for each masked piece, over the whole vocabulary."""
+        losses = [
+            -self.model.log_probabilities(batch.to(self.device))
+            .cpu()
+            .gather(1, batch.answers[:, None])
+            for batch in self.held_out.fixed_batches(self.settings.held_out_pieces)
+        ]
+        return float(torch.cat(losses).mean())
+
+    def seconds_per_step(self) -> float:
+        """Measured on one batch, with no update."""
+        batch, share = next(self.blocks.steps_from(0, self.device))[0]
+        for _ in range(2):  # the first pass pages the weights in
+            started = time.perf_counter()
+            with seeded():
+                loss = self.model.train()(batch)
+            loss.backward()
+            loss.item()
+            seconds = time.perf_counter() - started
+        self.model.zero_grad()
+        return seconds / share
+
+    def result(self, so_far: Source) -> Source:
+        """`so_far` with what this stage has learned."""
+        learned = self.model.learned()
+        if self.model.module is None:
+            return replace(so_far, weights=so_far.weights | learned)
+        return so_far.adding(self.model.module, self.source.modules[self.model.module], learned)

@@ -1,0 +1,117 @@
+"""Vocabulary augmentation (Chau, Lin and Smith, 2020), for WordPiece and SentencePiece encoders."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import torch
+from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+from torch import Tensor
+
+from treeling.model.encoder.pieces import Piecer
+from treeling.model.encoder.source import Piece
+from treeling.model.encoder.vocabulary import piece_marks
+from treeling.progress import log
+from treeling.translit import Scheme, romanize
+
+LEARNED_PIECES = 5000
+MIN_FREQUENCY = 5
+MAX_ALPHABET = 1000
+MAX_UNKNOWN_RATE = 0.01
+INNER, UNKNOWN = "##", "[UNK]"
+
+
+def choose_pieces(words: Mapping[str, int], piecer: Piecer, sizes: Sequence[int]) -> list[Piece]:
+    """The best new pieces for a text's word counts: the least of `sizes` that is enough."""
+    ranked = rank_pieces(words, piecer)
+    for size in sorted(sizes):
+        rate = unknown_rate(words, piecer.extended(ranked[:size]))
+        if rate < MAX_UNKNOWN_RATE:
+            break
+    before = unknown_rate(words, piecer)
+    log.info(
+        "  %d new pieces take unknown pieces from %.1f%% to %.1f%%",
+        *(len(ranked[:size]), 100 * before, 100 * rate),
+    )
+    return ranked[:size]
+
+
+def unknown_rate(words: Mapping[str, int], piecer: Piecer) -> float:
+    split = list(zip(piecer.split(list(words)), words.values(), strict=True))
+    unknown = sum(pieces.count(piecer.unknown_id) * count for pieces, count in split)
+    return unknown / sum(len(pieces) * count for pieces, count in split)
+
+
+def rank_pieces(words: Mapping[str, int], piecer: Piecer) -> list[Piece]:
+    """Pieces that the encoder lacks: first by use in words that they rescue, then by any use."""
+    first_mark, inner_mark = piece_marks(piecer.tokenizer)
+    normalizer = piecer.tokenizer.backend_tokenizer.normalizer
+    seen = [normalizer.normalize_str(word) if normalizer else word for word in words]
+    learned = _learn_pieces(list(zip(seen, words.values(), strict=True)))
+    rescues: Counter[str] = Counter()
+    uses: Counter[str] = Counter()
+    splits = zip(learned.encode_batch(seen), piecer.split(list(words)), words.values(), strict=True)
+    for new, old, count in splits:
+        is_rescued = old.count(piecer.unknown_id) > new.tokens.count(UNKNOWN)
+        for token in new.tokens:
+            if token != UNKNOWN:
+                text = (
+                    inner_mark + token[len(INNER) :]
+                    if token.startswith(INNER)
+                    else first_mark + token
+                )
+                uses[text] += count
+                rescues[text] += count * is_rescued
+    known, total = piecer.tokenizer.get_vocab(), uses.total()
+    lacking = [text for text in uses if text not in known]
+    lacking.sort(key=lambda text: (-rescues[text], 0 if rescues[text] else -uses[text]))
+    return [Piece(text, math.log(uses[text] / total)) for text in lacking]
+
+
+def first_rows(pieces: Sequence[Piece], piecer: Piecer, scheme: Scheme, base: Tensor) -> Tensor:
+    """Start each new piece at the mean of the old pieces that spell it, romanised if need be.
+
+    base: [old pieces, size]. Returns [new pieces, size].
+    """
+    if not pieces:
+        return base[:0].clone()
+    model = piecer.tokenizer.backend_tokenizer.model
+    rows = []
+    for piece in pieces:
+        ids = [piecer.unknown_id]
+        for text in (piece.text, _romanized(piece.text, scheme)):
+            if piecer.unknown_id in ids:
+                ids = [token.id for token in model.tokenize(text)]
+        rows.append(base[ids].mean(0))
+    start = torch.stack(rows)
+    # Means are shorter than real rows, and noise parts pieces that romanise alike.
+    start = start + 0.2 * start.std(1, keepdim=True) * torch.randn_like(start)
+    usual_length = float(base[:: 1 + len(base) // 4096].norm(dim=1).mean())
+    return torch.nn.functional.normalize(start, dim=1) * usual_length
+
+
+def _romanized(piece: str, scheme: Scheme) -> str:
+    letters = piece.lstrip("#▁")
+    return piece.removesuffix(letters) + romanize(letters, scheme)
+
+
+def _learn_pieces(words: Sequence[tuple[str, int]]) -> Tokenizer:
+    letters: Counter[str] = Counter()
+    for word, count in words:
+        letters.update(dict.fromkeys(word, count))
+    alphabet = [letter for letter, _ in letters.most_common(MAX_ALPHABET)]
+    tokenizer = Tokenizer(models.WordPiece(unk_token=UNKNOWN))
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    trainer = trainers.WordPieceTrainer(
+        vocab_size=LEARNED_PIECES,
+        min_frequency=MIN_FREQUENCY,
+        limit_alphabet=MAX_ALPHABET,
+        initial_alphabet=alphabet,
+        # The trainer breaks ties by ids that it hands out in hash order, unless they are given.
+        special_tokens=[UNKNOWN, *(INNER + letter for letter in alphabet)],
+        show_progress=False,
+    )
+    tokenizer.train_from_iterator((f"{word} " * count for word, count in words), trainer)
+    plain = Tokenizer(tokenizer.model)  # without those special tokens
+    plain.pre_tokenizer = tokenizer.pre_tokenizer
+    return plain

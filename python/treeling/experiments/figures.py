@@ -1,0 +1,149 @@
+"""ScriptMix's two pictures: gradient conflict between scripts, and fusion weights."""
+
+import statistics
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from treeling import corpus
+from treeling.adapt.raw import read_raw
+from treeling.adapt.stages import Stage, add_vocabulary, plan
+from treeling.errors import InputError
+from treeling.files import StrPath, open_output
+from treeling.model.encoder.source import Source
+from treeling.parser import Parser
+from treeling.recipes import DEFAULT_RECIPE, load_recipe
+from treeling.recipes.settings import SCRIPTS, LanguageModule
+from treeling.training.data import Paths
+from treeling.training.loop import fit
+from treeling.translit import normalize
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SMOOTHING = 0.6
+PICTURE_FORMATS = ("svg", "png", "pdf")
+MODULES: tuple[LanguageModule, ...] = (*SCRIPTS, "dual")
+
+
+class Similarities(NamedTuple):
+    """Cosines between the gradients of two batches, at even points of training."""
+
+    separate: list[float]  # the mean over the two scripts' own modules
+    dual: list[float]  # of one module for both, between a batch of each script
+
+
+def gradient_similarity(
+    raw: Paths,
+    *,
+    points: int = 10,
+    recipe: StrPath = DEFAULT_RECIPE,
+    encoder: StrPath | None = None,
+    seed: int = 0,
+    settings: Mapping[str, object] | None = None,
+) -> Similarities:
+    """Train three new language modules, and measure as they learn. None of them is kept."""
+    changes = {"adapt.modules": MODULES, "adapt.row_share": 0, "adapt.validations": points}
+    chosen, text = load_recipe(recipe, {**(settings or {}), **changes}, encoder), read_raw(raw)
+    source = Source.open(chosen.encoder.name)
+    if not source.pieces:
+        source = add_vocabulary(text, chosen, seed)
+    cosines = {}
+    for module, budget in plan(chosen).items():
+        probe = _GradientProbe(Stage(source, module, text, chosen, seed))
+        fit(probe.stage.task(budget)._replace(validate=probe.measure), chosen.adapt, seed)
+        cosines[module] = probe.cosines
+    rows = list(zip(*cosines.values(), strict=False))  # a time budget may skip a point
+    return Similarities([statistics.fmean(row[:2]) for row in rows], [row[2] for row in rows])
+
+
+class _GradientProbe:
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.cosines: list[float] = []
+        # The first batch is of the first script and the second of the last, be they one or two.
+        streams = stage.blocks.streams
+        self.sides = [
+            stage.blocks.over([stream], seed).steps_from(0, stage.device)
+            for seed, stream in enumerate((streams[0], streams[-1]), stage.blocks.seed + 1)
+        ]
+
+    def measure(self) -> float:
+        weights = [
+            weight for weight in self.stage.model.encoder.parameters() if weight.requires_grad
+        ]
+        gradients = []
+        for side in self.sides:
+            for batch, share in next(side):
+                (self.stage.model(batch) * share).backward()
+            gradients.append(torch.cat([weight.grad.flatten() for weight in weights]))
+            self.stage.model.zero_grad()
+        self.cosines.append(float(functional.cosine_similarity(gradients[0], gradients[1], dim=0)))
+        return 0.0
+
+
+def relative_similarity(similarities: Similarities) -> list[float]:
+    """The dual module's smoothed similarity, as a share of the separate modules'."""
+    pairs = zip(_smoothed(similarities.dual), _smoothed(similarities.separate), strict=True)
+    return [dual / separate if separate else float("nan") for dual, separate in pairs]
+
+
+def plot_gradient_similarity(similarities: Similarities, output: StrPath) -> None:
+    relative = relative_similarity(similarities)
+    done = [100 * (point + 1) / len(relative) for point in range(len(relative))]
+    with _picture(output, (6, 3.5)) as figure:
+        axes = figure.subplots()
+        axes.plot(done, [1] * len(done), label="a module for each script")
+        axes.plot(done, relative, marker="o", label="one module for both")
+        axes.set(xlabel="training done (%)", ylabel="relative gradient similarity")
+        axes.legend()
+
+
+def fusion_weights(parser: Parser, text: str) -> tuple[list[str], Tensor]:
+    """The pieces of the text's first sentence, and their weights: [layer, piece, script]."""
+    encoder = parser.network.encoder
+    sentences = corpus.from_text(text)
+    if len(encoder.source.modules) < 2:
+        raise InputError("the model fuses no modules. Train one with --recipe scriptmix.")
+    if not sentences:
+        raise InputError("the text is empty. Give a sentence.")
+    return encoder.fusion_weights(normalize(sentences[0].forms))
+
+
+def plot_fusion_weights(pieces: list[str], weights: Tensor, output: StrPath) -> None:
+    with _picture(output, (2 + 0.25 * len(pieces), 6)) as figure:
+        panels = figure.subplots(len(SCRIPTS), sharex=True)
+        for axes, script, shares in zip(panels, SCRIPTS, weights.unbind(-1), strict=True):
+            image = axes.imshow(shares.numpy(), vmin=0, vmax=1, aspect="auto")
+            axes.set(title=f"weight of the {script} script's module", ylabel="layer")
+        panels[-1].set_xticks(range(len(pieces)), pieces, rotation=90, parse_math=False)
+        figure.colorbar(image, ax=panels)
+
+
+def picture_format(output: StrPath) -> str:
+    suffix = Path(output).suffix.removeprefix(".").lower()
+    if suffix not in PICTURE_FORMATS:
+        raise InputError(f"{output}: not a picture. End it in .{', .'.join(PICTURE_FORMATS)}.")
+    return suffix
+
+
+@contextmanager
+def _picture(output: StrPath, inches: tuple[float, float]) -> Iterator["Figure"]:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=inches, layout="constrained")
+    yield figure
+    with open_output(output) as file:
+        figure.savefig(file, format=picture_format(output))
+
+
+def _smoothed(values: list[float]) -> list[float]:
+    smooth = values[:1]
+    for value in values[1:]:
+        smooth.append(SMOOTHING * smooth[-1] + (1 - SMOOTHING) * value)
+    return smooth

@@ -1,0 +1,121 @@
+"""Tables 3 to 6 of the ScriptMix paper, whole or in part, resumable."""
+
+import json
+from collections.abc import Mapping, Sequence
+from itertools import product
+from pathlib import Path
+
+from treeling import scoring
+from treeling.adapt import adapt
+from treeling.adapt.raw import read_raw, sentence_key
+from treeling.errors import InputError
+from treeling.experiments.scriptmix import paper
+from treeling.experiments.scriptmix.tables import Result, format_tables
+from treeling.experiments.splits import Split, cut_runs, find_treebank
+from treeling.files import StrPath, open_output
+from treeling.model.folder import MODEL
+from treeling.progress import log
+from treeling.recipes import Recipe, load_recipe
+from treeling.training.checkpoint import claim
+from treeling.training.data import digest, origin_of
+from treeling.training.supervised import fit_parser
+
+__all__ = ["Result", "format_tables", "reproduce"]
+
+SHOTS = ("16", "32", "full")
+# The paper trains a model for each of the two tasks.
+TASKS: dict[str, dict[str, object]] = {
+    "UPOS": {"heads.columns": ["upos"], "encoder.pooling": "first"},
+    "LAS": {"heads.columns": ["heads", "deprels"], "encoder.pooling": "mean"},
+}
+
+
+def reproduce(
+    treebanks: StrPath,
+    raw: StrPath,
+    output: StrPath,
+    *,
+    languages: Sequence[str] = (),
+    recipes: Sequence[str] = (),
+    shots: Sequence[str] = (),
+    metrics: Sequence[str] = (),
+    runs: int | None = None,
+    encoder: StrPath | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> list[Result]:
+    """Run what the folder `output` does not hold yet. An empty choice means the paper's.
+
+    `raw` holds LANGUAGE.txt, or a folder LANGUAGE, for each language.
+    """
+    languages = _choice("language", languages, paper.TREEBANKS)
+    shots, metrics = _choice("shots", shots, SHOTS), _choice("metric", metrics, TASKS)
+    chosen = {name: load_recipe(name, settings, encoder) for name in recipes or paper.RECIPES}
+    parts = {code: find_treebank(Path(treebanks), paper.TREEBANKS[code]) for code in languages}
+    texts = {code: _find_raw(Path(raw), code) for code in languages}
+    results = []
+    for language in languages:
+        splits, folder = cut_runs(parts[language]), Path(output, language)
+        scored = {sentence_key(s) for split in splits for s in (*split.dev, *split.test)}
+        for name, recipe in _adapted(chosen, texts[language], scored, folder).items():
+            for size, metric, (seed, split) in product(shots, metrics, enumerate(splits[:runs])):
+                if not recipes and size == "full" and name not in paper.FULL_DATA_RECIPES:
+                    continue
+                log.info("%s: %s, %s, %s sentences, run %d", language, name, metric, size, seed + 1)
+                data = split if size == "full" else split.few(int(size), seed)
+                task = load_recipe(recipe, TASKS[metric])
+                stem = folder / f"{Path(name).stem}-{metric}-{size}-{seed}"
+                results.append(
+                    Result(name, language, size, metric, *_run(data, task, metric, seed, stem))
+                )
+    return results
+
+
+def _choice(
+    what: str, given: Sequence[str], known: Sequence[str] | Mapping[str, object]
+) -> list[str]:
+    if unknown := [name for name in given if name not in known]:
+        raise InputError(f"the paper has no {what} {unknown[0]}. Choose among {', '.join(known)}.")
+    return list(dict.fromkeys(given or known))
+
+
+def _find_raw(root: Path, language: str) -> Path:
+    for path in (root / f"{language}.txt", root / language):
+        if path.exists():
+            return path
+    raise InputError(f"{root}: has no {language}.txt and no folder {language}. Add its raw text.")
+
+
+def _adapted(
+    recipes: dict[str, Recipe], raw: Path, scored: set[str], folder: Path
+) -> dict[str, Recipe]:
+    """The recipes with their encoders. Those that adapt alike share one."""
+    groups: dict[str, list[str]] = {}
+    for name, recipe in recipes.items():
+        if recipe.modules.required:
+            key = digest([recipe.encoder.name, recipe.modules.kind, recipe.adapt])
+            groups.setdefault(key, []).append(name)
+    adapted = dict(recipes)
+    for key, names in groups.items():
+        modules = sorted({module for name in names for module in recipes[name].modules.required})
+        recipe = load_recipe(recipes[names[0]], {"adapt.modules": modules})
+        job = digest([key, read_raw(raw, scored).digest()])[:12]
+        place = folder / f"encoder-{job}-{'-'.join(modules)}"
+        adapt(raw, place, recipe=recipe, exclude=scored, resume=True)
+        adapted |= {name: load_recipe(recipes[name], encoder=place) for name in names}
+    return adapted
+
+
+def _run(split: Split, recipe: Recipe, metric: str, seed: int, stem: Path) -> tuple[float, int]:
+    """The test score and the count of parameters. Only they are kept, not the model."""
+    origin = origin_of(split.train, split.dev, recipe, seed)
+    place = stem.with_name(f"{stem.name}-{digest([origin, *split.test])[:12]}")
+    record = place.with_name(f"{place.name}.json")
+    if not record.exists():
+        with claim(place, MODEL, resume=True, force=False) as checkpoints:
+            parser = fit_parser(split.train, split.dev, recipe, origin, checkpoints)
+            scores = scoring.evaluate(split.test, parser.annotate(split.test), partial=True)
+            outcome = [scores[metric], parser.network.encoder.count_parameters()]
+            with open_output(record) as file:
+                file.write(json.dumps(outcome).encode())
+    score, parameters = json.loads(record.read_bytes())
+    return score, parameters

@@ -1,0 +1,58 @@
+"""Training, dev and test sentences from a Universal Dependencies release, with no leak."""
+
+import random
+from pathlib import Path
+from typing import NamedTuple
+
+from treeling import corpus
+from treeling.adapt.raw import sentence_key
+from treeling.corpus import Sentence
+from treeling.errors import InputError
+from treeling.experiments.crossval import cut_folds
+
+FOLDS = 8
+OFFICIAL_RUNS = 5
+
+
+class Split(NamedTuple):
+    train: list[Sentence]
+    dev: list[Sentence]
+    test: list[Sentence]
+
+    def few(self, shots: int, seed: int) -> "Split":
+        """With that many training and dev sentences. Fewer shots are a subset of more."""
+        train, dev = (random.Random(seed).sample(part, len(part))[:shots] for part in self[:2])
+        return Split(train, dev, self.test)
+
+
+def find_treebank(root: Path, name: str) -> dict[str, Path]:
+    """The parts that a treebank such as `ug_udt` has, anywhere under `root`."""
+    found = {
+        part: path
+        for part in Split._fields
+        for path in sorted(root.rglob(f"{name}-ud-{part}.conllu"))[:1]
+    }
+    if "test" not in found:
+        raise InputError(f"{root}: has no {name}-ud-test.conllu. Name a folder of UD treebanks.")
+    return found
+
+
+def cut_runs(parts: dict[str, Path]) -> list[Split]:
+    """The treebank's own split for each of five seeds or, if it has none, its test file's folds."""
+    if len(parts) == len(Split._fields):
+        split = Split(*(corpus.read_treebanks([parts[part]]) for part in Split._fields))
+        return [_without_leaks(split)] * OFFICIAL_RUNS
+    folds = cut_folds(corpus.read_treebanks([parts["test"]]), FOLDS, seed=0)
+    runs = []
+    for run in range(FOLDS):
+        test, dev, *train = folds[run:] + folds[:run]
+        runs.append(_without_leaks(Split([s for fold in train for s in fold], dev, test)))
+    return runs
+
+
+def _without_leaks(split: Split) -> Split:
+    """Even official splits repeat some sentences. The test part stays whole."""
+    scored = set(map(sentence_key, split.test))
+    dev = [sentence for sentence in split.dev if sentence_key(sentence) not in scored]
+    scored.update(map(sentence_key, dev))
+    return Split([s for s in split.train if sentence_key(s) not in scored], dev, split.test)

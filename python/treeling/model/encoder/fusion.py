@@ -1,0 +1,42 @@
+"""Mixing the outputs of the two scripts' language modules."""
+
+import torch
+from adapters import DynamicAdapterFusionConfig
+from adapters.methods.modeling import BertFusion
+from torch import Tensor, nn
+
+# The value matrix is linear, so it may as well be applied once, after mixing.
+CONFIG = DynamicAdapterFusionConfig(value_before_softmax=False)
+ATTENTION_DROPOUT = 0.1
+
+
+class FusionPlus(nn.Module):
+    """AdapterFusion+: a linear gate on the candidates, in place of attention from the input."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.gate = nn.Linear(2 * size, 2, bias=False)
+        self.value = nn.Linear(size, size, bias=False)
+        nn.init.normal_(self.gate.weight, std=0.02)
+        self.value.weight.data.fill_(1e-6).fill_diagonal_(1)
+
+    def forward(
+        self,
+        query: Tensor,
+        key: Tensor,
+        value: Tensor,
+        residual: Tensor,
+        output_attentions: bool = False,
+    ) -> Tensor | tuple[Tensor, Tensor]:
+        """Called as `BertFusion` is. key and value: [row, piece, 2, size]. The query is unused."""
+        weights = self.gate(key.flatten(2)).softmax(-1)  # [row, piece, 2]
+        fused: Tensor = residual + self.value((weights[..., None] * value).sum(2))
+        return (fused, weights.detach().cpu()) if output_attentions else fused
+
+
+def make_fusion(form: str, size: int) -> nn.Module:
+    return FusionPlus(size) if form == "plus" else BertFusion(CONFIG, size, ATTENTION_DROPOUT)
+
+
+def distance_from_identity(value: Tensor) -> Tensor:
+    return (torch.eye(len(value), device=value.device) - value).square().sum()

@@ -1,0 +1,89 @@
+"""Language modules to and from AdapterHub's format."""
+
+import json
+from pathlib import Path
+
+import adapters
+from torch import nn
+
+from treeling.errors import InputError, ModelError
+from treeling.files import StrPath, scratch_beside
+from treeling.model.encoder import loading, modules
+from treeling.model.encoder.assembly import assemble, base_signature
+from treeling.model.encoder.pieces import Piecer
+from treeling.model.encoder.source import BASE_SIGNATURE, Adaptation, Source
+from treeling.model.storage import reporting_damage
+from treeling.model.weights import with_prefix
+from treeling.recipes import load_recipe
+from treeling.recipes.settings import LanguageModule
+from treeling.translit import SchemeLike, load_scheme
+
+EMBEDDINGS = "embeddings"
+SCHEME = "scheme.tsv"
+
+
+def export_modules(encoder: StrPath, output: StrPath) -> None:
+    """Write a new folder with each language module, the grown embeddings, and the scheme."""
+    source, folder = Source.open(str(encoder)), Path(output)
+    if not source.adaptation:
+        raise ModelError(
+            f"{encoder}: not an adapted encoder. Name one that `treeling adapt` wrote."
+        )
+    if folder.exists():
+        raise InputError(f"{folder}: exists. Choose a new folder.")
+    piecer = Piecer.of(source)
+    with scratch_beside(folder) as scratch:
+        staged = scratch / "folder"
+        for name in (*source.modules, None):
+            transformer = loading.load_transformer(source.base, loading.load_config(source.base))
+            assemble(
+                transformer, source.keeping([name] if name else []), piecer, load_recipe().modules
+            )
+            if name:
+                (staged / name).mkdir(parents=True)
+                transformer.save_adapter(str(staged / name), name, use_safetensors=True)
+        whole = nn.Embedding.from_pretrained(transformer.get_input_embeddings().weight)
+        transformer.set_input_embeddings(whole)
+        modules.enable(transformer)
+        transformer.save_embeddings(str(staged / EMBEDDINGS), "default", piecer.tokenizer)
+        (staged / SCHEME).write_text(source.adaptation.scheme, encoding="utf-8")
+        staged.replace(folder)
+
+
+def import_module(
+    adapter: StrPath,
+    encoder: StrPath,
+    output: StrPath,
+    *,
+    name: LanguageModule = "original",
+    scheme: SchemeLike = None,
+    force: bool = False,
+) -> None:
+    """Write `encoder`, adapted or not, with the adapter in a local folder as its module `name`."""
+    source, folder = Source.open(str(encoder)), Path(adapter)
+    transformer = loading.load_transformer(source.base, loading.load_config(source.base))
+    modules.enable(transformer)
+    with reporting_damage(folder):
+        saved = json.loads((folder / "adapter_config.json").read_bytes())
+        config = dict(adapters.AdapterConfig.load(dict(saved["config"])).to_dict())
+        modules.check_supported(config, folder)
+        report: dict[str, list[str]] = {}
+        try:
+            transformer.load_adapter(
+                str(folder.resolve()),
+                load_as=name,
+                loading_info=report,
+                use_safetensors=(folder / "adapter.safetensors").exists(),
+            )
+        except RuntimeError as error:
+            raise ModelError(
+                f"{folder}: does not fit {source.base}. Name its own encoder."
+            ) from error
+    misfits = [*report.get("missing_keys", ()), *report.get("unexpected_keys", ())]
+    if any(".pool." not in key for key in misfits):  # those repeat the prefixes
+        raise ModelError(f"{folder}: has other layers than {source.base}. Name its own encoder.")
+    if not source.adaptation:
+        adaptation = Adaptation(scheme=load_scheme(scheme).table, pieces=(), modules={})
+        source = Source(source.base, adaptation, {BASE_SIGNATURE: base_signature(transformer)})
+    weights = {key: w.detach() for key, w in modules.weights_of(transformer, name).items()}
+    source.adding(name, config, with_prefix(name, weights)).save(Path(output), "", {}, force=force)

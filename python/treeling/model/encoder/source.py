@@ -1,0 +1,106 @@
+"""What an encoder is made of: a pretrained base, and what `adapt` added to it."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import safetensors.torch
+from torch import Tensor
+
+from treeling.files import absolute_name
+from treeling.model.encoder import loading
+from treeling.model.storage import FolderFormat
+from treeling.recipes.settings import LanguageModule, Strict
+from treeling.translit import Scheme, load_scheme
+
+ROWS = "rows"
+BASE_SIGNATURE = "base_signature"
+
+
+class Piece(NamedTuple):
+    text: str
+    log_probability: float  # SentencePiece chooses among pieces by it
+
+
+class Adaptation(Strict):
+    scheme: str  # the romanisation table itself
+    pieces: tuple[Piece, ...]
+    modules: dict[LanguageModule, dict[str, Any]]  # configurations as `adapters` writes them
+
+
+class Manifest(Strict):
+    base: str
+    job_sha256: str
+    held_out_loss: dict[str, tuple[float, float]]  # before and after each stage
+    adaptation: Adaptation
+
+
+ADAPTED_ENCODER = FolderFormat("an adapted encoder", "adapt", "encoder.json", Manifest, version=1)
+
+
+@dataclass(frozen=True)
+class Source:
+    base: str
+    adaptation: Adaptation | None = None
+    # ROWS, BASE_SIGNATURE, and "MODULE/NAME" for each weight of a language module.
+    weights: dict[str, Tensor] = field(default_factory=dict)
+
+    @classmethod
+    def open(cls, name: str) -> Self:
+        """An adapted encoder's folder, or else a pretrained encoder's name or folder."""
+        if not (Path(name) / ADAPTED_ENCODER.manifest_name).exists():
+            return cls(absolute_name(name))
+        manifest, weights = ADAPTED_ENCODER.read(Path(name))
+        return cls(manifest.base, manifest.adaptation, weights)
+
+    @property
+    def modules(self) -> dict[LanguageModule, dict[str, Any]]:
+        return self.adaptation.modules if self.adaptation else {}
+
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        return self.adaptation.pieces if self.adaptation else ()
+
+    def scheme(self) -> Scheme:
+        return Scheme(self.adaptation.scheme, "the encoder") if self.adaptation else load_scheme()
+
+    def keeping(self, names: Collection[LanguageModule]) -> Self:
+        """With only these language modules, in this order."""
+        if not self.adaptation:
+            return self
+        modules = {name: self.modules[name] for name in names}
+        dropped = tuple(f"{name}/" for name in self.modules if name not in names)
+        return replace(
+            self,
+            adaptation=self.adaptation.model_copy(update={"modules": modules}),
+            weights={key: w for key, w in self.weights.items() if not key.startswith(dropped)},
+        )
+
+    def adding(
+        self, name: LanguageModule, config: dict[str, Any], weights: dict[str, Tensor]
+    ) -> Self:
+        """With one more language module, or another one under the same name."""
+        others = self.keeping([other for other in self.modules if other != name])
+        assert others.adaptation, "a pretrained encoder has no scheme to keep with a module"
+        modules = others.modules | {name: config}
+        adaptation = others.adaptation.model_copy(update={"modules": modules})
+        return replace(self, adaptation=adaptation, weights=others.weights | weights)
+
+    def save(
+        self, folder: Path, job_sha256: str, losses: dict[str, tuple[float, float]], *, force: bool
+    ) -> None:
+        assert self.adaptation, "a pretrained encoder has nothing of ours to save"
+        manifest = Manifest(
+            base=self.base, job_sha256=job_sha256, held_out_loss=losses, adaptation=self.adaptation
+        )
+        ADAPTED_ENCODER.write(folder, manifest, self.weights, force=force)
+
+    def identity(self) -> str:
+        """Changes whenever the encoder does. Its base must be on this machine."""
+        digest = hashlib.sha256(repr((self.base, loading.revision(self.base))).encode())
+        if self.adaptation:
+            digest.update(self.adaptation.model_dump_json().encode())
+            digest.update(safetensors.torch.save(self.weights))
+        return digest.hexdigest()

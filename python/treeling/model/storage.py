@@ -1,0 +1,98 @@
+"""Folders of one JSON manifest and one safetensors file: no pickle and no code."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import safetensors.torch
+from pydantic import ValidationError
+from torch import Tensor
+
+from treeling.errors import InputError, ModelError
+from treeling.files import open_output, scratch_beside
+from treeling.recipes import describe_problems
+from treeling.recipes.settings import Strict
+
+WEIGHTS = "weights.safetensors"
+
+Manifest = TypeVar("Manifest", bound=Strict)
+
+
+@dataclass(frozen=True)
+class FolderFormat(Generic[Manifest]):
+    noun: str  # with its article
+    command: str
+    manifest_name: str
+    schema: type[Manifest]
+    version: int
+
+    def is_at(self, folder: Path) -> bool:
+        return (folder / self.manifest_name).is_file() and (folder / WEIGHTS).is_file()
+
+    def check_destination(self, folder: Path, *, force: bool) -> None:
+        """Refuse to write where something would be lost."""
+        if self.is_at(folder):
+            if not force:
+                raise InputError(f"{folder}: already holds {self.noun}. Add --force to replace it.")
+        elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(
+                f"{folder}: exists and is not {self.noun}. Choose a new or empty folder."
+            )
+
+    def write(
+        self, folder: Path, manifest: Manifest, tensors: dict[str, Tensor], *, force: bool
+    ) -> None:
+        self.check_destination(folder, force=force)
+        weights = safetensors.torch.save(tensors)
+        document = {"format": self.version, "weights_sha256": hashlib.sha256(weights).hexdigest()}
+        text = json.dumps(document | manifest.model_dump(mode="json"), ensure_ascii=False, indent=1)
+        contents = {WEIGHTS: weights, self.manifest_name: text.encode()}
+        with scratch_beside(folder.resolve()) as scratch:
+            staged = scratch / "folder"
+            for name, content in contents.items():
+                with open_output(staged / name) as file:
+                    file.write(content)
+            if folder.exists():  # file by file, since the user may keep notes in it
+                for name in contents:
+                    (staged / name).replace(folder / name)
+            else:
+                staged.replace(folder)
+
+    def read(self, folder: Path) -> tuple[Manifest, dict[str, Tensor]]:
+        if not (folder / self.manifest_name).is_file():
+            cause = f"it has no {self.manifest_name}" if folder.exists() else "no such folder"
+            raise ModelError(
+                f"{folder}: not {self.noun}: {cause}. "
+                f"Name a folder that `treeling {self.command}` wrote."
+            )
+        with reporting_damage(folder / self.manifest_name):
+            document = dict(json.loads((folder / self.manifest_name).read_bytes()))
+            if (version := document.pop("format")) != self.version:
+                raise ModelError(
+                    f"{folder}: has format {version}, and this version of Treeling reads "
+                    f"format {self.version}. Upgrade Treeling."
+                )
+            checksum = document.pop("weights_sha256")
+            manifest = self.schema.model_validate(document)
+        with reporting_damage(folder / WEIGHTS):
+            weights = (folder / WEIGHTS).read_bytes()
+            if hashlib.sha256(weights).hexdigest() != checksum:
+                raise ValueError(f"its checksum is not the one in {self.manifest_name}")
+            return manifest, safetensors.torch.load(weights)
+
+
+@contextmanager
+def reporting_damage(path: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, TypeError, KeyError, safetensors.SafetensorError) as error:
+        cause = str(error)
+        if isinstance(error, ValidationError):
+            cause = describe_problems(error)
+        elif isinstance(error, KeyError):
+            cause = f"it lacks {error}"
+        raise ModelError(f"{path}: damaged: {cause}. Copy it again, or make it anew.") from error
