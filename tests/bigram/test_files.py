@@ -111,6 +111,9 @@ def test_bad_input_is_refused_with_its_place(tmp_path):
     (looped := tmp_path / "looped.conllu").write_text(PARSED + conllu("a 1 dep _"))
     result = run_cli("bigram", "fit", looped, "-o", tmp_path / "table")
     assert_refused(result, "looped.conllu, line 16", "word 1 cannot have the head 1")
+    assert_refused(
+        run_cli("bigram", "fit", "-", "-o", tmp_path / "table", stdin=""), "no sentences"
+    )
     assert not (tmp_path / "table").exists()
     assert_refused(run_cli("bigram", "parse", looped, "--table", looped), "not a bigram table")
 

@@ -65,12 +65,14 @@ def with_heads(sentence: Sentence, heads: Sequence[int]) -> Sentence:
 
 
 def _examples(path: StrPath, format: Format, uniform: bool) -> Iterator[Example]:
-    name, faulty, first_problem = display_name(path), 0, ""
+    name, faulty, first_problem, sentence = display_name(path), 0, "", None
     for sentence in corpus.read_input(path, format):
         if not uniform and (problems := sentence.training_problems()):
             faulty, first_problem = faulty + 1, first_problem or problems[0]
         heads = None if uniform else sentence.heads
         yield Example(sentence.forms, heads, None, f"{name}, line {sentence.line}")
+    if sentence is None:
+        raise InputError(f"{name}: has no sentences. Name a CoNLL-U or text file that has some.")
     if faulty:
         message = (
             "warning: %s: %d sentence(s) with faulty annotation were used as they are. First, %s"

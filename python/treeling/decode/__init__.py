@@ -85,7 +85,7 @@ def marginals(
     Returns the shape and float type of `scores`: each word's row sums to 1, and the rest is 0.
     The result carries no gradient.
     """
-    return like(scores, call(_trees.posterior, scores, lengths, projective, single_root)[0])
+    return like(scores, _posterior(scores, lengths, projective, single_root)[0])
 
 
 @overload
@@ -104,9 +104,13 @@ def log_partition(
     Returns a scalar or `[batch]`, in float32 at least. For a tensor that requires a gradient it is
     differentiable once, and its gradient is `marginals`.
     """
-    gradient, total = call(_trees.posterior, scores, lengths, projective, single_root)
+    gradient, total = _posterior(scores, lengths, projective, single_root)
     if not is_tensor(scores):
         return total[()]
     from treeling.decode._autograd import with_gradient
 
     return with_gradient(scores, total, gradient)
+
+
+def _posterior(*arguments: Any) -> tuple[Floats, Floats]:
+    return _trees.posterior(*arguments) or call(_trees.posterior, *arguments)
