@@ -81,28 +81,29 @@ def time_the_rest():
 
 
 def compare_threads():
-    scores = noise(25, 4096, np.float32)
+    batches = {decode.mst: 2048, decode.eisner: 2048, decode.marginals: 512}
+    jobs = [functools.partial(f, noise(25, size, np.float32)) for f, size in batches.items()]
 
-    def seconds_on(count, function):
+    def seconds_on(count):
         threads.set_count(count)
-        return best_seconds(lambda: function(scores), rounds=10, clock=time.perf_counter)[0]
+        return best_seconds(*jobs, rounds=5, clock=time.perf_counter)
 
-    print_header("4,096 sentences of 25 words", "two threads against one")
-    for function in (decode.mst, decode.eisner, decode.marginals):
-        one, two = np.min([[seconds_on(n, function) for n in (1, 2)] for _ in range(3)], axis=0)
-        print_row(f"`{function.__name__}`", f"{one / two:.2f}x")
+    one, two = np.min([[seconds_on(1), seconds_on(2)] for _ in range(120)], axis=0)
+    print_header("25 words, float32", "batch", "two threads against one")
+    for (function, size), gain in zip(batches.items(), one / two, strict=True):
+        print_row(f"`{function.__name__}`", f"{size:,}", f"{gain:.2f}x")
 
 
 def compare_imports():
     def seconds_to_import(module):
         script = (
-            f"from time import perf_counter as now; t = now(); import {module}; print(now() - t)"
+            f"from time import thread_time as now; t = now(); import {module}; print(now() - t)"
         )
         return float(subprocess.check_output([sys.executable, "-c", script]))
 
     modules = ("numpy", "treeling.decode")
     times = np.min([[seconds_to_import(module) for module in modules] for _ in range(7)], axis=0)
-    print_header("import", "ms")
+    print_header("import", "processor ms")
     for module, seconds in zip(modules, times, strict=True):
         print_row(f"`{module}`", f"{seconds * 1e3:.0f}")
 
