@@ -1,4 +1,4 @@
-"""Accuracy and training time of a recipe on the five benchmark languages.
+"""Accuracy of a recipe on the five benchmark languages.
 
     python benches/accuracy.py --train train32 --score test
     python benches/accuracy.py --train train --languages ug --draws 0 --score test
@@ -11,7 +11,6 @@ import argparse
 import json
 import os
 import statistics
-import time
 from pathlib import Path
 
 import treeling
@@ -23,20 +22,18 @@ LANGUAGES = ["ug", "cu", "bxr", "myv", "am"]
 def measure(
     split: Path, arguments: argparse.Namespace, settings: dict[str, object]
 ) -> dict[str, float]:
-    started = time.perf_counter()
     parser = treeling.train(
         split / f"{arguments.train}.conllu",
         recipe=arguments.recipe,
         settings=settings,
         seed=int(split.name),
     )
-    seconds = time.perf_counter() - started
     gold = list(treeling.corpus.read(split / f"{arguments.score}.conllu"))
-    return treeling.evaluate(gold, list(parser.annotate(gold))) | {"seconds": seconds}
+    return treeling.evaluate(gold, list(parser.annotate(gold)))
 
 
 def print_table(runs: dict[str, list[dict[str, float]]]) -> None:
-    metrics = ["UPOS", "UFeats", "Lemmas", "UAS", "LAS", "seconds"]
+    metrics = ["UPOS", "UFeats", "Lemmas", "UAS", "LAS"]
     print("| language |", " | ".join(metrics), "|")
     print("|---" * (len(metrics) + 1) + "|")
     overall = [

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from decode_timing import best_seconds, print_header, print_row, torch_struct_job
+from timing import best_seconds, print_header, print_row, torch_struct_job
 from treeling import bigram, threads
 
 VOCABULARY = 100_000

@@ -8,7 +8,7 @@ import time
 import numpy as np
 from ufal.chu_liu_edmonds import chu_liu_edmonds
 
-from decode_timing import best_seconds, print_header, print_row, torch_struct_job
+from timing import best_seconds, print_header, print_row, torch_struct_job
 from treeling import decode, threads
 
 LENGTHS = (10, 25, 50, 100)

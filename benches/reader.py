@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ufal import udpipe
 
-from decode_timing import best_seconds, print_header, print_row
+from timing import best_seconds, print_header, print_row
 from treeling import corpus
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from fast_unidecode import unidecode
 
-from decode_timing import best_seconds, print_header, print_row
+from timing import best_seconds, print_header, print_row
 from treeling import threads
 from treeling.translit import romanize
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from udtools import udeval
 
-from decode_timing import best_seconds, print_header, print_row
+from timing import best_seconds, print_header, print_row
 from treeling import scoring
 
 GOLD_BYTES = 20_000_000

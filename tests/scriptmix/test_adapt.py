@@ -54,11 +54,11 @@ def test_the_least_size_that_ends_the_unknowns_is_taken(raw, any_encoder):
     assert piecer.tokenizer.get_vocab().items() <= grown.tokenizer.get_vocab().items()
 
 
-def test_every_stage_lowers_the_held_out_loss(run, any_encoder, train, tmp_path):
-    settings = {"adapt.steps": 100, "adapt.row_share": 0.5, "adapt.batch_blocks": 8}
+def test_modules_lower_the_held_out_loss_and_new_pieces_reload(run, any_encoder, train, tmp_path):
+    settings = {"adapt.steps": 200, "adapt.learning_rate": 0.003, "adapt.batch_blocks": 16}
     losses = run(encoder=any_encoder, settings=settings | {"adapt.held_out_pieces": 2000})
     assert list(losses) == ["rows", "original", "latin"]
-    assert all(after < before for before, after in losses.values()), losses
+    assert all(losses[name][1] < losses[name][0] - 0.02 for name in ("original", "latin")), losses
     parser = train(output=tmp_path / "model", encoder=tmp_path / "adapted")
     assert treeling.load(tmp_path / "model").parse(["кѫ"]) == parser.parse(["кѫ"])
     piecer = parser.network.encoder.piecer
