@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from conllu import TokenList
 
 Sentence: TypeAlias = _core.conllu.Sentence
+SentenceLike: TypeAlias = "Sentence | TokenList"
 Format: TypeAlias = Literal["auto", "conllu", "text", "lines"]
 
 MAX_WORDS = _core.conllu.MAX_WORDS
@@ -87,10 +88,21 @@ def _sentences_and_problems(path: StrPath, lenient: bool) -> Iterator[Sentence |
             yield f"{name}: has no sentences. Name a CoNLL-U file with annotated sentences."
 
 
-def write(sentences: Iterable[Sentence], path: StrPath | None) -> None:
+def write(sentences: Iterable[SentenceLike], path: StrPath | None) -> None:
     """Write UTF-8 with LF to `path`, or to standard output: all of it, or nothing."""
     with open_output(path) as file:
-        file.writelines(str(sentence).encode() for sentence in sentences)
+        file.writelines(str(as_sentence(item)).encode() for item in sentences)
+
+
+def as_sentence(item: SentenceLike) -> Sentence:
+    """A `Sentence` as it is, or a `conllu.TokenList` converted."""
+    if isinstance(item, Sentence):
+        return item
+    from conllu import TokenList
+
+    if isinstance(item, TokenList):
+        return from_tokenlist(item)
+    raise InputError(f"{item!r:.60} is no sentence. Give a list of Sentence or conllu.TokenList.")
 
 
 def from_text(text: str, format: Format = "text") -> list[Sentence]:

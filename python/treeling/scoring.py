@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeAlias
 
 from treeling import _core
 from treeling.collapse import count_words
-from treeling.corpus import Sentence, read
+from treeling.corpus import Sentence, SentenceLike, as_sentence, read
 from treeling.errors import InputError
 from treeling.files import StrPath, display_name
 from treeling.translit import SchemeLike, load_scheme
 from treeling.translit.fit import warn_of_misfit
 
-Treebank: TypeAlias = StrPath | Iterable[Sentence]
+Treebank: TypeAlias = StrPath | Iterable[SentenceLike]
 
 
 class Score(NamedTuple):
@@ -114,7 +114,7 @@ class _Comparison:
 def _load(treebank: Treebank, side: str, lenient: bool) -> tuple[str, list[Sentence]]:
     if isinstance(treebank, str | os.PathLike):
         return display_name(treebank), list(read(treebank, lenient=lenient))
-    return f"the {side} data", list(treebank)
+    return f"the {side} data", list(map(as_sentence, treebank))
 
 
 def _percent(part: int, whole: int) -> float:

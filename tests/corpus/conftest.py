@@ -1,8 +1,6 @@
-import io
-
 import pytest
-from udtools import Validator
 
+import support
 from treeling import corpus
 
 # A range, an empty node, an enhanced graph, and every form that other readers stumble on.
@@ -62,14 +60,9 @@ def reread(saved):
 def violations(tmp_path_factory):
     """What the official validator says against sentences at level 2: nothing, if they pass."""
     path = tmp_path_factory.mktemp("validator") / "output.conllu"
-    report = io.StringIO()
-    validator = Validator(lang="ud", level=2, output=report)
 
     def validate(sentences):
         path.write_bytes("".join(map(str, sentences)).encode())
-        report.seek(0)
-        report.truncate()
-        state = validator.validate_files([str(path)])
-        return "" if state.passed() else report.getvalue() or str(state)
+        return support.violations(path)
 
     return validate

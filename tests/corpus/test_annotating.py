@@ -71,6 +71,13 @@ def test_token_lists_lose_nothing(sentences, treebank):
     assert "".join(str(corpus.from_tokenlist(tokens)) for tokens in token_lists) == treebank
 
 
+def test_token_lists_are_written_as_conllu_and_other_things_refused(treebank, tmp_path):
+    corpus.write(conllu.parse(treebank)[1:], tmp_path / "output")
+    with pytest.raises(InputError, match="no sentence"):
+        corpus.write([["a", "b"]], tmp_path / "output")
+    assert (tmp_path / "output").read_text(encoding="utf-8") == treebank.split("\n\n", 1)[1]
+
+
 def test_a_token_list_needs_only_forms():
     sentence = corpus.from_tokenlist(conllu.TokenList([{"form": "a"}, {"upos": "X", "form": "_"}]))
     assert (sentence.forms, sentence.upos) == (["a", "_"], ["_", "X"])

@@ -103,3 +103,12 @@ def test_damaged_conllu_is_never_taken_for_prose(text, reread):
 @pytest.mark.parametrize("text", ["# A heading\n\nProse.\n", "1\tA numbered line.\n", "1984 was."])
 def test_prose_is_not_taken_for_conllu(text, reread):
     assert reread(text, "auto") == reread(text, "text") != ""
+
+
+def test_only_a_wrong_guess_of_conllu_names_the_format_option(treebank, reread):
+    prose = "Fill in the gaps.\n1. The _ sat on the _ all day.\n"
+    with pytest.raises(InputError, match="--format text"):
+        reread(prose, "auto")
+    for text, format in [(prose, "conllu"), (treebank + prose, "auto")]:
+        with pytest.raises(InputError, match=r"start a comment with #\.$"):
+            reread(text, format)

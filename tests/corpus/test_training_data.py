@@ -45,6 +45,16 @@ def test_blank_cells_partial_trees_and_unsorted_features_are_legal(saved, treeba
     assert len(corpus.read_treebanks([saved(f"{partial}{unsorted}{treebank}")])) == 4
 
 
+def test_a_text_that_differs_from_the_forms_is_legal(saved, treebank):
+    assert len(corpus.read_treebanks([saved(treebank.replace("= Мон", "= Тон"))])) == 2
+
+
+@pytest.mark.parametrize("space", "\u00a0\u3000")
+def test_a_form_of_white_space_is_refused(space, saved):
+    with pytest.raises(InputError, match=r"line 4 \(sentence s\): FORM is empty"):
+        corpus.read_treebanks([saved(str(sentence()).replace("\tb\t", f"\t{space}\t"))])
+
+
 def test_a_sentence_past_the_limit_is_refused(saved):
     assert corpus.read_treebanks([saved(str(corpus.from_words(["w"] * corpus.MAX_WORDS, 1)))])
     with pytest.raises(InputError, match="2001 words and the limit is 2000"):

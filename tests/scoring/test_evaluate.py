@@ -34,6 +34,11 @@ def test_json_holds_f1_in_percent(evaluate):
     assert scores == scoring.evaluate([GOLD], iter([SYSTEM]))
 
 
+def test_token_lists_score_like_sentences():
+    gold, system = ([corpus.to_tokenlist(sentence)] for sentence in (GOLD, SYSTEM))
+    assert scoring.score(gold, system) == scoring.score([GOLD], [SYSTEM])
+
+
 def test_the_table_has_a_row_for_each_metric(evaluate):
     assert "\nLAS        |     50.00 |     50.00 |     50.00 |     50.00\n" in (
         evaluate(GOLD, SYSTEM).stdout

@@ -88,6 +88,7 @@ fn check_labels(word: Row, mut report: impl FnMut(Cause)) {
         }
     };
     let causes = [
+        unfit(Column::Form, |form| !form.trim().is_empty()).map(|_| Cause::EmptyForm),
         unfit(Column::Lemma, has_only_inner_spaces).map(space(Column::Lemma)),
         unfit(Column::Upos, |tag| UPOS.contains(&tag)).map(Cause::Upos),
         unfit(Column::Xpos, |tag| !tag.contains(char::is_whitespace)).map(space(Column::Xpos)),

@@ -11,6 +11,8 @@ use super::{LONE_SURROGATE, Sentence, input_error};
 pub struct Reader {
     sentences: conllu::Reader,
     name: String,
+    /// Whether the input only looks like CoNLL-U: no sentence has borne that out yet.
+    is_guess: bool,
     /// Takes the file's one warning.
     warn: Option<Py<PyAny>>,
 }
@@ -45,8 +47,10 @@ impl Reader {
             Err(_) => Source::from_bytes(File(input.unbind())),
         };
         let sentences = conllu::Reader::new(source, format, lenient);
+        let sentences = sentences.map_err(|error| raised(&name, error))?;
         Ok(Self {
-            sentences: sentences.map_err(|error| raised(&name, error))?,
+            is_guess: format == Format::Auto && sentences.is_conllu(),
+            sentences,
             name,
             warn: Some(warn),
         })
@@ -70,7 +74,15 @@ impl Reader {
 
     fn __next__(&mut self, py: Python) -> PyResult<Option<Sentence>> {
         let next = self.sentences.next().transpose();
-        let sentence = next.map_err(|error| raised(&self.name, error))?;
+        let sentence = next.map_err(|error| match error {
+            Error::Input(problem) if self.is_guess => input_error(format!(
+                "{}, {problem} If this is plain text that only looks like CoNLL-U, add \
+                 --format text.",
+                self.name
+            )),
+            error => raised(&self.name, error),
+        })?;
+        self.is_guess = false;
         if let (Some(warn), Some(sentence)) = (&self.warn, &sentence)
             && let Some(warning) = self.sentences.warning(sentence)
         {
