@@ -1,16 +1,19 @@
 """Masked-language-model training, against the stock `adapters` recipe, side by side.
 
-    python benches/masked_lm.py RAW.txt [--seconds 120]
+    python benches/masked_lm.py RAW.txt [--seconds 60]
 
 Both train the same language adapter in mBERT, with the same new pieces, blocks, masks and learning
-rate, for the same time, in the same loop. The stock model is `BertAdapterModel` with its
-masked-LM head, as the library sets it up. Held-out loss is over the whole vocabulary for both.
+rate, for the same time, in the same loop. The stock model is transformers' masked LM under
+`adapters.init`, whose head trains too and whose dropout is on. Ours runs with the frozen encoder's
+dropout off, as by default, and on, as in the paper's recipe. Held-out loss is over the whole
+vocabulary for all.
 """
 
 import argparse
 
 import adapters
 import torch
+import transformers
 from torch import Tensor, nn
 
 from treeling.adapt.raw import read_raw
@@ -26,9 +29,10 @@ MBERT = "google-bert/bert-base-multilingual-cased"
 class Stock(nn.Module):
     def __init__(self, source: Source, embeddings: Tensor) -> None:
         super().__init__()
-        self.model = adapters.BertAdapterModel.from_pretrained(source.base)
+        self.model = transformers.AutoModelForMaskedLM.from_pretrained(source.base)
         self.model.resize_token_embeddings(len(embeddings), mean_resizing=False)
         self.model.get_input_embeddings().weight.data.copy_(embeddings)
+        adapters.init(self.model)
         self.model.add_adapter("language", adapters.SeqBnInvConfig(reduction_factor=2))
         self.model.train_adapter("language")
         self.model.set_active_adapters("language")
@@ -42,7 +46,7 @@ class Stock(nn.Module):
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("raw")
-    options.add_argument("--seconds", type=float, default=120)
+    options.add_argument("--seconds", type=float, default=60)
     options.add_argument("--block-length", type=int, default=128)
     arguments = options.parse_args()
     settings = {"adapt.mask_rate": 0.15, "adapt.block_length": arguments.block_length}
@@ -52,7 +56,8 @@ def main() -> None:
     stage = Stage(source, "original", text, recipe, 0)
     with seeded(0):
         stock = Stock(source, stage.model.encoder.get_input_embeddings().weight)
-    ours = stage.task(Budget(10**6, arguments.seconds))
+    budget = Budget(10**6, arguments.seconds)
+    ours = stage.task(budget)
 
     def stock_loss() -> float:
         batches = stage.held_out.fixed_batches(recipe.adapt.held_out_pieces)
@@ -60,16 +65,24 @@ def main() -> None:
             total = sum(float(stock.eval()(batch)) * len(batch.answers) for batch in batches)
         return total / sum(len(batch.answers) for batch in batches)
 
-    print("| | steps | pieces a second | held-out loss |\n|---|---|---|---|")
+    noisy = Stage(source, "original", text, load_recipe(recipe, {"adapt.encoder_dropout": True}), 0)
+    print("| | steps | pieces a second | ratio | held-out loss |\n|---|---|---|---|---|")
     rates = []
     for name, task, loss in [
         ("stock `adapters`", ours._replace(model=stock), stock_loss),
         ("Treeling", ours, stage.held_out_loss),
+        ("Treeling, with dropout", noisy.task(budget), noisy.held_out_loss),
     ]:
         done = fit(task, recipe.adapt, 0)
         rates.append(done.step * recipe.adapt.batch_blocks * arguments.block_length / done.seconds)
-        print(f"| {name} | {done.step} | {rates[-1]:.0f} | {loss():.2f} |", flush=True)
-    print(f"\nRatio: {rates[1] / rates[0]:.2f}")
+        cells = [
+            name,
+            done.step,
+            f"{rates[-1]:.0f}",
+            f"{rates[-1] / rates[0]:.2f}×",
+            f"{loss():.2f}",
+        ]
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 if __name__ == "__main__":

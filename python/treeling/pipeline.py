@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
+from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.files import StrPath
 from treeling.model.folder import MODEL
@@ -44,13 +45,13 @@ def train(
         raise InputError("there is nothing to resume without an output folder. Name one.")
     with ExitStack() as stack:
         if as_list(raw):
-            if folder and not resume:
-                MODEL.check_destination(folder, force=force)
+            if folder:  # before the long part; a model that is there may be this very one
+                MODEL.check_destination(folder, force=force or resume)
             place = (
                 folder or Path(stack.enter_context(tempfile.TemporaryDirectory()), "model")
             ).resolve()
             adapted = place.with_name(f"{place.name}.encoder")
-            chosen = _adapt_first(raw, adapted, chosen, seed, resume=resume, force=force)
+            chosen = _adapt_first(raw, dev_set, adapted, chosen, seed, resume=resume, force=force)
         origin = origin_of(train_set, dev_set, chosen, seed)
         if not folder:
             return fit_parser(train_set, dev_set, chosen, origin)
@@ -65,7 +66,14 @@ def train(
 
 
 def _adapt_first(
-    raw: Paths, adapted: Path, recipe: Recipe, seed: int, *, resume: bool, force: bool
+    raw: Paths,
+    dev: list[Sentence],
+    adapted: Path,
+    recipe: Recipe,
+    seed: int,
+    *,
+    resume: bool,
+    force: bool,
 ) -> Recipe:
     """Train just the language modules that the recipe reads. Returns it with the new encoder."""
     from treeling.adapt import adapt  # imports `adapters`, which plain training does without
@@ -75,5 +83,15 @@ def _adapt_first(
         script = recipe.encoder.script
         modules = recipe.adapt.modules if script == "best" else (script,)
     settings = {"adapt.modules": modules}
-    adapt(raw, adapted, recipe=recipe, settings=settings, seed=seed, resume=resume, force=force)
+    adapt(
+        raw,
+        adapted,
+        recipe=recipe,
+        settings=settings,
+        seed=seed,
+        exclude=dev,
+        resume=resume,
+        force=force,
+        reuse=True,
+    )
     return recipe.with_encoder(name=str(adapted))

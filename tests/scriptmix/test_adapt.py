@@ -11,10 +11,12 @@ import transformers
 import tiny
 import treeling
 from support import assert_refused, run_cli
+from treeling import corpus
 from treeling.adapt import adapt, estimate_seconds
 from treeling.adapt.raw import read_raw
 from treeling.adapt.stages import Stage, add_vocabulary
 from treeling.adapt.vocabulary import choose_pieces, rank_pieces, unknown_rate
+from treeling.model.encoder import masked_lm
 from treeling.model.encoder.pieces import Piecer
 from treeling.model.encoder.source import Source
 from treeling.recipes import load_recipe
@@ -88,6 +90,31 @@ def test_the_loss_is_the_stock_models(raw, encoder):
     )
 
 
+def test_samples_and_small_batches_add_up_to_the_whole_loss(adapted, raw, monkeypatch):
+    def loss(batch_pieces, draws):
+        recipe = load_recipe(settings=tiny.ADAPT | {"adapt.batch_pieces": batch_pieces})
+        stage = Stage(Source.open(str(adapted())), "latin", read_raw(raw), recipe, 0)
+        step = next(stage.blocks.steps_from(0, stage.device))
+        with torch.no_grad():
+            parts = [stage.model(batch) * share for batch, share in step * draws]
+        return len(step), float(sum(parts)) / draws
+
+    n_batches, whole = loss(10_000, 1)
+    assert n_batches == 1
+    assert loss(96, 1) == (2, pytest.approx(whole))
+    monkeypatch.setattr(masked_lm, "UNUSED_SAMPLE", 16)
+    assert loss(10_000, 20)[1] == pytest.approx(whole, abs=0.05)
+
+
+def test_excluded_sentences_go_however_the_text_is_cut(raw, tmp_path):
+    rows = ["1-2 Ушо", "1 У", "2 жо", "3 .", "4 Щом", "5 !"]
+    cells = "\n".join(row.replace(" ", "\t") + "\t_" * 8 for row in rows)
+    scored = corpus.Sentence(f"# text = Ушо. Щом!\n{cells}")
+    (tmp_path / "more.txt").write_text("Ушо. Щом!", encoding="utf-8")
+    assert {"Ушо", "Щом"} <= set(read_raw([raw, tmp_path]).words)
+    assert read_raw([raw, tmp_path], [scored]).digest() == read_raw(raw).digest()
+
+
 def test_a_dual_module_is_twice_the_size_and_reads_both_scripts_equally(adapted, raw):
     source = Source.open(str(adapted()))
     sizes = Counter()
@@ -107,11 +134,12 @@ def test_a_stopped_run_resumes_to_the_same_encoder(run, tmp_path, monkeypatch):
         if self.path.stem == "original" and progress.step == 3:
             raise KeyboardInterrupt
 
-    save, often = Checkpoint.save, {"adapt.checkpoint_seconds": 0}
+    monkeypatch.setattr(masked_lm, "UNUSED_SAMPLE", 8)  # so that a step draws random numbers
+    save, noisy = Checkpoint.save, {"adapt.encoder_dropout": True}
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Checkpoint, "save", save_and_stop)
-        run(settings=often)
-    assert run(settings=often, resume=True) == run("unbroken", settings=often)
+        run(settings=noisy | {"adapt.checkpoint_seconds": 0, "training.steps": 5})
+    assert run(settings=noisy, resume=True) == run("unbroken", settings=noisy)
     for file in ("weights.safetensors", "encoder.json"):
         assert (tmp_path / "adapted" / file).read_bytes() == (
             tmp_path / "unbroken" / file

@@ -71,3 +71,13 @@ def test_the_command_exports_every_module(adapted, tmp_path):
     assert run_cli("adapters", "export", adapted(), "-o", tmp_path / "out").stderr == ""
     names = {path.name for path in (tmp_path / "out").iterdir()}
     assert names == {"original", "latin", "dual", "embeddings", "scheme.tsv"}
+
+
+def test_an_imported_adapter_of_another_design_is_not_fused(adapted, encoder, tmp_path):
+    stock = stock_model(encoder)
+    stock.add_adapter("theirs", adapters.SeqBnInvConfig(leave_out=[3]))
+    stock.save_adapter(str(tmp_path / "theirs"), "theirs")
+    options = ["--encoder", adapted(), "--module", "latin", "-o", tmp_path / "mixed"]
+    assert run_cli("adapters", "import", tmp_path / "theirs", *options).returncode == 0
+    with pytest.raises(treeling.ModelError, match="cannot be fused"):
+        treeling.train(tiny.TRAIN, recipe="scriptmix", encoder=tmp_path / "mixed")

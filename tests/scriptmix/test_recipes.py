@@ -133,3 +133,29 @@ def test_one_command_runs_the_whole_chain_and_the_model_stands_alone(raw, encode
     (tmp_path / "model.encoder").rename(tmp_path / "elsewhere")
     assert len(treeling.load(tmp_path / "model").parse("Иван спи.")[0]) == 3
     assert {path.name for path in tmp_path.iterdir()} == {"model", "elsewhere"}
+
+
+def test_training_again_never_repeats_a_finished_adaptation(raw, encoder, tmp_path):
+    def train(epochs, **options):
+        settings = tiny.ADAPT | {"training.epochs": epochs}
+        options |= {"recipe": "dual-script", "encoder": encoder, "settings": settings}
+        treeling.train(tiny.TRAIN, tmp_path / "model", raw=raw, **options)
+        return (tmp_path / "model.encoder/encoder.json").stat().st_mtime_ns
+
+    assert train(1) == train(2, force=True)
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_adapt_makes_the_modules_that_its_recipe_reads(name):
+    assert load_recipe(name).adapt.modules == load_recipe(name).modules.required
+
+
+@pytest.mark.parametrize("name", ["scriptmix", "adapterfusion", "unipeltfusion-plus"])
+def test_only_bottleneck_value_matrices_are_held_near_the_identity(name, adapted):
+    recipe = load_recipe(name, {"encoder.script": "latin"})
+    source = Source.open(str(adapted(recipe.modules.kind)))
+    encoder = WordEncoder(source, recipe.encoder, recipe.modules)
+    for key, weight in encoder.named_parameters():
+        if "fusion" in key and key.endswith("value.weight"):
+            weight.data.copy_(3 * torch.eye(32))
+    assert encoder.penalty().item() == pytest.approx(0.01 * 4 * 32 * 2**2)  # 4 layers

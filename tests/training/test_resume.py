@@ -82,7 +82,7 @@ def test_the_best_dev_score_is_the_models(train, caplog):
         ({}, "--resume"),
         ({"resume": True, "seed": 1}, "seed"),
         ({"resume": True, "treebanks": tiny.TEST}, "data"),
-        ({"resume": True, "settings": {"training.steps": 20}}, "settings"),
+        ({"resume": True, "settings": {"training.steps": 20}}, "training.steps"),
     ],
 )
 def test_a_checkpoint_is_kept_from_other_jobs(train, stop, tmp_path, options, message):

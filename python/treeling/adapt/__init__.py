@@ -1,15 +1,17 @@
 """Adapting an encoder to a language from raw text: ScriptMix's vocabulary and language modules."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from treeling.adapt.raw import RawText, read_raw
-from treeling.adapt.stages import Stage, add_vocabulary, plan
+from treeling.adapt.stages import Stage, add_vocabulary, choose_scheme, plan
+from treeling.corpus import Sentence
 from treeling.files import StrPath
+from treeling.model.encoder import loading
 from treeling.model.encoder.source import ADAPTED_ENCODER, Source
 from treeling.progress import format_duration, log
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
-from treeling.training.checkpoint import Job, claim
+from treeling.training.checkpoint import Job, claim, describe_job
 from treeling.training.data import Paths, digest
 from treeling.training.loop import fit
 
@@ -24,21 +26,22 @@ def adapt(
     encoder: StrPath | None = None,
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
-    exclude: Collection[str] = (),
+    exclude: Iterable[Sentence] = (),
     resume: bool = False,
     force: bool = False,
+    reuse: bool = False,
 ) -> dict[str, tuple[float, float]]:
     """Write an adapted encoder, which any recipe takes as its encoder.
 
-    Returns each stage's held-out loss before and after. `exclude` holds the `raw.sentence_key`
-    of sentences to leave out. The other options are those of `treeling.train`.
+    Returns each stage's held-out loss before and after. Sentences in `exclude` are left out of the
+    text. With `reuse` or `resume`, an output that this same job has finished is kept as it is.
+    The other options are those of `treeling.train`.
     """
     chosen = load_recipe(recipe, settings, encoder)
     text, folder = read_raw(raw, exclude), Path(output)
-    job_sha256 = digest(
-        [chosen.encoder.name, chosen.modules.kind, chosen.adapt, seed, text.digest()]
-    )
-    if resume and ADAPTED_ENCODER.is_at(folder):
+    job = describe_adaptation(text, chosen, seed)
+    job_sha256 = digest(sorted(job.items()))
+    if (resume or reuse) and ADAPTED_ENCODER.is_at(folder):
         manifest, _ = ADAPTED_ENCODER.read(folder)
         if manifest.job_sha256 == job_sha256:
             log.info("%s is already adapted", folder)
@@ -46,7 +49,7 @@ def adapt(
     with claim(folder, ADAPTED_ENCODER, resume=resume, force=force) as checkpoints:
         source = add_vocabulary(text, chosen, seed)
         log.info("Adapting takes about %s", format_duration(_estimate(source, text, chosen)))
-        job = Job(settings=chosen, seed=seed, data=text.digest(), encoder=source.identity())
+        job |= {"encoder": loading.revision(source.base), "new pieces": digest(source.pieces)}
         losses = {}
         for module, budget in plan(chosen).items():
             stage = Stage(source, module, text, chosen, seed)
@@ -62,6 +65,18 @@ def adapt(
         source.save(folder, job_sha256, losses, force=force)
     log.info("Saved %s", folder)
     return losses
+
+
+def describe_adaptation(text: RawText, recipe: Recipe, seed: int) -> Job:
+    """All that decides an adapted encoder. Refuses a scheme that does not fit the text."""
+    facts = {
+        "encoder.name": recipe.encoder.name,
+        "modules.kind": recipe.modules.kind,
+        "adapt.scheme": digest([choose_scheme(text, recipe.adapt.scheme).table]),
+        "seed": seed,
+        "raw text": text.digest(),
+    }
+    return describe_job(recipe, ["adapt"], facts)
 
 
 def estimate_seconds(

@@ -3,7 +3,7 @@
 import json
 import re
 from array import array
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ from treeling.translit import normalize
 MIN_WORDS = 1000
 MAX_WORDS = 200_000_000
 HELD_OUT_EVERY = 20
+# Hidden files, and our own output if it goes into the same folder.
+_NOT_TEXT = re.compile(r"(^|/)\.|\.stage$|\.safetensors$|(^|/)(encoder|model)\.json$")
 _WIKI_TAG = re.compile(r"<doc id=.*>|</doc>")
 
 
@@ -41,11 +43,11 @@ def sentence_key(sentence: Sentence) -> str:
     return "".join(normalize(sentence.forms))
 
 
-def read_raw(paths: Paths, exclude: Collection[str] = ()) -> RawText:
-    """Files, or folders of them. Repeated sentences go, and so do those with an excluded key."""
+def read_raw(paths: Paths, exclude: Iterable[Sentence] = ()) -> RawText:
+    """Files, or folders of them. Repeated sentences go, and so do those in `exclude`."""
     numbers: dict[str, int] = {}
     train, held_out = array("I"), array("I")
-    seen = set(map(hash, exclude))
+    seen = {hash(sentence_key(part)) for sentence in exclude for part in _as_in_text(sentence)}
     n_kept = 0
     names = ", ".join(map(display_name, as_list(paths)))
     for sentence in (s for path in as_list(paths) for file in _files(path) for s in _read(file)):
@@ -66,10 +68,17 @@ def read_raw(paths: Paths, exclude: Collection[str] = ()) -> RawText:
     return RawText(list(numbers), np.asarray(train), np.asarray(held_out))
 
 
+def _as_in_text(sentence: Sentence) -> list[Sentence]:
+    """In raw text, its multiword tokens are whole and it may be cut into several sentences."""
+    text = corpus.to_tokenlist(sentence).metadata.get("text") or " ".join(sentence.forms)
+    return [sentence, *corpus.from_text(text)]
+
+
 def _files(path: StrPath) -> list[StrPath]:
     if not Path(path).is_dir():
         return [path]
-    return [file for file in sorted(Path(path).rglob("[!.]*")) if file.is_file()]
+    files = (file for file in sorted(Path(path).rglob("*")) if file.is_file())
+    return [file for file in files if not _NOT_TEXT.search(file.relative_to(path).as_posix())]
 
 
 def _read(path: StrPath) -> Iterator[Sentence]:

@@ -51,7 +51,7 @@ def gradient_similarity(
     changes = {"adapt.modules": MODULES, "adapt.row_share": 0, "adapt.validations": points}
     chosen, text = load_recipe(recipe, {**(settings or {}), **changes}, encoder), read_raw(raw)
     source = Source.open(chosen.encoder.name)
-    if not source.pieces:
+    if not source.adaptation:
         source = add_vocabulary(text, chosen, seed)
     cosines = {}
     for module, budget in plan(chosen).items():

@@ -11,7 +11,14 @@ from treeling.errors import InputError
 from treeling.files import StrPath, absolute_name, open_input
 from treeling.recipes.settings import Recipe
 
-__all__ = ["DEFAULT_RECIPE", "Recipe", "describe_problems", "load_recipe", "parse_assignment"]
+__all__ = [
+    "DEFAULT_RECIPE",
+    "Recipe",
+    "describe_problems",
+    "flatten",
+    "load_recipe",
+    "parse_assignment",
+]
 
 DEFAULT_RECIPE = "quick"
 
@@ -64,8 +71,8 @@ def describe_problems(error: ValidationError) -> str:
 
 def _inherited_values(name: StrPath | Recipe) -> dict[str, object]:
     if isinstance(name, Recipe):
-        return dict(_flatten(name.model_dump()))
-    values = dict(_flatten(_read_toml(name)))
+        return dict(flatten(name.model_dump()))
+    values = dict(flatten(_read_toml(name)))
     base = str(values.pop("base", DEFAULT_RECIPE))
     if base.endswith(".toml"):
         raise InputError(f"{name}: its base is a file. Name a shipped recipe, such as quick.")
@@ -89,7 +96,8 @@ def _read_toml(name: StrPath) -> dict[str, Any]:
             raise InputError(f"{name}: {error}. A recipe is TOML, saved as UTF-8.") from error
 
 
-def _flatten(document: dict[str, Any]) -> Iterator[tuple[str, object]]:
+def flatten(document: dict[str, Any]) -> Iterator[tuple[str, object]]:
+    """Each setting under its name SECTION.KEY."""
     for section, fields in document.items():
         if isinstance(fields, dict):
             yield from ((f"{section}.{field}", value) for field, value in fields.items())

@@ -1,11 +1,12 @@
 """The state of an unfinished run: one safetensors file for each stage, replaced whole."""
 
+import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import safetensors.torch
 import torch
@@ -16,18 +17,21 @@ from treeling.errors import InputError
 from treeling.files import open_output
 from treeling.model.storage import FolderFormat
 from treeling.model.weights import restore_weights, take_prefixed, trained_weights, with_prefix
-from treeling.recipes.settings import Recipe, Strict
+from treeling.recipes import Recipe, flatten
 
 FORMAT = "1"
 
 
-class Job(Strict):
-    """A stage resumes only from the checkpoint of an equal job."""
+Job: TypeAlias = dict[str, Any]
+"""All that decides a stage's result, as JSON by name. A stage resumes only from an equal job."""
 
-    settings: Recipe
-    seed: int
-    data: str
-    encoder: str
+# They change when a run is saved and how much memory it takes, not what it learns.
+_INCIDENTAL = (".checkpoint_seconds", ".batch_pieces")
+
+
+def describe_job(recipe: Recipe, sections: Iterable[str], facts: Job) -> Job:
+    dumped = recipe.model_dump(mode="json", include=set(sections))
+    return {key: value for key, value in flatten(dumped) if not key.endswith(_INCIDENTAL)} | facts
 
 
 @dataclass
@@ -53,7 +57,7 @@ class Checkpoint:
         metadata = {
             name: str(getattr(progress, name)) for name in ("step", "seconds", "best_score")
         }
-        metadata |= {"format": FORMAT, "job": self.job.model_dump_json()}
+        metadata |= {"format": FORMAT, "job": json.dumps(self.job)}
         with open_output(self.path) as file:
             file.write(safetensors.torch.save(tensors, metadata))
 
@@ -76,14 +80,14 @@ class Checkpoint:
         except (ValueError, KeyError, safetensors.SafetensorError) as error:
             raise InputError(
                 f"{self.path}: cannot be resumed: {error}. "
-                "Repeat the first command with --resume, or start again with --force alone."
+                f"Repeat the first command, or delete {self.path.parent} to start again."
             ) from error
 
     def _check_job(self, metadata: dict[str, str]) -> None:
         if metadata["format"] != FORMAT:
             raise ValueError("a later version of Treeling wrote it")
-        saved = dict(Job.model_validate_json(metadata["job"]))
-        if changed := [name for name, value in self.job if value != saved[name]]:
+        saved = json.loads(metadata["job"])
+        if changed := [name for name, value in saved.items() if value != self.job.get(name)]:
             raise ValueError(f"that run differed in its {' and '.join(changed)}")
 
 

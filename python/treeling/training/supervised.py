@@ -21,7 +21,7 @@ from treeling.parser import Parser
 from treeling.progress import log
 from treeling.recipes import Recipe
 from treeling.recipes.settings import SCRIPTS
-from treeling.training.checkpoint import Checkpoints, Job
+from treeling.training.checkpoint import Checkpoints, describe_job
 from treeling.training.loop import Step, Task, fit, seeded
 from treeling.training.vectors import attach_vectors
 
@@ -56,9 +56,8 @@ def fit_parser(
             task.steps,
             ", reading them romanised" if script == "latin" else "",
         )
-        job = Job(
-            settings=recipe, seed=origin.seed, data=origin.data_sha256, encoder=encoder.identity()
-        )
+        facts = {"seed": origin.seed, "data": origin.data_sha256, "encoder": encoder.identity()}
+        job = describe_job(recipe, Recipe.model_fields.keys() - {"adapt"}, facts)
         checkpoint = checkpoints.stage(script, job) if checkpoints else None
         return fit(task, recipe.training, origin.seed, checkpoint).best_score, parser
 

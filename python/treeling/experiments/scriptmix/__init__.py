@@ -4,15 +4,18 @@ import json
 from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 from treeling import scoring
-from treeling.adapt import adapt
-from treeling.adapt.raw import read_raw, sentence_key
+from treeling.adapt import adapt, describe_adaptation
+from treeling.adapt.raw import read_raw
+from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.experiments.scriptmix import paper
 from treeling.experiments.scriptmix.tables import Result, format_tables
 from treeling.experiments.splits import Split, cut_runs, find_treebank
 from treeling.files import StrPath, open_output
+from treeling.model.encoder.source import ADAPTED_ENCODER
 from treeling.model.folder import MODEL
 from treeling.progress import log
 from treeling.recipes import Recipe, load_recipe
@@ -50,14 +53,20 @@ def reproduce(
     languages = _choice("language", languages, paper.TREEBANKS)
     shots, metrics = _choice("shots", shots, SHOTS), _choice("metric", metrics, TASKS)
     chosen = {name: load_recipe(name, settings, encoder) for name in recipes or paper.RECIPES}
-    parts = {code: find_treebank(Path(treebanks), paper.TREEBANKS[code]) for code in languages}
-    texts = {code: _find_raw(Path(raw), code) for code in languages}
+    splits = {
+        code: cut_runs(find_treebank(Path(treebanks), paper.TREEBANKS[code])) for code in languages
+    }
+    # Every language's text is checked before any training.
+    plans = {
+        code: _plan_encoders(chosen, _find_raw(Path(raw), code), splits[code]) for code in languages
+    }
     results = []
     for language in languages:
-        splits, folder = cut_runs(parts[language]), Path(output, language)
-        scored = {sentence_key(s) for split in splits for s in (*split.dev, *split.test)}
-        for name, recipe in _adapted(chosen, texts[language], scored, folder).items():
-            for size, metric, (seed, split) in product(shots, metrics, enumerate(splits[:runs])):
+        folder = Path(output, language)
+        for name, recipe in (chosen | _adapt_all(plans[language], chosen, folder)).items():
+            for size, metric, (seed, split) in product(
+                shots, metrics, enumerate(splits[language][:runs])
+            ):
                 if not recipes and size == "full" and name not in paper.FULL_DATA_RECIPES:
                     continue
                 log.info("%s: %s, %s, %s sentences, run %d", language, name, metric, size, seed + 1)
@@ -85,22 +94,45 @@ def _find_raw(root: Path, language: str) -> Path:
     raise InputError(f"{root}: has no {language}.txt and no folder {language}. Add its raw text.")
 
 
-def _adapted(
-    recipes: dict[str, Recipe], raw: Path, scored: set[str], folder: Path
-) -> dict[str, Recipe]:
-    """The recipes with their encoders. Those that adapt alike share one."""
-    groups: dict[str, list[str]] = {}
+class _Encoder(NamedTuple):
+    """An adapted encoder that some recipes share."""
+
+    raw: Path
+    scored: list[Sentence]
+    recipes: list[str]
+
+
+def _plan_encoders(
+    recipes: dict[str, Recipe], raw: Path, splits: list[Split]
+) -> dict[str, _Encoder]:
+    """By a digest of all that decides the encoder, but for which modules it has."""
+    scored = list({id(s): s for split in splits for s in (*split.dev, *split.test)}.values())
+    text = read_raw(raw, scored)
+    plans: dict[str, _Encoder] = {}
     for name, recipe in recipes.items():
         if recipe.modules.required:
-            key = digest([recipe.encoder.name, recipe.modules.kind, recipe.adapt])
-            groups.setdefault(key, []).append(name)
-    adapted = dict(recipes)
-    for key, names in groups.items():
+            job = describe_adaptation(text, recipe, 0) | {"adapt.modules": None}
+            key = digest(sorted(job.items()))[:12]
+            plans.setdefault(key, _Encoder(raw, scored, [])).recipes.append(name)
+    return plans
+
+
+def _adapt_all(
+    plans: dict[str, _Encoder], recipes: dict[str, Recipe], folder: Path
+) -> dict[str, Recipe]:
+    """The recipes with their encoders. A finished one with the modules that they need is reused."""
+    adapted = {}
+    for key, (raw, scored, names) in plans.items():
         modules = sorted({module for name in names for module in recipes[name].modules.required})
-        recipe = load_recipe(recipes[names[0]], {"adapt.modules": modules})
-        job = digest([key, read_raw(raw, scored).digest()])[:12]
-        place = folder / f"encoder-{job}-{'-'.join(modules)}"
-        adapt(raw, place, recipe=recipe, exclude=scored, resume=True)
+        usable = [
+            place
+            for place in sorted(folder.glob(f"encoder-{key}-*"))
+            if ADAPTED_ENCODER.is_at(place) and set(modules) <= set(place.name.split("-"))
+        ]
+        place = usable[0] if usable else folder / f"encoder-{key}-{'-'.join(modules)}"
+        if not usable:
+            recipe = load_recipe(recipes[names[0]], {"adapt.modules": modules})
+            adapt(raw, place, recipe=recipe, exclude=scored, resume=True)
         adapted |= {name: load_recipe(recipes[name], encoder=place) for name in names}
     return adapted
 

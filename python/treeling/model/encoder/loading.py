@@ -14,6 +14,8 @@ from huggingface_hub import snapshot_download
 from treeling.errors import ModelError
 from treeling.progress import log
 
+MODEL_SUFFIXES = (".json", ".safetensors", ".bin", ".model", ".txt")
+
 
 def load_config(name: str) -> Any:
     config = _load(transformers.AutoConfig, name)
@@ -59,7 +61,7 @@ def revision(name: str) -> str:
     """Changes whenever the files of an encoder that is on this machine do."""
     if not Path(name).is_dir():
         return str(_local_folder(name))  # named after a commit
-    files = sorted(file for file in Path(name).iterdir() if file.is_file())
+    files = sorted(file for file in Path(name).iterdir() if file.suffix in MODEL_SUFFIXES)
     return str([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
 
 

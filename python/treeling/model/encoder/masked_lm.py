@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from treeling.errors import ModelError
 from treeling.model.encoder import loading
 from treeling.model.encoder.assembly import assemble, window_size
 from treeling.model.encoder.modules import start_as_identity
@@ -46,12 +47,18 @@ class MaskedLM(nn.Module):
         self.module = next(iter(source.modules), None)
         self.has_dropout = recipe.adapt.encoder_dropout
         config = loading.load_config(source.base)
+        if not config.tie_word_embeddings:
+            raise ModelError(
+                f"the encoder {source.base} predicts pieces by other rows than it reads them by, "
+                "so it cannot be adapted. Use another, such as mBERT or XLM-R."
+            )
         self.model = loading.load_transformer(source.base, config, with_head=True)
         base_bias = _remove_decoder(self.model)
         self.model.requires_grad_(self.module is not None)
         self.encoder.requires_grad_(False)
         assemble(self.encoder, source, piecer, recipe.modules.model_copy(update={"task": False}))
-        self.encoder.get_input_embeddings().rows.requires_grad_(self.module is None)
+        if self.module is None:
+            self.encoder.get_input_embeddings().rows.requires_grad_()
         if recipe.adapt.identity_start:
             start_as_identity(self.encoder)
         self.window = window_size(self.encoder)
@@ -82,7 +89,7 @@ class MaskedLM(nn.Module):
     def log_probabilities(self, batch: MaskedBatch) -> Tensor:
         """[asked positions, pieces], over the whole vocabulary."""
         states = self.eval()._asked_states(batch)
-        rows = self.encoder.get_input_embeddings().weight
+        rows = self.encoder.get_input_embeddings().weight[: len(self.bias)]
         return functional.linear(states, rows, self.bias).log_softmax(-1)
 
     @torch.no_grad()

@@ -1,5 +1,6 @@
 """Language and task modules inside an encoder, through `adapters`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import adapters
@@ -81,6 +82,7 @@ def attach(transformer: Any, source: Source, settings: ModuleSettings) -> None:
         kinds.add(settings.kind)
     fused = Fuse(*language) if len(language) > 1 else None
     if fused:
+        _check_fusable(transformer, language)
         # `add_adapter_fusion` knows neither AdapterFusion+ nor UniPELT.
         transformer.adapters_config.add_fusion(language, fusion.CONFIG, fused.name)
         for layer in transformer.modules():
@@ -113,6 +115,23 @@ def fusion_penalty(transformer: Any) -> Tensor | float:
         for name, weight in transformer.named_parameters()
         if "adapter_fusion_layer" in name and name.endswith("value.weight")
     )
+
+
+def _check_fusable(transformer: Any, names: Sequence[str]) -> None:
+    """Imported adapters may sit elsewhere than ours, or have prefixes of another length."""
+
+    def layout(module: str) -> set[tuple[str, int]]:
+        return {
+            (name.replace(f".{module}.", "."), len(weight) if ".wte." in name else 0)
+            for name, weight in weights_of(transformer, module).items()
+            if not name.startswith("invertible")
+        }
+
+    if layout(names[0]) != layout(names[1]):
+        raise ModelError(
+            f"the language modules {' and '.join(names)} are built differently, so they cannot be "
+            "fused. Use a recipe with one of them, such as madx-va, or two adapters of one design."
+        )
 
 
 def _restore(parameters: dict[str, Tensor], module: str, saved: dict[str, Tensor]) -> None:
