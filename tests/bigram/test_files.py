@@ -118,6 +118,26 @@ def test_bad_input_is_refused_with_its_place(tmp_path):
     assert_refused(run_cli("bigram", "parse", looped, "--table", looped), "not a bigram table")
 
 
+def test_a_sentence_without_a_tree_is_named_by_its_line(tmp_path, monkeypatch):
+    crossing = conllu("a 3 dep _", "b 4 dep _", "c 0 root _", "d 3 dep _")
+    (source := tmp_path / "in.conllu").write_text(PARSED + crossing)
+    message = r"in\.conllu, line 16: every projective tree"
+    with pytest.raises(ValueError, match=message):
+        bigram.fit_files([source], tmp_path / "table", smoothing=0)
+    table = bigram.fit(corpus.from_text(PARSED, "conllu"), smoothing=0).table
+    monkeypatch.setattr("treeling.bigram.treebanks.SENTENCES_AT_ONCE", 2)
+    with pytest.raises(ValueError, match=message):
+        bigram.parse_file(table, source, None)
+
+
+@pytest.mark.parametrize("command", ["fit", "parse"])
+def test_ranges_of_one_word_need_lenient(command, table):
+    ranged = PARSED.replace("1\tdogs", "1-1\tdogs" + "\t_" * 8 + "\n1\tdogs")
+    options = ["-o", table, "--force"] if command == "fit" else ["--table", table]
+    assert_refused(run_cli("bigram", command, "-", *options, stdin=ranged), "--lenient")
+    assert run_cli("bigram", command, "-", *options, "--lenient", stdin=ranged).returncode == 0
+
+
 def test_faulty_trees_are_used_with_a_warning(tmp_path, caplog):
     (faulty := tmp_path / "faulty.conllu").write_text(conllu("a 0 root _", "b 0 root _"))
     bigram.fit_files([faulty], tmp_path / "table")

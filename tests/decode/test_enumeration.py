@@ -19,6 +19,7 @@ KINDS = {
     "forbidden": with_mask(-np.inf, 0.45),
     "forbidden ties": lambda rng, shape: rng.choice([-np.inf, 0, 1], shape),
     "masked": with_mask(-1e9, 0.4),
+    "masked ROOT": lambda rng, shape: rng.normal(size=shape) - 1e9 * np.eye(1, shape[1]),
     "±50": lambda rng, shape: rng.uniform(-50, 50, shape),
     "±1000": lambda rng, shape: rng.uniform(-1000, 1000, shape),
     "levels": lambda rng, shape: rng.choice([0, -45, -85, -350, -700], shape) + rng.random(shape),
@@ -53,15 +54,13 @@ def test_the_tree_is_a_best_one(kind, dtype, projective, single_root):
         heads = decoder(scores, single_root=single_root)
         assert heads[0] == -1
         assert is_tree(heads[1:], projective, single_root)
-        assert tree_scores(scores, heads[1:]) == pytest.approx(
-            best, rel=8 * float(np.finfo(dtype).eps)
-        )
+        assert tree_scores(scores, heads[1:]) == pytest.approx(best, rel=0, abs=1e-5)
 
 
 def test_the_posterior_is_the_sum_over_trees(kind, dtype, projective, single_root):
     options = {"projective": projective, "single_root": single_root}
     # Sums that include -1e9 are rounded by 1e-7 even in float64, in the oracle too.
-    tolerance = 5e-6 if dtype == np.float32 or kind == "masked" else 1e-10
+    tolerance = 5e-6 if dtype == np.float32 or kind.startswith("masked") else 1e-10
     for scores in cases(kind, dtype):
         expected = enumerated_posterior(scores, **options)
         if expected is None:
@@ -71,7 +70,7 @@ def test_the_posterior_is_the_sum_over_trees(kind, dtype, projective, single_roo
             continue
         marginals = decode.marginals(scores, **options)
         np.testing.assert_allclose(marginals, expected[0], rtol=0, atol=tolerance)
-        assert marginals.min() >= 0
+        assert 0 <= marginals.min() <= marginals.max() <= 1
         assert not marginals[~np.isfinite(scores)].any()
         assert decode.log_partition(scores, **options) == pytest.approx(
             expected[1], rel=4 * float(np.finfo(dtype).eps), abs=tolerance

@@ -31,7 +31,7 @@ def noise(*shape):
 def test_a_sentence_gives_the_same_bits_in_any_batch_on_any_threads(function, dtype):
     rng = np.random.default_rng(0)
     lengths = rng.permutation(np.repeat([0, 1, 2, 5, 7, 8, 12, 19, 30], 15))
-    scores = (noise(135, 31, 31) * rng.choice([1, 1, 8, 500], (135, 1, 1))).astype(dtype)
+    scores = (noise(135, 31, 31) * rng.choice([1, 1, 8, 500, 1e5], (135, 1, 1))).astype(dtype)
     for padded, length in zip(scores, lengths, strict=True):
         padded[length + 1 :] = padded[:, length + 1 :] = np.nan
     scores.flags.writeable = False
@@ -172,6 +172,11 @@ def test_nan_or_infinity_in_any_arc_is_refused(function, value, dtype):
 def test_bad_arguments_are_refused(function, scores, lengths, message):
     with pytest.raises(ValueError, match=message):
         function(scores, lengths)
+
+
+def test_a_result_too_large_for_memory_is_no_panic():
+    with pytest.raises(MemoryError):
+        decode.marginals(np.broadcast_to(0.0, (10**9, 10**9)), 1)
 
 
 @pytest.mark.parametrize("projective", [True, False])

@@ -144,3 +144,17 @@ def test_the_lowest_float_works_as_a_mask(dtype, projective):
     np.testing.assert_array_equal(decoder(lowest), decoder(forbidden))
     marginals = decode.marginals(np.stack([lowest, forbidden]), projective=projective)
     np.testing.assert_allclose(*marginals, atol=1e-6)
+
+
+@both_roots
+@pytest.mark.parametrize("decoder", [decode.mst, decode.eisner])
+def test_an_unavoidable_mask_does_not_round_float32_scores_away(decoder, single_root):
+    rng, shape = np.random.default_rng(0), (2000, 9, 9)
+    scores = np.where(rng.random(shape) < 0.7, -1e9, rng.normal(size=shape)).astype(np.float32)
+    narrow, wide = (decoder(s, None, single_root)[:, 1:] for s in (scores, scores.astype(float)))
+    np.testing.assert_allclose(
+        list(map(tree_scores, scores, narrow)),
+        list(map(tree_scores, scores, wide)),
+        rtol=0,
+        atol=1e-5,
+    )

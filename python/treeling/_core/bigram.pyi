@@ -14,6 +14,7 @@ class Corpus:
     def __len__(self) -> int: ...
     def add(
         self,
+        name: str,
         forms: Sequence[str],
         heads: Sequence[int | None] | None,
         weights: NDArray[np.float32] | None,

@@ -37,11 +37,12 @@ def as_corpus(
         words, heads, weights, origin = (
             sentence if isinstance(sentence, Example) else Example(sentence)
         )
+        name = origin or f"sentence {index}"
         try:
             if isinstance(words, str):
                 raise InputError("it is a string. Give a list of words.")
             weights = None if weights is None else np.require(weights, np.float32, ["C", "A"])
-            corpus.add(words, heads, weights)
+            corpus.add(name, words, heads, weights)
         except (ValueError, TypeError, OverflowError) as error:
-            raise InputError(f"{origin or f'sentence {index}'}: {error}") from None
+            raise InputError(f"{name}: {error}") from None
     return corpus

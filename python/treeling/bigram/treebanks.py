@@ -21,6 +21,7 @@ def fit_files(
     output: StrPath,
     *,
     format: Format = "auto",
+    lenient: bool = False,
     uniform: bool = False,
     iterations: int = ITERATIONS,
     smoothing: float = SMOOTHING,
@@ -30,7 +31,7 @@ def fit_files(
     """`fit` on CoNLL-U or text files, and save the table. With `uniform`, heads are ignored."""
     if output != "-" and Path(output).is_file() and not force:
         raise InputError(f"{output}: exists already. Choose another output, or pass --force.")
-    examples = (example for path in paths for example in _examples(path, format, uniform))
+    examples = (example for path in paths for example in _examples(path, format, lenient, uniform))
     with open_output(output) as file:
         result = fit(
             examples, iterations=iterations, smoothing=smoothing, leave_one_out=leave_one_out
@@ -40,12 +41,17 @@ def fit_files(
 
 
 def parse_file(
-    table: Table, path: StrPath, output: StrPath | None, *, format: Format = "auto"
+    table: Table,
+    path: StrPath,
+    output: StrPath | None,
+    *,
+    format: Format = "auto",
+    lenient: bool = False,
 ) -> None:
     """Give each sentence of a CoNLL-U or text file the table's best tree, as `with_heads` does."""
 
     def parsed() -> Iterator[Sentence]:
-        sentences, name = corpus.read_input(path, format), display_name(path)
+        sentences, name = corpus.read_input(path, format, lenient=lenient), display_name(path)
         with progress_bar("parsing", "sentences", None) as bar:
             while chunk := list(itertools.islice(sentences, SENTENCES_AT_ONCE)):
                 examples = (Example(s.forms, origin=f"{name}, line {s.line}") for s in chunk)
@@ -64,9 +70,9 @@ def with_heads(sentence: Sentence, heads: Sequence[int]) -> Sentence:
     return sentence.annotated(heads=heads, deprels=deprels)
 
 
-def _examples(path: StrPath, format: Format, uniform: bool) -> Iterator[Example]:
+def _examples(path: StrPath, format: Format, lenient: bool, uniform: bool) -> Iterator[Example]:
     name, faulty, first_problem, sentence = display_name(path), 0, "", None
-    for sentence in corpus.read_input(path, format):
+    for sentence in corpus.read_input(path, format, lenient=lenient):
         if not uniform and (problems := sentence.training_problems()):
             faulty, first_problem = faulty + 1, first_problem or problems[0]
         heads = None if uniform else sentence.heads

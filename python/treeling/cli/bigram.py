@@ -3,17 +3,11 @@ from typing import Annotated
 import typer
 
 from treeling.cli import options
-from treeling.corpus import Format
 
 app = typer.Typer(
     help="Learn word-to-word dependency probabilities by Inside-Outside, and parse with them.",
     no_args_is_help=True,
 )
-
-InputFormat = Annotated[
-    Format,
-    typer.Option(help="CoNLL-U, running text, or a sentence on each line."),
-]
 
 
 @app.command()
@@ -26,8 +20,9 @@ def fit(
     leave_one_out: Annotated[
         bool, typer.Option("--leave-one-out", help="Judge a sentence by the others' counts only.")
     ] = False,
-    format: InputFormat = "auto",
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing table.")] = False,
+    format: options.InputFormat = "auto",
+    lenient: options.Lenient = False,
+    force: options.Force = False,
 ) -> None:
     """Learn a table, starting from the input's trees, or uniformly if it has none."""
     from treeling import bigram
@@ -36,6 +31,7 @@ def fit(
         inputs,
         output,
         format=format,
+        lenient=lenient,
         uniform=uniform,
         iterations=iterations,
         smoothing=smoothing,
@@ -46,14 +42,15 @@ def fit(
 
 @app.command()
 def parse(
-    input: Annotated[str, typer.Argument(help="CoNLL-U or text; - for standard input.")],
+    source: options.Source,
     table: Annotated[
         str, typer.Option("--table", "--model", "-m", help="What `bigram fit` wrote.")
     ],
     output: options.Output = None,
-    format: InputFormat = "auto",
+    format: options.InputFormat = "auto",
+    lenient: options.Lenient = False,
 ) -> None:
     """Give each sentence its most probable projective tree."""
     from treeling import bigram
 
-    bigram.parse_file(bigram.Table.load(table), input, output, format=format)
+    bigram.parse_file(bigram.Table.load(table), source, output, format=format, lenient=lenient)

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use treeling_threads::Watch;
-use treeling_trees::{Roots, Scale, projective_posteriors};
+use treeling_trees::{Roots, Scale, projective_posteriors, stop_if_cancelled};
 
 use crate::arcs::Resolved;
 use crate::corpus::Sentence;
 use crate::parse::{Heads, best_trees, in_order};
-use crate::{Corpus, Error, Table, Vocabulary, first_fault, stop_if_cancelled};
+use crate::{Corpus, Error, Table, Vocabulary, first_fault};
 
 /// Beside a word's given head, those with this share of its best weight can gain counts too.
 const PLAUSIBLE_SHARE: f32 = 0.01;

@@ -30,8 +30,9 @@ pub enum Error {
     )]
     Weight(usize),
     #[error("{0}.")]
-    Unusable(Fault),
-    #[error("sentence {0}: every projective tree has probability 0. Use a smoothing above 0.")]
+    Unusable(#[from] Fault),
+    /// In the sentence of this number, which the caller must name.
+    #[error("every projective tree has probability 0. Use a smoothing above 0.")]
     NoTree(usize),
     #[error("there are no words to learn from. Give at least one sentence.")]
     Empty,
@@ -41,19 +42,9 @@ pub enum Error {
     Inconsistent,
 }
 
-fn stop_if_cancelled(watch: &treeling_threads::Watch) -> Result<(), Error> {
-    match watch.is_cancelled() {
-        true => Err(Error::Unusable(Fault::Cancelled)),
-        false => Ok(()),
-    }
-}
-
 /// The error for the first of a block's jobs that failed.
 fn first_fault<O>(jobs: &[treeling_trees::Job<f64, O>]) -> Result<(), Error> {
-    let faults = jobs
-        .iter()
-        .filter_map(|job| Some((job.sentence, job.fault?)));
-    match faults.min_by_key(|&(sentence, _)| sentence) {
+    match treeling_trees::first_fault(jobs) {
         Some((sentence, Fault::NoTree)) => Err(Error::NoTree(sentence)),
         Some((_, fault)) => Err(Error::Unusable(fault)),
         None => Ok(()),

@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 use treeling_threads::Watch;
-use treeling_trees::{Roots, best_projective_trees};
+use treeling_trees::{Roots, best_projective_trees, stop_if_cancelled};
 
 use crate::arcs::Resolved;
-use crate::{Corpus, Error, Table, first_fault, stop_if_cancelled};
+use crate::{Corpus, Error, Table, first_fault};
 
 /// Each word's head as in CoNLL-U: words count from 1, and ROOT is 0.
 pub type Heads = Vec<u16>;

@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 #[pymodule(submodule)]
 pub mod bigram {
     use std::mem::take;
+    use std::ops::Range;
     use std::sync::Arc;
 
     use numpy::prelude::*;
@@ -21,10 +22,34 @@ pub mod bigram {
 
     type Vector<'py, T> = Bound<'py, PyArray1<T>>;
 
+    /// What messages call each sentence, end to end so that a million take little memory.
+    #[derive(Default)]
+    struct Names {
+        text: String,
+        spans: Vec<Range<usize>>,
+    }
+
+    impl Names {
+        fn push(&mut self, name: &str) {
+            let start = self.text.len();
+            self.text.push_str(name);
+            self.spans.push(start..self.text.len());
+        }
+
+        fn explain(&self, error: Error) -> PyErr {
+            let Error::NoTree(sentence) = error else {
+                return input_error(error);
+            };
+            let name = &self.text[self.spans[sentence].clone()];
+            input_error(format!("{name}: {error}"))
+        }
+    }
+
     /// Sentences to learn from or, if a table is given, to parse with it.
     #[pyclass]
     struct Corpus {
         sentences: core::Corpus,
+        names: Names,
         vocabulary: Vocabulary,
         table: Option<Arc<core::Table>>,
     }
@@ -35,6 +60,7 @@ pub mod bigram {
         fn new(table: Option<&Table>) -> Self {
             Self {
                 sentences: core::Corpus::default(),
+                names: Names::default(),
                 vocabulary: Vocabulary::default(),
                 table: table.map(|table| Arc::clone(&table.0)),
             }
@@ -46,6 +72,7 @@ pub mod bigram {
 
         fn add(
             &mut self,
+            name: &str,
             forms: Vec<PyBackedStr>,
             heads: Option<Vec<Option<i64>>>,
             weights: Option<PyReadonlyArrayDyn<f32>>,
@@ -57,12 +84,17 @@ pub mod bigram {
             let weights = weights.as_ref().map(|weights| weights.as_array());
             self.sentences
                 .push(words, heads.as_deref(), weights)
-                .map_err(input_error)
+                .map_err(input_error)?;
+            self.names.push(name);
+            Ok(())
         }
     }
 
     #[pyclass]
-    struct Learner(core::Learner);
+    struct Learner {
+        learner: core::Learner,
+        names: Names,
+    }
 
     #[pymethods]
     impl Learner {
@@ -76,22 +108,26 @@ pub mod bigram {
             progress: Py<PyAny>,
         ) -> PyResult<Self> {
             let (words, sentences) = (take(&mut corpus.vocabulary), take(&mut corpus.sentences));
+            let names = take(&mut corpus.names);
             let learner = supervise(py, Some(&progress), |watch| {
                 core::Learner::new(words, sentences, smoothing, leave_one_out, watch)
             })?;
-            learner.map(Self).map_err(input_error)
+            let learner = learner.map_err(input_error)?;
+            Ok(Self { learner, names })
         }
 
         fn step(&mut self, py: Python, progress: Py<PyAny>) -> PyResult<f64> {
-            supervise(py, Some(&progress), |watch| self.0.step(watch))?.map_err(input_error)
+            supervise(py, Some(&progress), |watch| self.learner.step(watch))?
+                .map_err(|error| self.names.explain(error))
         }
 
         fn trees(&self, py: Python, progress: Py<PyAny>) -> PyResult<Vec<Heads>> {
-            supervise(py, Some(&progress), |watch| self.0.trees(watch))?.map_err(input_error)
+            supervise(py, Some(&progress), |watch| self.learner.trees(watch))?
+                .map_err(|error| self.names.explain(error))
         }
 
         fn table(&self) -> Table {
-            Table(self.0.table())
+            Table(self.learner.table())
         }
     }
 
@@ -166,9 +202,9 @@ pub mod bigram {
             {
                 return Err(input_error("the corpus was not made with this table."));
             }
-            let sentences = take(&mut corpus.sentences);
+            let (sentences, names) = (take(&mut corpus.sentences), take(&mut corpus.names));
             supervise(py, None, |watch| core::parse(&self.0, sentences, watch))?
-                .map_err(input_error)
+                .map_err(|error| names.explain(error))
         }
     }
 }

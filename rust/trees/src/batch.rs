@@ -4,7 +4,9 @@ use ndarray::{ArrayView2, ArrayView3, Axis};
 use rayon::prelude::*;
 use treeling_threads::Watch;
 
-use crate::{DecodeError, Family, Fault, Float, Job, Roots, Scale, chart, matrix_tree, mst};
+use crate::{
+    DecodeError, Family, Fault, Float, Job, Roots, Scale, chart, first_fault, matrix_tree, mst,
+};
 
 /// The longest sentence for the best non-projective tree, whose work is quadratic.
 pub const MAX_WORDS_QUADRATIC: usize = 20_000;
@@ -87,7 +89,7 @@ impl<'a, F: Float> Batch<'a, F> {
         let outputs = heads.chunks_exact_mut(self.scores.dim().1);
         let solve = |jobs: &mut [Job<F, i64>]| match family {
             Family::Projective => chart::best_projective_trees(jobs, roots, watch),
-            Family::NonProjective => mst::solve(jobs, roots),
+            Family::NonProjective => mst::solve(jobs, roots, watch),
         };
         self.run(outputs, solve, |_| ())
     }
@@ -148,10 +150,7 @@ impl<'a, F: Float> Batch<'a, F> {
         }
 
         jobs.iter().for_each(finish);
-        let faults = jobs
-            .iter()
-            .filter_map(|job| Some((job.sentence, job.fault?)));
-        match faults.min_by_key(|&(sentence, _)| sentence) {
+        match first_fault(jobs) {
             Some((sentence, fault)) => Err(DecodeError::Sentence { sentence, fault }),
             None => Ok(()),
         }

@@ -10,11 +10,13 @@ mod exp;
 mod float;
 mod matrix_tree;
 mod mst;
+mod precision;
 mod row;
 mod scratch;
 mod wide;
 
 use ndarray::ArrayView2;
+use treeling_threads::Watch;
 
 pub use batch::{Batch, Growth, MAX_WORDS_CUBIC, MAX_WORDS_QUADRATIC};
 pub use chart::{Scale, best_projective_trees, projective_posteriors};
@@ -65,5 +67,21 @@ impl<'s, 'o, F, O> Job<'s, 'o, F, O> {
     #[inline(always)]
     pub fn words(&self) -> usize {
         self.scores.nrows() - 1
+    }
+}
+
+/// The lowest-numbered sentence that failed, and why.
+#[inline]
+pub fn first_fault<F, O>(jobs: &[Job<F, O>]) -> Option<(usize, Fault)> {
+    jobs.iter()
+        .filter_map(|job| Some((job.sentence, job.fault?)))
+        .min_by_key(|&(sentence, _)| sentence)
+}
+
+#[inline(always)]
+pub fn stop_if_cancelled(watch: &Watch) -> Result<(), Fault> {
+    match watch.is_cancelled() {
+        true => Err(Fault::Cancelled),
+        false => Ok(()),
     }
 }

@@ -11,7 +11,7 @@ use fearless_simd::{Level, dispatch};
 use treeling_threads::Watch;
 
 use crate::wide::{Weight, Wide};
-use crate::{Fault, Float, Job, MAX_SCORE_DEFICIT, Roots, mst};
+use crate::{Fault, Float, Job, MAX_SCORE_DEFICIT, Roots, mst, stop_if_cancelled};
 
 /// Writes each job's marginals and log-partition.
 pub fn solve<F: Float>(jobs: &mut [Job<F, F>], roots: Roots, watch: &Watch) {
@@ -24,7 +24,7 @@ fn solve_one<F: Float>(job: &mut Job<F, F>, roots: Roots, watch: &Watch) -> Resu
     // The best tree checks the scores. With its root removed last, no pivot can be zero.
     let mut heads = vec![-1; job.words() + 1];
     let mut best = [Job::new(job.sentence, job.scores, &mut heads)];
-    mst::solve(&mut best, roots);
+    mst::solve(&mut best, roots, watch);
     best[0].fault.map_or(Ok(()), Err)?;
     let mut order: Vec<usize> = (0..heads.len()).collect();
     order.swap(
@@ -105,9 +105,7 @@ impl<W: Weight> Laplacian<W> {
     #[inline(always)]
     fn eliminate(&mut self, watch: &Watch) -> Result<(), Fault> {
         for word in (1..self.size).rev() {
-            if watch.is_cancelled() {
-                return Err(Fault::Cancelled);
-            }
+            stop_if_cancelled(watch)?;
             let first_head = self.first_head(word);
             let (remaining, own) = self.arcs.split_at_mut(word * self.size);
             let shares = &mut own[..word];
@@ -138,9 +136,7 @@ impl<W: Weight> Laplacian<W> {
         let size = self.size;
         let mut gradient = vec![W::ZERO; size * size];
         for word in 1..size {
-            if watch.is_cancelled() {
-                return Err(Fault::Cancelled);
-            }
+            stop_if_cancelled(watch)?;
             let shares = &self.arcs[word * size..][..word];
             let (remaining, own) = gradient.split_at_mut(word * size);
             let own = &mut own[..word];

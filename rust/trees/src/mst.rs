@@ -6,7 +6,7 @@
 //! at least that of its members, so the result is the best tree for λ equal to the final largest
 //! gap, and as it has one root it is also the best of those that have one.
 //!
-//! Contraction merges rows only. Heads stay words, so the input is never copied.
+//! Contraction merges rows only. Heads stay words, so the input is not copied.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -14,11 +14,13 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use ndarray::ArrayView2;
+use treeling_threads::Watch;
 
 use crate::float::{Float, counting, splat};
+use crate::precision::{is_coarse, redo_coarse};
 use crate::row::{Best, Chunks, Row, small_integer};
 use crate::scratch::Scratch;
-use crate::{Fault, Job, Roots};
+use crate::{Fault, Job, Roots, stop_if_cancelled};
 
 const FORBIDDEN: f64 = f64::NEG_INFINITY;
 
@@ -47,15 +49,19 @@ struct Workspace {
 thread_local!(static WORKSPACE: RefCell<Workspace> = RefCell::default());
 
 /// Writes each word's head to its job's output.
-pub fn solve<F: Float>(jobs: &mut [Job<F, i64>], roots: Roots) {
+pub fn solve<F: Float>(jobs: &mut [Job<F, i64>], roots: Roots, watch: &Watch) {
     WORKSPACE.with_borrow_mut(|space| {
         dispatch!(Level::new(), simd => {
-            for job in jobs {
-                job.fault = space.decode(simd, job.scores, roots, job.output).err();
+            for job in &mut *jobs {
+                job.fault = stop_if_cancelled(watch).err();
+                if job.fault.is_none() {
+                    job.fault = space.decode(simd, job.scores, roots, job.output).err();
+                }
             }
         });
         space.rows.release_if_large();
     });
+    redo_coarse(jobs, |wide| solve(wide, roots, watch));
 }
 
 impl Node {
@@ -93,6 +99,10 @@ impl Workspace {
             *node = Node::new(id, &best, root);
         }
         self.link_all(simd, scores, roots)?;
+        let is_rounded = |cycle: &Node| is_coarse::<F>(cycle.score) && cycle.score != FORBIDDEN;
+        if self.nodes[words..].iter().any(is_rounded) {
+            return Err(Fault::TooFarApart);
+        }
         self.expand(scores);
         for (head, node) in heads[1..=words].iter_mut().zip(&self.nodes) {
             *head = node.head.into();

@@ -2,8 +2,8 @@
 //! Python's tests compare the results with oracles.
 
 use ndarray::Array3;
-use treeling_threads::Watch;
-use treeling_trees::{Batch, Family, Float, Growth, Roots};
+use treeling_threads::{Watch, supervise};
+use treeling_trees::{Batch, DecodeError, Family, Fault, Float, Growth, Roots};
 
 /// Makes groups of 8, 4, 2 and 1.
 const SENTENCES: usize = 15;
@@ -48,4 +48,28 @@ fn a_clear_best_tree_has_all_the_probability() {
             }
         }
     }
+}
+
+#[test]
+fn cancelled_work_reads_no_further_sentence() {
+    let scores = Array3::from_elem((2, 3, 3), f64::NAN);
+    let batch = Batch::new(scores.view(), None, Growth::Cubic).unwrap();
+    let mut errors = Vec::new();
+    let work = |watch: &Watch| {
+        while !watch.is_cancelled() {
+            std::thread::yield_now();
+        }
+        for family in [Family::Projective, Family::NonProjective] {
+            errors.push(batch.best_trees(family, Roots::One, &mut [0; 6], watch));
+            errors.push(batch.posteriors(family, Roots::One, &mut [0.0; 18], &mut [0.0; 2], watch));
+        }
+    };
+    supervise(work, |_| Err(())).unwrap_err();
+    let cancelled = |_| {
+        Err(DecodeError::Sentence {
+            sentence: 0,
+            fault: Fault::Cancelled,
+        })
+    };
+    assert_eq!(errors, [(); 4].map(cancelled));
 }

@@ -2,7 +2,7 @@
 
 use numpy::ndarray::{ArrayD, Axis};
 use numpy::prelude::*;
-use numpy::{Element, PyArray1, PyArray2, PyArray3, PyArrayDyn};
+use numpy::{Element, PY_ARRAY_API, PyArray1, PyArray2, PyArray3, PyArrayDyn};
 use pyo3::prelude::*;
 use treeling_trees::{Batch, DecodeError, Family, Float, Growth, Roots};
 
@@ -54,10 +54,23 @@ impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
         fill: impl FnOnce(&mut [T]) -> PyResult<()>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let shape = &self.array.shape()[..self.array.ndim() - dropped];
-        let array = PyArrayDyn::<T>::zeros(self.array.py(), shape, false);
+        let array = zeros::<T>(self.array.py(), shape)?;
         // SAFETY: nothing else refers to the new array yet.
         fill(unsafe { array.as_slice_mut() }?)?;
         Ok(array.into_any())
+    }
+}
+
+/// `PyArray::zeros` panics where this raises `MemoryError`.
+#[inline]
+fn zeros<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
+    let (axes, lengths) = (shape.len() as _, shape.as_ptr().cast_mut().cast());
+    // SAFETY: NumPy only reads the lengths, which are an array's and so fit its signed type. It takes
+    // over the reference to the dtype, and gives a new array of `T`, or null and an exception.
+    unsafe {
+        let dtype = T::get_dtype(py).into_dtype_ptr();
+        let array = PY_ARRAY_API.PyArray_Zeros(py, axes, lengths, dtype, 0);
+        Ok(Bound::from_owned_ptr_or_err(py, array)?.cast_into_unchecked())
     }
 }
 

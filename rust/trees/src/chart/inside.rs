@@ -8,7 +8,7 @@ use super::cells::Table::{Between, Left, LeftArc, Right, RightArc, ToLeft, ToRig
 use super::semiring::Semiring;
 use super::walk::{Swept, Walk};
 use crate::float::{Float, splat};
-use crate::{Fault, Roots};
+use crate::{Fault, Roots, stop_if_cancelled};
 
 /// Fills the chart from its arcs. Lanes past the end of a row are left holding rubbish.
 #[inline(always)]
@@ -28,9 +28,7 @@ pub fn inside<R: Semiring<F, S>, F: Float, S: Simd>(
     }
     let mut swept = Swept::<R, 3>::new(R::empty(simd));
     for width in 1..chart.positions {
-        if watch.is_cancelled() {
-            return Err(Fault::Cancelled);
-        }
+        stop_if_cancelled(watch)?;
         // The terms that split a span strictly inside, at m = i+1, i+2, ...
         let first = |table| chart.at(table, 1, 0);
         let second = |table| chart.at(table, width - 1, next);

@@ -22,26 +22,35 @@ mod walk;
 
 use std::cell::RefCell;
 
+use treeling_threads::Watch;
+
 pub use arcs::Scale;
 pub use posterior::projective_posteriors;
 pub use viterbi::best_projective_trees;
 
 use crate::scratch::Scratch;
-use crate::{Float, Job};
+use crate::{Float, Job, stop_if_cancelled};
 
-/// The values in one table of a chart that still suits the processor's cache.
+/// The size of one table of a chart that still suits the processor's cache.
 const CACHED_BYTES: usize = 96 << 10;
 
 thread_local!(static SCRATCH: RefCell<Scratch> = RefCell::default());
 
 /// Visits groups of neighbouring jobs that can share a chart.
-fn for_each_group<F: Float, O>(jobs: &mut [Job<F, O>], mut visit: impl FnMut(&mut [Job<F, O>])) {
+fn for_each_group<F: Float, O>(
+    jobs: &mut [Job<F, O>],
+    watch: &Watch,
+    mut visit: impl FnMut(&mut [Job<F, O>]),
+) {
     for mut equals in jobs.chunk_by_mut(|a, b| a.words() == b.words()) {
         let fitting = CACHED_BYTES / (equals[0].scores.len() * size_of::<F>());
         while !equals.is_empty() {
             let size = 1 << equals.len().min(fitting).clamp(1, F::LANES).ilog2();
             let (group, rest) = equals.split_at_mut(size);
-            visit(group);
+            match stop_if_cancelled(watch) {
+                Ok(()) => visit(group),
+                Err(fault) => group.iter_mut().for_each(|job| job.fault = Some(fault)),
+            }
             equals = rest;
         }
     }

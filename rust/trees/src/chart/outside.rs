@@ -12,7 +12,7 @@ use super::cells::Table::{
 use super::semiring::Semiring;
 use super::walk::{Swept, Walk};
 use crate::float::{Float, MAX_LANES, splat};
-use crate::{Fault, Roots};
+use crate::{Fault, Roots, stop_if_cancelled};
 
 /// Replaces each arc with its marginal, in the semiring.
 ///
@@ -38,9 +38,7 @@ pub fn outside<R: Semiring<F, S>, F: Float, S: Simd>(
     }
     let mut swept = Swept::<R, 4>::new(R::empty(simd));
     for width in (1..=widest).rev() {
-        if watch.is_cancelled() {
-            return Err(Fault::Cancelled);
-        }
+        stop_if_cancelled(watch)?;
         let row_len = chart.row_len(width);
         // Wider spans with the same start: (i, j+1), (i, j+2), ...
         let wider = |table| chart.at(table, width + 1, 0);

@@ -24,7 +24,7 @@ pub fn projective_posteriors<F: Float>(
     roots: Roots,
     watch: &Watch,
 ) {
-    for_each_group(jobs, |group| {
+    for_each_group(jobs, watch, |group| {
         let drifts = with_probabilities(group, scale, 0.0, roots, watch);
         for (job, drift) in group.iter_mut().zip(drifts) {
             if job.fault == Some(Fault::TooFarApart) {
@@ -95,14 +95,16 @@ fn both_passes<F: Float>(
         if error < tolerance {
             // What is below the error may be all floor. Arcs that no tree has must come out as 0.
             let error = F::of(error);
-            let above_error = |marginal: F| {
-                if marginal > error {
+            let probability = |marginal: F| {
+                if marginal > F::one() {
+                    F::one()
+                } else if marginal > error {
                     marginal
                 } else {
                     F::zero()
                 }
             };
-            read_marginals(chart, sentence, job.output, above_error);
+            read_marginals(chart, sentence, job.output, probability);
         } else {
             job.fault = Some(Fault::TooFarApart);
         }

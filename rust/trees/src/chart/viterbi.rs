@@ -11,6 +11,7 @@ use super::cells::{Chart, Table};
 use super::inside::inside;
 use super::semiring::Max;
 use super::{SCRATCH, for_each_group};
+use crate::precision::{is_coarse, redo_coarse};
 use crate::{Fault, Float, Job, Roots};
 
 /// A head, and the far end of its dependents on one side.
@@ -23,14 +24,16 @@ struct Side {
 /// Writes each word's head to its job's output. Neighbours of equal length share the work.
 pub fn best_projective_trees<F: Float>(jobs: &mut [Job<F, i64>], roots: Roots, watch: &Watch) {
     let mut pending = Vec::new();
-    for_each_group(jobs, |group| {
+    for_each_group(jobs, watch, |group| {
         SCRATCH.with_borrow_mut(|scratch| {
             let mut chart = Chart::new(scratch, group[0].words() + 1, group.len(), Between);
             decode(&mut chart, group, roots, &mut pending, watch);
         });
     });
+    redo_coarse(jobs, |wide| best_projective_trees(wide, roots, watch));
 }
 
+/// Leaves [`Fault::TooFarApart`] on the jobs that need more precision.
 fn decode<F: Float>(
     chart: &mut Chart<F>,
     group: &mut [Job<F, i64>],
@@ -47,8 +50,9 @@ fn decode<F: Float>(
     pending.resize(chart.positions + 1, Side::default());
     for (sentence, job) in group.iter_mut().enumerate() {
         let total = chart.get(chart.at(Right, job.words(), sentence));
+        let coarse = is_coarse::<F>(total.widen()).then_some(Fault::TooFarApart);
         let no_tree = (!total.is_finite()).then_some(Fault::NoTree);
-        job.fault = job.fault.or(stopped).or(no_tree);
+        job.fault = job.fault.or(stopped).or(coarse).or(no_tree);
         if job.fault.is_none() {
             trace(chart, sentence, pending, job.output);
         }
