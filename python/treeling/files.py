@@ -49,7 +49,7 @@ def scratch_beside(target: Path) -> Iterator[Path]:
 @contextmanager
 def open_output(path: StrPath | None) -> Iterator[IO[bytes]]:
     """A file whose content reaches `path`, or standard output, only if the block succeeds."""
-    if path is None or path == "-":
+    if path is None or path in ("-", "/dev/stdout"):  # which may be a file that is appended to
         with _spooled(sys.stdout.buffer) as spool:
             yield spool
     elif Path(path).is_dir():

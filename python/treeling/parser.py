@@ -1,8 +1,9 @@
 """The one inference path."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import cast, overload
+from typing import TypeAlias, cast, overload
 
 import torch
 from accelerate import PartialState
@@ -17,11 +18,13 @@ from treeling.model import folder
 from treeling.model.examples import Example, Featurizer
 from treeling.model.labels import write_labels
 from treeling.model.network import Network
-from treeling.progress import progress_bar
+from treeling.progress import log, progress_bar
 
 # Sentences are sorted by length within a chunk, which bounds memory whatever the file's size.
 CHUNK_WORDS = 20_000
 BATCH_WORDS = 4096
+
+Prediction: TypeAlias = dict[str, list[int | None]]  # label numbers by column, and "heads"
 
 
 class Parser:
@@ -42,10 +45,10 @@ class Parser:
         """Tag and parse. The input is left as it is, and its annotation is ignored.
 
         One sentence, as a list of words or a `TokenList`, gives a `TokenList`.
-        Running text, or several sentences, gives a list of them.
+        Text, be it prose or CoNLL-U, or several sentences, gives a list of them.
         """
         if isinstance(source, str):
-            sentences = corpus.from_text(source)
+            sentences = corpus.from_text(source, "auto")
         elif not isinstance(source, Iterable):
             raise InputError(f"{source!r:.60} cannot be parsed. Give text, words or a TokenList.")
         else:
@@ -72,7 +75,7 @@ class Parser:
         with progress_bar("parsing", "words", None) as bar:
             for chunk in cut_chunks(sentences, CHUNK_WORDS):
                 for sentence in chunk:
-                    _check_length(sentence, name)
+                    _warn_if_too_long(sentence, name)
                 examples = [self.featurizer.unlabelled(sentence) for sentence in chunk]
                 yield from self.annotate_examples(chunk, examples)
                 bar.update(sum(map(len, chunk)))
@@ -83,17 +86,24 @@ class Parser:
     ) -> list[Sentence]:
         """Parse sentences whose examples are at hand, perhaps with their vectors."""
         self.network.eval()
-        parsed = list(sentences)
+        split = [example.parts(corpus.MAX_WORDS) for example in examples]
+        predictions = iter(self._predict([part for parts in split for part in parts]))
+        return [
+            write_labels(
+                sentence, _joined(islice(predictions, len(parts))), self.network.vocabulary
+            )
+            for sentence, parts in zip(sentences, split, strict=True)
+        ]
+
+    def _predict(self, examples: Sequence[Example]) -> list[Prediction]:
+        predictions: list[Prediction] = [{} for _ in examples]
         for indices in cut_batches([len(example) for example in examples], BATCH_WORDS):
             batch = self.featurizer.batch([examples[i] for i in indices], self.network.device)
-            best = {name: numbers.tolist() for name, numbers in self.network.predict(batch).items()}
-            start = 0
-            for i in indices:
-                words = examples[i].words
-                own = {name: numbers[start : start + len(words)] for name, numbers in best.items()}
-                parsed[i] = write_labels(sentences[i], words, own, self.network.vocabulary)
-                start += len(words)
-        return parsed
+            for column, numbers in self.network.predict(batch).items():
+                flat = iter(numbers.tolist())
+                for i in indices:
+                    predictions[i][column] = list(islice(flat, len(examples[i])))
+        return predictions
 
     def save(self, model: StrPath, *, force: bool = False) -> None:
         """Write a model folder. An existing model is replaced only with `force`."""
@@ -107,8 +117,8 @@ def load(model: StrPath, *, encoder: StrPath | None = None) -> Parser:
 
 
 def _to_sentence(item: object, number: int) -> Sentence:
-    if isinstance(item, TokenList):
-        return corpus.from_tokenlist(item)
+    if isinstance(item, TokenList | Sentence):
+        return corpus.as_sentence(item)
     if isinstance(item, list | tuple) and all(isinstance(word, str) for word in item):
         return corpus.from_words(list(item), str(number))
     raise InputError(
@@ -116,9 +126,23 @@ def _to_sentence(item: object, number: int) -> Sentence:
     )
 
 
-def _check_length(sentence: Sentence, name: str) -> None:
+def _joined(parts: Iterator[Prediction]) -> Prediction:
+    """One tree from those of a sentence's parts: later roots hang from the first, unlabelled."""
+    whole = next(parts)
+    for part in parts:
+        if "heads" in part:
+            if "deprels" in part:
+                part["deprels"][part["heads"].index(0)] = None
+            offset, root = len(whole["heads"]), whole["heads"].index(0) + 1
+            part["heads"] = [head + offset if head else root for head in part["heads"]]
+        for column, numbers in part.items():
+            whole[column] += numbers
+    return whole
+
+
+def _warn_if_too_long(sentence: Sentence, name: str) -> None:
     if len(sentence) > corpus.MAX_WORDS:
-        raise InputError(
-            f"{name}, line {sentence.line}: the sentence has {len(sentence)} words, and the limit "
-            f"is {corpus.MAX_WORDS}. Split it into shorter sentences."
+        log.warning(
+            "warning: %s, line %d: the sentence has over %d words, so it is parsed in parts",
+            *(name, sentence.line, corpus.MAX_WORDS),
         )

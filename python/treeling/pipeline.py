@@ -21,8 +21,8 @@ def train(
     treebanks: Paths,
     output: StrPath | None = None,
     *,
-    dev: Paths = (),
-    raw: Paths = (),
+    dev: Paths = None,
+    raw: Paths = None,
     recipe: StrPath | Recipe = DEFAULT_RECIPE,
     encoder: StrPath | None = None,
     seed: int = 0,
@@ -55,7 +55,7 @@ def train(
         origin = origin_of(train_set, dev_set, chosen, seed)
         if not folder:
             return fit_parser(train_set, dev_set, chosen, origin)
-        if resume and MODEL.is_at(folder) and MODEL.read(folder)[0].origin == origin:
+        if resume and (saved := MODEL.peek(folder)) and saved.origin == origin:
             log.info("%s is already trained", folder)
             return load(folder)
         checkpoints = stack.enter_context(claim(folder, MODEL, resume=resume, force=force))

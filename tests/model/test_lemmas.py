@@ -15,7 +15,7 @@ def test_a_rule_fits_its_form_and_gives_its_lemma(form, lemma):
     assert RuleIndex([rule]).fitting(form) == [0]
 
 
-@given(st.lists(st.tuples(WORDS, WORDS)), st.text("ab \u0301", min_size=1).filter(str.strip))
+@given(st.lists(st.tuples(WORDS, WORDS)), st.text("ab \u0301", min_size=1))
 def test_some_rule_fits_any_form_and_no_lemma_is_malformed(pairs, form):
     rules = [COPY, *(find_rule(*pair) for pair in pairs)]
     lemmas = [rules[number].apply(form) for number in RuleIndex(rules).fitting(form)]

@@ -98,6 +98,10 @@ def test_every_python_input_gives_token_lists(parser, parse):
         assert [token["head"] for token in parsed] == heads[0]
 
 
+def test_a_string_of_conllu_is_not_taken_for_prose(parser, parse):
+    assert "".join(sentence.serialize() for sentence in parser.parse(ENHANCED)) == parse(ENHANCED)
+
+
 def test_a_token_list_is_not_changed(parser):
     given = conllu.parse(ENHANCED)[1]
     before = given.serialize()

@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tiny
-import treeling
 from support import violations
 from treeling import corpus
 from treeling.batching import cut_batches
@@ -56,9 +55,18 @@ def test_the_longest_sentence_is_parsed_whole_among_short_ones(parser):
         assert_one_tree(parsed, words)
 
 
-def test_a_sentence_past_the_limit_is_refused(parser):
-    with pytest.raises(treeling.InputError, match=f"limit is {corpus.MAX_WORDS}"):
-        parser.parse(["да"] * (corpus.MAX_WORDS + 1))
+def test_a_sentence_past_the_limit_is_parsed_in_parts(parser, monkeypatch, caplog):
+    monkeypatch.setattr(corpus, "MAX_WORDS", 10)
+    words = random.Random(0).choices(WORDS, k=25)
+    parsed = parser.parse(words)
+    assert_one_tree(parsed, words)
+    assert annotation(parsed[:9]) == annotation(parser.parse(words[:9]))
+    assert [token["deprel"] for token in parsed].count("dep") == 2
+    assert "parsed in parts" in caplog.text
+
+
+def test_lemmas_keep_joiners(parser):
+    assert parser.parse(["کتاب\u200cخانه"])[0]["lemma"] == "کتاب\u200cخانه"
 
 
 @given(st.lists(st.integers(1, 1500), max_size=80))

@@ -93,6 +93,13 @@ def test_a_checkpoint_is_kept_from_other_jobs(train, stop, tmp_path, options, me
     assert (tmp_path / CHECKPOINT).read_bytes() == saved
 
 
+def test_a_stopped_replacement_is_not_told_to_start_again(train, stop, tmp_path):
+    train(output=tmp_path / "model", seed=1)
+    stop(3, output=tmp_path / "model", force=True)
+    with pytest.raises(treeling.InputError, match="--resume and --force together"):
+        train(output=tmp_path / "model", resume=True)
+
+
 def test_a_damaged_checkpoint_is_refused(train, tmp_path):
     (tmp_path / CHECKPOINT).parent.mkdir()
     (tmp_path / CHECKPOINT).write_bytes(b"cut short")

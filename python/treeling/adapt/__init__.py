@@ -41,11 +41,10 @@ def adapt(
     text, folder = read_raw(raw, exclude), Path(output)
     job = describe_adaptation(text, chosen, seed)
     job_sha256 = digest(sorted(job.items()))
-    if (resume or reuse) and ADAPTED_ENCODER.is_at(folder):
-        manifest, _ = ADAPTED_ENCODER.read(folder)
-        if manifest.job_sha256 == job_sha256:
-            log.info("%s is already adapted", folder)
-            return manifest.held_out_loss
+    saved = ADAPTED_ENCODER.peek(folder) if resume or reuse else None
+    if saved and saved.job_sha256 == job_sha256:
+        log.info("%s is already adapted", folder)
+        return saved.held_out_loss
     with claim(folder, ADAPTED_ENCODER, resume=resume, force=force) as checkpoints:
         source = add_vocabulary(text, chosen, seed)
         log.info("Adapting takes about %s", format_duration(_estimate(source, text, chosen)))

@@ -30,8 +30,8 @@ def train(
     treeling.train(
         treebanks,
         output,
-        dev=dev or (),
-        raw=raw or (),
+        dev=dev,
+        raw=raw,
         recipe=recipe,
         encoder=encoder,
         seed=seed,

@@ -1,5 +1,6 @@
 """Sentences as numbers, one by one and in batches."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -11,7 +12,7 @@ from torch import Tensor
 
 from treeling.corpus import Sentence
 from treeling.model.labels import Vocabulary, gold_labels
-from treeling.model.lemmas import LemmaRule, RuleIndex
+from treeling.model.lemmas import LemmaRule, RuleIndex, rule_inputs
 from treeling.model.spelling import spelling_features
 from treeling.translit import normalize
 
@@ -22,11 +23,20 @@ REMEMBERED_WORDS = 50_000
 @dataclass
 class Example:
     words: list[str]  # as the model sees them
+    rule_inputs: list[str]  # as lemma rules see them
     vectors: Tensor | None = None  # [words, encoder size], if computed ahead
     targets: dict[str, list[int]] = field(default_factory=dict)  # by column, and "heads"
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def parts(self, most: int) -> list["Example"]:
+        """Itself, or else the fewest parts of at most that many words, without targets."""
+        if len(self) <= most:
+            return [self]
+        size = math.ceil(len(self) / math.ceil(len(self) / most))
+        cuts = [slice(start, start + size) for start in range(0, len(self), size)]
+        return [Example(self.words[cut], self.rule_inputs[cut]) for cut in cuts]
 
 
 class Batch(NamedTuple):
@@ -57,7 +67,7 @@ class Featurizer:
         self._spell = lru_cache(REMEMBERED_WORDS)(self._known_features)
 
     def unlabelled(self, sentence: Sentence) -> Example:
-        return Example(normalize(sentence.forms))
+        return Example(normalize(sentence.forms), rule_inputs(sentence.forms))
 
     def labelled(self, sentence: Sentence) -> Example:
         """For a sentence that the vocabulary was collected from."""
@@ -73,9 +83,9 @@ class Featurizer:
         features = [self._spell(word) for word in words]
         spelling = np.zeros((len(words), max(1, *map(len, features))), dtype=np.int64)
         fitting = np.zeros((len(words), self._n_rules), dtype=bool)
-        for row, word in enumerate(words):
+        for row, form in enumerate(form for e in examples for form in e.rule_inputs):
             spelling[row, : len(features[row])] = features[row]
-            fitting[row, self._fitting_rules(word)] = True
+            fitting[row, self._fitting_rules(form)] = True
         lengths = torch.tensor([len(example) for example in examples])
         vectors = [example.vectors for example in examples if example.vectors is not None]
         return Batch(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
 from treeling.corpus import Sentence
-from treeling.model.lemmas import COPY, LemmaRule, find_rule
+from treeling.model.lemmas import COPY, LemmaRule, find_rule, rule_inputs
 from treeling.model.spelling import spelling_features
 from treeling.recipes.settings import Column, Recipe, Strict
 from treeling.translit import normalize
@@ -20,7 +20,7 @@ Label = str | LemmaRule
 
 def gold_labels(sentence: Sentence) -> Mapping[Column, Sequence[Label | None]]:
     """Each word's label in each column; None where there is nothing to learn."""
-    words = zip(normalize(sentence.forms), _filled(sentence.lemmas), strict=True)
+    words = zip(rule_inputs(sentence.forms), _filled(sentence.lemmas), strict=True)
     arcs = zip(sentence.heads, _filled(sentence.deprels), strict=True)
     return {
         "upos": _filled(sentence.upos),
@@ -68,23 +68,23 @@ class Vocabulary(Strict):
 
 
 def write_labels(
-    sentence: Sentence,
-    words: Sequence[str],
-    predicted: Mapping[str, Sequence[int]],
-    vocabulary: Vocabulary,
+    sentence: Sentence, predicted: Mapping[str, Sequence[int | None]], vocabulary: Vocabulary
 ) -> Sentence:
     """Replace all of a sentence's annotation. A column that was never learned comes out blank."""
+    forms = rule_inputs(sentence.forms)
+    unknown = [None] * len(forms)
 
     def cells(column: Column, default: str = BLANK) -> list[str]:
-        if column not in predicted:
-            return [default] * len(words)
-        labels = (vocabulary.labels[column][number] for number in predicted[column])
+        labels = (
+            default if number is None else vocabulary.labels[column][number]
+            for number in predicted.get(column, unknown)
+        )
         return [
-            label.apply(word) if isinstance(label, LemmaRule) else label
-            for label, word in zip(labels, words, strict=True)
+            label.apply(form) if isinstance(label, LemmaRule) else label
+            for label, form in zip(labels, forms, strict=True)
         ]
 
-    heads: Sequence[int | None] = predicted.get("heads", [None] * len(words))
+    heads = predicted.get("heads", unknown)
     relations = cells("deprels", UNKNOWN_RELATION if vocabulary.has_trees else BLANK)
     return sentence.annotated(
         lemmas=cells("lemmas"),

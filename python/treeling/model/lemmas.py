@@ -1,9 +1,12 @@
 """Lemmas as edit rules, which carry over to words that were never seen."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
+
+from treeling.translit import normalize
 
 Casing = Literal["lower", "keep", "capital"]
 CASINGS: dict[Casing, Callable[[str], str]] = {
@@ -11,6 +14,7 @@ CASINGS: dict[Casing, Callable[[str], str]] = {
     "keep": str,
     "capital": str.capitalize,
 }
+_BETWEEN_JOINERS = re.compile("[^\u200c\u200d]+")
 
 
 class LemmaRule(NamedTuple):
@@ -24,14 +28,22 @@ class LemmaRule(NamedTuple):
     has_stem: bool
 
     def apply(self, form: str) -> str:
-        """The lemma of a form that the rule fits: never blank, and valid in CoNLL-U."""
+        """The lemma of a form that the rule fits: never empty, and valid in CoNLL-U."""
         cased = CASINGS[self.casing](form)
         stem = cased.removeprefix(self.old_prefix).removesuffix(self.old_suffix)
         lemma = " ".join((self.new_prefix + stem + self.new_suffix).split())
-        return unicodedata.normalize("NFC", lemma) or form
+        return unicodedata.normalize("NFC", lemma) or " ".join(form.split()) or "_"
 
 
 COPY = LemmaRule("keep", "", "", "", "", has_stem=True)
+
+
+def rule_inputs(forms: Sequence[str]) -> list[str]:
+    """The forms as rules read them: normalised, but with their joiners, which lemmas keep."""
+    return [
+        _BETWEEN_JOINERS.sub(lambda part: normalize([part[0]])[0], form) if word != form else word
+        for form, word in zip(forms, normalize(forms), strict=True)
+    ]
 
 
 def find_rule(form: str, lemma: str) -> LemmaRule:

@@ -51,7 +51,8 @@ class FolderFormat(Generic[Manifest]):
         document = {"format": self.version, "weights_sha256": hashlib.sha256(weights).hexdigest()}
         text = json.dumps(document | manifest.model_dump(mode="json"), ensure_ascii=False, indent=1)
         contents = {WEIGHTS: weights, self.manifest_name: text.encode()}
-        with scratch_beside(folder.resolve()) as scratch:
+        folder = folder.resolve()
+        with scratch_beside(folder) as scratch:
             staged = scratch / "folder"
             for name, content in contents.items():
                 with open_output(staged / name) as file:
@@ -61,6 +62,13 @@ class FolderFormat(Generic[Manifest]):
                     (staged / name).replace(folder / name)
             else:
                 staged.replace(folder)
+
+    def peek(self, folder: Path) -> Manifest | None:
+        """The manifest, if the folder is there and whole."""
+        try:
+            return self.read(folder)[0]
+        except ModelError:
+            return None
 
     def read(self, folder: Path) -> tuple[Manifest, dict[str, Tensor]]:
         if not (folder / self.manifest_name).is_file():

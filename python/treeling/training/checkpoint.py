@@ -131,9 +131,15 @@ def claim(
             f"{output}: cannot be written: {error.strerror}. Choose another folder."
         ) from error
     try:
-        kind.check_destination(output, force=force)
         checkpoints = Checkpoints(place.parent / f"{place.name}.checkpoint", resume=resume)
-        if any(checkpoints.folder.glob("*.stage")) and not (resume or force):
+        is_stopped = any(checkpoints.folder.glob("*.stage"))
+        if is_stopped and kind.is_at(output) and not force:
+            raise InputError(
+                f"{checkpoints.folder}: holds a stopped run that was to replace {output}. "
+                "Give --resume and --force together to finish it."
+            )
+        kind.check_destination(output, force=force)
+        if is_stopped and not (resume or force):
             raise InputError(
                 f"{checkpoints.folder}: holds a stopped run. "
                 "Add --resume to finish it, or --force to start again."

@@ -14,15 +14,18 @@ from treeling.model.labels import is_annotated
 from treeling.progress import log
 from treeling.recipes import Recipe
 
-Paths: TypeAlias = StrPath | Sequence[StrPath]
+Paths: TypeAlias = StrPath | Sequence[StrPath] | None
 
 
 def as_list(paths: Paths) -> list[StrPath]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
+    if not all(isinstance(path, str | os.PathLike) for path in given):
+        raise InputError("the data must be files. Write it with corpus.write, and give the path.")
+    return given
 
 
 def read_annotated(
-    recipe: Recipe, treebanks: Paths, dev: Paths = (), *, lenient: bool = False
+    recipe: Recipe, treebanks: Paths, dev: Paths = None, *, lenient: bool = False
 ) -> tuple[list[Sentence], ...]:
     """Training and dev sentences. One error lists every problem in all the files."""
     if not as_list(treebanks):

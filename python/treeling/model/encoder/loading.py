@@ -1,6 +1,7 @@
 """Loading a pretrained encoder from a folder or the Hugging Face Hub, running none of its code."""
 
 import logging
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -95,7 +96,7 @@ def _load(auto_class: Any, name: str, **options: Any) -> Any:
 
 
 def _unusable(name: str, error: Exception, remedy: str) -> ModelError:
-    cause = str(error).strip().partition("\n")[0].rstrip(".")
+    cause = textwrap.shorten(str(error).strip().partition("\n")[0], 200).rstrip(".")
     return ModelError(f"the encoder {name} cannot be loaded: {cause}. {remedy}.")
 
 
