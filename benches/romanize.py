@@ -6,6 +6,7 @@ Reads $TREELING_DATA/raw/ and $TREELING_DATA/romanisation/. Speed is in UTF-8 by
 """
 
 import os
+import time
 import unicodedata
 from functools import partial
 from pathlib import Path
@@ -33,8 +34,10 @@ def print_speed(language: str, scheme: str) -> None:
     cells = []
     for count in (1, 2):
         ours = partial(on_threads, count, lines, scheme)
-        peer, seconds = best_seconds(lambda: list(map(unidecode, lines)), ours, rounds=15)
-        cells += [f"{len(text.encode()) / 1e6 / time:.0f}" for time in (peer, seconds)]
+        peer, seconds = best_seconds(
+            lambda: list(map(unidecode, lines)), ours, rounds=25, clock=time.perf_counter
+        )
+        cells += [f"{len(text.encode()) / 1e6 / taken:.0f}" for taken in (peer, seconds)]
         cells[-1] += f" ({peer / seconds:.1f}×)"
     print_row(language, scheme, cells[0], cells[1], cells[3])
 

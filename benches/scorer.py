@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from udtools import udeval
@@ -39,7 +40,8 @@ def compare(gold: str, system: str) -> None:
     }
     print_header("", "udtools, s", "Treeling, s", "ratio")
     for name, (run_official, run_ours) in jobs.items():
-        (peer,), (ours,) = best_seconds(run_official, rounds=1), best_seconds(run_ours, rounds=5)
+        (peer,) = best_seconds(run_official, rounds=1, clock=time.perf_counter)
+        (ours,) = best_seconds(run_ours, rounds=5, clock=time.perf_counter)
         print_row(name, f"{peer:.1f}", f"{ours:.2f}", f"{peer / ours:.0f}×")
     if not scoring.evaluate(gold, system).items() <= official.items():
         raise SystemExit("the scores differ")

@@ -1,4 +1,4 @@
-"""What the decoder and bigram benchmarks share."""
+"""What the benchmarks share."""
 
 import time
 import warnings

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
+
 use crate::TableError;
 use crate::fallback::latin_for;
 use crate::letters::{is_separator, script_name, script_of_letter};
@@ -10,6 +12,10 @@ use crate::lookup::Lookup;
 use crate::normalize::{NFC, fold};
 use crate::rule::Rule;
 use crate::table::Table;
+
+/// Words that the lookup could not spell, with their spellings.
+type HardWords = FxHashMap<Box<[char]>, Box<[char]>>;
+const MOST_HARD_WORDS: usize = 1 << 14;
 
 /// It works word by word, and never empties, splits or merges one. Its words are in NFC.
 pub struct Scheme {
@@ -53,13 +59,18 @@ impl Scheme {
 
     pub fn romanize(&self, text: &str) -> String {
         let mut latin = Vec::with_capacity(text.len());
-        self.romanize_into(&Vec::from_iter(text.chars()), &mut latin);
+        self.romanizer()(&Vec::from_iter(text.chars()), &mut latin);
         latin.into_iter().collect()
     }
 
-    /// Append the romanisation. It takes characters because that is how Python holds text, and
-    /// because going through UTF-8 would cost more than romanising does.
-    pub fn romanize_into(&self, text: &[char], latin: &mut Vec<char>) {
+    /// A function that appends a text's romanisation. It takes characters because that is how
+    /// Python holds text, and because going through UTF-8 would cost more than romanising does.
+    pub fn romanizer(&self) -> impl FnMut(&[char], &mut Vec<char>) + Send {
+        let mut hard_words = HardWords::default();
+        move |text, latin| self.romanize_into(text, latin, &mut hard_words)
+    }
+
+    fn romanize_into(&self, text: &[char], latin: &mut Vec<char>, hard_words: &mut HardWords) {
         if self.keeps_ascii && text.iter().all(char::is_ascii) {
             return latin.extend_from_slice(text);
         }
@@ -74,8 +85,16 @@ impl Scheme {
             // Separators come through unchanged, so the last one marks the word on both sides.
             latin.truncate(written + word_start(&latin[written..]));
             let rest = text[at..].iter().take_while(|&&c| !is_separator(c)).count();
-            let word = String::from_iter(&text[word_start(&text[..at])..at + rest]);
-            latin.extend(self.romanize_word(&word).chars());
+            let word = &text[word_start(&text[..at])..at + rest];
+            if let Some(known) = hard_words.get(word) {
+                latin.extend_from_slice(known);
+            } else {
+                let before = latin.len();
+                latin.extend(self.romanize_word(&String::from_iter(word)).chars());
+                if hard_words.len() < MOST_HARD_WORDS {
+                    hard_words.insert(word.into(), latin[before..].into());
+                }
+            }
             (start, written) = (at + rest, latin.len());
         }
     }

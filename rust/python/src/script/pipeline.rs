@@ -1,78 +1,97 @@
-//! Converting a list of strings on all threads. Reading and making Python strings needs the GIL
-//! and takes longer than the conversion, so it goes on while other threads convert.
+//! Romanising a list of strings on several threads. Reading and making Python strings needs the
+//! GIL and takes as long as the conversion, so threads take turns at it while the others convert.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 use rayon::prelude::*;
+use treeling_script::Scheme;
 
 use super::texts::Texts;
 
-/// Characters in one task. Less than that is not worth waking a thread for.
-const TASK: usize = 1 << 13;
-/// Tasks in one round, few enough to stay in the processor's cache.
-const ROUND: usize = 4;
+/// Characters in one turn, few enough to stay in a core's own cache.
+const TURN: usize = 1 << 15;
+/// More would only queue for the GIL.
+const MOST_THREADS: usize = 3;
 
-#[derive(Default)]
-struct Task {
-    originals: Texts,
-    results: Texts,
-}
-
-struct Lists {
+struct Job<'a> {
     originals: Py<PyList>,
-    taken: usize,
     results: Py<PyList>,
+    length: usize,
+    taken: AtomicUsize,
+    /// Threads wait here, awake, because waking from a wait for the GIL takes longer than a turn.
+    is_busy: AtomicBool,
+    scheme: &'a Scheme,
 }
 
-impl Lists {
-    /// Hand the tasks' results to Python, and give them new texts. False if none were left.
-    fn exchange(&mut self, py: Python, tasks: &mut [Task]) -> PyResult<bool> {
-        let (originals, taken_before) = (self.originals.bind(py), self.taken);
-        for task in tasks {
-            task.results.append_to(self.results.bind(py))?;
-            task.originals.clear();
-            while task.originals.n_characters() < TASK && self.taken < originals.len() {
-                task.originals
-                    .push(originals.get_item(self.taken)?.cast::<PyString>()?)?;
-                self.taken += 1;
-            }
+impl Job<'_> {
+    /// Fill `texts` with the next strings, and give the index of the first. Needs the turn.
+    fn take(&self, py: Python, texts: &mut Texts) -> PyResult<usize> {
+        let first = self.taken.load(Ordering::Relaxed);
+        let mut next = first;
+        texts.clear();
+        while texts.n_characters() < TURN && next < self.length {
+            texts.push(self.originals.bind(py).get_item(next)?.cast::<PyString>()?)?;
+            next += 1;
         }
-        Ok(self.taken > taken_before)
+        self.taken.store(next, Ordering::Relaxed);
+        Ok(first)
+    }
+
+    fn is_all_taken(&self) -> bool {
+        self.taken.load(Ordering::Relaxed) == self.length
+    }
+
+    fn wait_for_turn(&self) {
+        while self.is_busy.swap(true, Ordering::Acquire) {
+            std::thread::yield_now();
+        }
+    }
+
+    fn end_turn(&self) {
+        self.is_busy.store(false, Ordering::Release);
+    }
+
+    fn work(&self) -> PyResult<()> {
+        let (mut originals, mut results) = (Texts::default(), Texts::default());
+        let mut romanize = self.scheme.romanizer();
+        self.wait_for_turn();
+        let outcome = Python::attach(|py| {
+            while !self.is_all_taken() {
+                let first = self.take(py, &mut originals)?;
+                py.detach(|| {
+                    self.end_turn();
+                    results.convert(&originals, &mut romanize);
+                    self.wait_for_turn();
+                });
+                results.write_to(self.results.bind(py), first)?;
+            }
+            Ok(())
+        });
+        self.end_turn();
+        outcome
     }
 }
 
-/// `convert` appends the result for one text.
-pub fn convert_all(
-    originals: Bound<PyList>,
-    convert: impl Fn(&[char], &mut Vec<char>) + Sync,
-) -> PyResult<Py<PyList>> {
-    let py = originals.py();
-    let mut lists = Lists {
+pub fn romanize_all(originals: Bound<PyList>, scheme: &Scheme) -> PyResult<Py<PyList>> {
+    let (py, length) = (originals.py(), originals.len());
+    let job = Job {
         originals: originals.unbind(),
-        taken: 0,
-        results: PyList::empty(py).unbind(),
+        results: PyList::new(py, (0..length).map(|_| py.None()))?.unbind(),
+        length,
+        taken: AtomicUsize::new(0),
+        is_busy: AtomicBool::new(false),
+        scheme,
     };
-    let run = |task: &mut Task| task.results.convert(&task.originals, &convert);
-    let mut working: [Task; ROUND] = Default::default();
-    lists.exchange(py, &mut working)?;
-    if working[0].originals.n_characters() < TASK {
-        run(&mut working[0]);
-        lists.exchange(py, &mut working[..1])?;
-        return Ok(lists.results);
+    // The first turn is the caller's: a short list is not worth waking a thread for.
+    let (mut texts, mut results) = (Texts::default(), Texts::default());
+    job.take(py, &mut texts)?;
+    results.convert(&texts, scheme.romanizer());
+    results.write_to(job.results.bind(py), 0)?;
+    if !job.is_all_taken() {
+        let workers = (0..treeling_threads::count().min(MOST_THREADS)).into_par_iter();
+        py.detach(|| treeling_threads::install(|| workers.try_for_each(|_| job.work())))?;
     }
-    let pipeline = || {
-        let mut waiting: [Task; ROUND] = Default::default();
-        loop {
-            let (has_more, ()) = rayon::join(
-                || Python::attach(|py| lists.exchange(py, &mut waiting)),
-                || working.par_iter_mut().for_each(run),
-            );
-            if !has_more? {
-                return Python::attach(|py| lists.exchange(py, &mut working));
-            }
-            std::mem::swap(&mut working, &mut waiting);
-        }
-    };
-    py.detach(|| treeling_threads::install(pipeline))?;
-    Ok(lists.results)
+    Ok(job.results)
 }

@@ -1,7 +1,7 @@
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyType};
 
-use super::pipeline::convert_all;
+use super::pipeline::romanize_all;
 use crate::conllu::{Sentence, input_error};
 
 /// A romanisation scheme, made from the text of its table.
@@ -48,7 +48,7 @@ impl Scheme {
     }
 
     fn romanize(&self, texts: Bound<PyList>) -> PyResult<Py<PyList>> {
-        convert_all(texts, |text, latin| self.rules.romanize_into(text, latin))
+        romanize_all(texts, &self.rules)
     }
 
     fn romanize_sentence(&self, sentence: &Sentence, misc: bool) -> Sentence {

@@ -20,7 +20,7 @@ impl Texts {
     }
 
     /// Replace the texts by what `convert` appends for each of `originals`.
-    pub fn convert(&mut self, originals: &Self, convert: impl Fn(&[char], &mut Vec<char>)) {
+    pub fn convert(&mut self, originals: &Self, mut convert: impl FnMut(&[char], &mut Vec<char>)) {
         self.clear();
         for text in originals.iter() {
             convert(text, &mut self.characters);
@@ -28,9 +28,11 @@ impl Texts {
         }
     }
 
-    pub fn append_to(&self, list: &Bound<PyList>) -> PyResult<()> {
-        self.iter()
-            .try_for_each(|text| list.append(to_python(list.py(), text)?))
+    /// Replace the items of `list` from `first` on.
+    pub fn write_to(&self, list: &Bound<PyList>, first: usize) -> PyResult<()> {
+        (first..)
+            .zip(self.iter())
+            .try_for_each(|(index, text)| list.set_item(index, to_python(list.py(), text)?))
     }
 
     pub fn clear(&mut self) {
