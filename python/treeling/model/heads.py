@@ -99,10 +99,10 @@ class RelationScorer(nn.Module):
         heads = select_positions(heads, pad_words(head_of_word, is_word))[is_word]
         wanted = (dependents @ self.bilinear).unflatten(1, (-1, heads.size(1)))
         scores: Tensor = (wanted @ heads[..., None]).squeeze(-1)
-        scores = scores + self.linear(torch.cat([dependents, heads], -1))
+        scores += self.linear(torch.cat([dependents, heads], -1))
         if self.by_offset:
             offsets = offset_classes(is_word.nonzero()[:, 1] + 1, head_of_word)
-            scores = scores + self.by_offset(offsets)
+            scores += self.by_offset(offsets)
         return scores
 
 

@@ -121,7 +121,7 @@ def _adapt_all(
     plans: dict[str, _Encoder], recipes: dict[str, Recipe], folder: Path
 ) -> dict[str, Recipe]:
     """The recipes with their encoders. A finished one with the modules that they need is reused."""
-    adapted = {}
+    adapted: dict[str, Recipe] = {}
     for key, (raw, scored, names) in plans.items():
         modules = sorted({module for name in names for module in recipes[name].modules.required})
         usable = [
