@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from treeling.batching import cut_chunks
 from treeling.collapse import Collapse, count_words, find_collapse
 from treeling.corpus import Format, read_input
 from treeling.errors import InputError
@@ -10,7 +9,6 @@ from treeling.files import StrPath, display_name
 from treeling.translit import Scheme, SchemeLike, fitting_scheme, load_scheme, normalize
 from treeling.translit.fit import warn_of_misfit
 
-CHUNK_CHARACTERS = 100_000
 SHOWN_COLLISIONS = 10
 
 
@@ -91,12 +89,7 @@ def _pieces(forms: dict[str, int], scheme: Scheme, encoder: str) -> dict[str, Pi
     piecer = Piecer.load(encoder)
 
     def measure(words: list[str]) -> Pieces:
-        chunks = cut_chunks(words, CHUNK_CHARACTERS)
-        split = (ids for chunk in chunks for ids in piecer.split(chunk))
-        total = unknown = 0
-        for ids, count in zip(split, forms.values(), strict=True):
-            total += count * len(ids)
-            unknown += count * ids.count(piecer.unknown_id)
+        total, unknown = piecer.count(zip(words, forms.values(), strict=True))
         return Pieces(total / sum(forms.values()), 100 * unknown / total)
 
     return {

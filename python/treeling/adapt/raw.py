@@ -1,5 +1,6 @@
 """Raw text as a stream of words: from plain text, CoNLL-U or WikiExtractor's output."""
 
+import hashlib
 import json
 import re
 from array import array
@@ -35,7 +36,8 @@ class RawText(NamedTuple):
         return np.bincount(self.train, minlength=len(self.words))
 
     def digest(self) -> str:
-        return digest([self.words, self.train.data.hex(), self.held_out.data.hex()])
+        parts = (hashlib.sha256(part.data).hexdigest() for part in (self.train, self.held_out))
+        return digest([*self.words, *parts])
 
 
 def sentence_key(sentence: Sentence) -> str:

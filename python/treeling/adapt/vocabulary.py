@@ -37,9 +37,8 @@ def choose_pieces(words: Mapping[str, int], piecer: Piecer, sizes: Sequence[int]
 
 
 def unknown_rate(words: Mapping[str, int], piecer: Piecer) -> float:
-    split = list(zip(piecer.split(list(words)), words.values(), strict=True))
-    unknown = sum(pieces.count(piecer.unknown_id) * count for pieces, count in split)
-    return unknown / sum(len(pieces) * count for pieces, count in split)
+    total, unknown = piecer.count(words.items())
+    return unknown / total
 
 
 def rank_pieces(words: Mapping[str, int], piecer: Piecer) -> list[Piece]:

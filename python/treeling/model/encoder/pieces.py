@@ -1,7 +1,8 @@
 """Cutting words into an encoder's pieces, and long sentences into windows."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
 from treeling.errors import ModelError
@@ -11,6 +12,7 @@ from treeling.model.encoder.vocabulary import extend_tokenizer
 
 # A longer word keeps its two ends, so that a pasted blob costs no more than a long word.
 MAX_WORD_PIECES = 32
+CHUNK_WORDS = 20_000
 
 
 class Piecer:
@@ -57,6 +59,17 @@ class Piecer:
         pieces = self.tokenizer(spaced, add_special_tokens=False, verbose=False)["input_ids"]
         by_word = dict(zip(distinct, map(self._tidy, pieces), strict=True))
         return [by_word[word] for word in words]
+
+    def count(self, words: Iterable[tuple[str, int]]) -> tuple[int, int]:
+        """All the pieces, and the unknown ones, of a text given as its words and their counts."""
+        total = unknown = 0
+        remaining = iter(words)
+        while chunk := list(islice(remaining, CHUNK_WORDS)):
+            forms, counts = zip(*chunk, strict=True)
+            for pieces, count in zip(self.split(forms), counts, strict=True):
+                total += count * len(pieces)
+                unknown += count * pieces.count(self.unknown_id)
+        return total, unknown
 
     def _tidy(self, pieces: list[int]) -> list[int]:
         if len(pieces) > MAX_WORD_PIECES:
