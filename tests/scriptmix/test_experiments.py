@@ -31,6 +31,7 @@ def test_similarities_are_smoothed_before_they_are_divided():
     assert figures.relative_similarity(similarities) == pytest.approx([0.5, 0.15 / 0.7])
 
 
+@pytest.mark.filterwarnings("error:Glyph")
 @pytest.mark.parametrize("recipe", ["scriptmix", "adapterfusion"])
 def test_fusion_weights_are_shares_for_each_layer_and_piece(adapted, tmp_path, recipe):
     parser = treeling.train(
@@ -39,7 +40,7 @@ def test_fusion_weights_are_shares_for_each_layer_and_piece(adapted, tmp_path, r
     pieces, weights = figures.fusion_weights(parser, "Иван спи. Второ изречение.")
     assert "".join(pieces).replace("#", "") == "[CLS]Иванспи.[SEP]"
     torch.testing.assert_close(weights.sum(-1), torch.ones(4, len(pieces)))
-    figures.plot_fusion_weights(["$<b>$", *pieces[1:]], weights, tmp_path / "fusion.svg")
+    figures.plot_fusion_weights(["$<b>$", "ሰላም", *pieces[2:]], weights, tmp_path / "fusion.svg")
     assert ElementTree.parse(tmp_path / "fusion.svg").getroot().tag.endswith("svg")
 
 

@@ -21,7 +21,7 @@ from treeling.recipes import DEFAULT_RECIPE, load_recipe
 from treeling.recipes.settings import SCRIPTS, LanguageModule
 from treeling.training.data import Paths
 from treeling.training.loop import fit
-from treeling.translit import normalize
+from treeling.translit import normalize, romanize
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -116,12 +116,12 @@ def fusion_weights(parser: Parser, text: str) -> tuple[list[str], Tensor]:
 
 
 def plot_fusion_weights(pieces: list[str], weights: Tensor, output: StrPath) -> None:
-    with _picture(output, (2 + 0.25 * len(pieces), 6)) as figure:
+    with _picture(output, (4 + 0.25 * len(pieces), 6)) as figure:
         panels = figure.subplots(len(SCRIPTS), sharex=True)
         for axes, script, shares in zip(panels, SCRIPTS, weights.unbind(-1), strict=True):
             image = axes.imshow(shares.numpy(), vmin=0, vmax=1, aspect="auto")
             axes.set(title=f"weight of the {script} script's module", ylabel="layer")
-        panels[-1].set_xticks(range(len(pieces)), pieces, rotation=90, parse_math=False)
+        panels[-1].set_xticks(range(len(pieces)), _drawable(pieces), rotation=90, parse_math=False)
         figure.colorbar(image, ax=panels)
 
 
@@ -140,6 +140,14 @@ def _picture(output: StrPath, inches: tuple[float, float]) -> Iterator["Figure"]
     yield figure
     with open_output(output) as file:
         figure.savefig(file, format=picture_format(output))
+
+
+def _drawable(labels: list[str]) -> list[str]:
+    """Romanised where matplotlib's font lacks a letter, as it does all of Ethiopic."""
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+
+    known = get_font(findfont(FontProperties())).get_charmap()
+    return [label if all(ord(c) in known for c in label) else romanize(label) for label in labels]
 
 
 def _smoothed(values: list[float]) -> list[float]:
