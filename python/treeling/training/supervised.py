@@ -72,7 +72,7 @@ def fit_parser(
 
 
 def default_steps(n_words: int) -> int:
-    """Fitted on dev sets from 32 to 1,700 sentences. More steps learn a few sentences by heart."""
+    """Near what did well on dev at 32 and 1,700 sentences. More steps learn a few by heart."""
     return max(round(4 * n_words**0.68), 1)
 
 

@@ -14,7 +14,7 @@ pub mod bigram {
     use pyo3::pybacked::PyBackedStr;
     use treeling_bigram::{self as core, Error, Heads, Side, Vocabulary};
 
-    use crate::trees::input_error;
+    use crate::errors::input_error;
     use crate::trees::waiting::supervise;
 
     #[pymodule_export]

@@ -5,14 +5,8 @@ mod sentence;
 
 pub use sentence::Sentence;
 
-pyo3::import_exception!(treeling.errors, InputError);
-
 pub const LONE_SURROGATE: &str = "the text has a lone surrogate, which is no character. Decode \
     its bytes with their real encoding.";
-
-pub fn input_error(message: impl ToString) -> PyErr {
-    InputError::new_err(message.to_string())
-}
 
 #[pymodule(submodule)]
 pub mod conllu {

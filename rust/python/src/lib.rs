@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 
 mod bigram;
 mod conllu;
+mod errors;
 mod scorer;
 mod script;
 mod trees;

@@ -7,7 +7,8 @@ pub mod scorer {
     use pyo3::prelude::*;
     use treeling_scorer::Scope;
 
-    use crate::conllu::{Sentence, input_error};
+    use crate::conllu::Sentence;
+    use crate::errors::input_error;
 
     type Row = (&'static str, usize, usize, usize, Option<usize>);
 

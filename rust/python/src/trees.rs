@@ -4,7 +4,6 @@
 mod arrays;
 pub mod waiting;
 
-pub use arrays::input_error;
 use pyo3::prelude::*;
 
 #[pymodule(submodule)]

@@ -4,7 +4,8 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 use treeling_conllu::{self as conllu, Error, Format, Source};
 
-use super::{LONE_SURROGATE, Sentence, input_error};
+use super::{LONE_SURROGATE, Sentence};
+use crate::errors::input_error;
 
 /// Sentences from a string or a binary file. It can go on after a malformed one.
 #[pyclass]

@@ -4,7 +4,7 @@ use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyType;
 use treeling_conllu::{self as conllu, Annotation, Cause, Column, Format, Reader, Source};
 
-use super::input_error;
+use crate::errors::input_error;
 
 /// One sentence of CoNLL-U. Its lists hold the syntactic words: no ranges and no empty nodes.
 #[pyclass(frozen, module = "treeling.corpus")]

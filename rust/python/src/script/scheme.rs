@@ -2,7 +2,8 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyType};
 
 use super::pipeline::romanize_all;
-use crate::conllu::{Sentence, input_error};
+use crate::conllu::Sentence;
+use crate::errors::input_error;
 
 /// A romanisation scheme, made from the text of its table.
 #[pyclass(frozen, module = "treeling.translit")]

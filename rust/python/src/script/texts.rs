@@ -5,7 +5,8 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
-use crate::conllu::{LONE_SURROGATE, input_error};
+use crate::conllu::LONE_SURROGATE;
+use crate::errors::input_error;
 
 /// Several texts end to end. It is reused, because fresh memory costs page faults.
 #[derive(Default)]

@@ -7,12 +7,7 @@ use pyo3::prelude::*;
 use treeling_trees::{Batch, DecodeError, Family, Float, Growth, Roots};
 
 use super::waiting::wait_for;
-
-pyo3::import_exception!(treeling.errors, InputError);
-
-pub fn input_error(error: impl ToString) -> PyErr {
-    InputError::new_err(error.to_string())
-}
+use crate::errors::input_error;
 
 /// Scores that can be read where they lie.
 pub struct Scores<'a, 'py, F> {
