@@ -1,6 +1,7 @@
 """Reading and writing sentences: CoNLL-U, plain text, lists of words and `conllu.TokenList`."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, Literal, TypeAlias
@@ -19,6 +20,9 @@ Format: TypeAlias = Literal["auto", "conllu", "text", "lines"]
 
 MAX_WORDS = _core.conllu.MAX_WORDS
 """The most words in a sentence that is trained on or parsed."""
+
+_CONLLU_NAME = re.compile(r"\.conllu?(\.gz|\.xz)?$", re.IGNORECASE)
+_TEXT = re.compile(r"^#[ \t]*text[ \t]*= *(.+)$", re.MULTILINE)
 
 
 def read(path: StrPath, *, lenient: bool = False) -> Iterator[Sentence]:
@@ -42,10 +46,28 @@ def open_reader(
     path: StrPath, format: Format = "auto", *, lenient: bool = False
 ) -> Iterator[_core.conllu.Reader]:
     """Like `read_input`, but the reader can go on after raising an error for one sentence."""
-    if format == "auto" and os.fspath(path).lower().endswith((".conllu", ".conll")):
-        format = "conllu"
     with open_input(path) as file:
-        yield _reader(file, display_name(path), format, lenient)
+        yield reader_of(file, path, format, lenient=lenient)
+
+
+def reader_of(
+    file: IO[bytes], path: StrPath, format: Format, *, lenient: bool, lossy: bool = False
+) -> _core.conllu.Reader:
+    """With `lossy`, bytes that are not text become U+FFFD, and nothing is warned of."""
+    if format == "auto" and _CONLLU_NAME.search(os.fspath(path)):
+        format = "conllu"
+    warn = None if lossy else _warn
+    return _core.conllu.Reader(file, display_name(path), format, lenient, lossy, warn)
+
+
+def with_errors(reader: _core.conllu.Reader) -> Iterator[Sentence | InputError]:
+    """Each sentence, or what is wrong with it."""
+    while True:
+        try:
+            yield from reader
+            return
+        except InputError as malformed:
+            yield malformed
 
 
 def read_treebanks(paths: Iterable[StrPath], *, lenient: bool = False) -> list[Sentence]:
@@ -70,16 +92,12 @@ def _sentences_and_problems(path: StrPath, lenient: bool) -> Iterator[Sentence |
     is_empty = True
     try:
         with open_reader(path, "conllu", lenient=lenient) as reader:
-            while True:
-                try:
-                    sentence = next(reader)
-                except StopIteration:
-                    break
-                except InputError as malformed:
-                    yield str(malformed)
+            for item in with_errors(reader):
+                if isinstance(item, InputError):
+                    yield str(item)
                 else:
-                    yield sentence
-                    yield from (f"{name}, {problem}" for problem in sentence.training_problems())
+                    yield item
+                    yield from (f"{name}, {problem}" for problem in item.training_problems())
                 is_empty = False
     except InputError as unreadable:
         yield str(unreadable)
@@ -105,9 +123,15 @@ def as_sentence(item: SentenceLike) -> Sentence:
     raise InputError(f"{item!r:.60} is no sentence. Give a list of Sentence or conllu.TokenList.")
 
 
-def from_text(text: str, format: Format = "text") -> list[Sentence]:
+def from_text(text: str, format: Format = "text", *, quiet: bool = False) -> list[Sentence]:
     """The sentences of a string, as `read_input` finds them in a file."""
-    return list(_reader(text, "the text", format, lenient=False))
+    warn = None if quiet else _warn
+    return list(_core.conllu.Reader(text, "the text", format, False, False, warn))
+
+
+def text_of(sentence: Sentence) -> str | None:
+    """Its `# text` comment."""
+    return match[1] if (match := _TEXT.search(str(sentence))) else None
 
 
 def from_words(words: Sequence[str], sent_id: str | int) -> Sentence:
@@ -145,9 +169,5 @@ def to_tokenlist(sentence: Sentence) -> "TokenList":
     )
 
 
-def _reader(
-    source: str | IO[bytes], name: str, format: Format, lenient: bool
-) -> _core.conllu.Reader:
-    return _core.conllu.Reader(
-        source, name, format, lenient, lambda message: log.warning("warning: %s", message)
-    )
+def _warn(message: str) -> None:
+    log.warning("warning: %s", message)

@@ -1,17 +1,28 @@
 """Opening inputs and outputs. `-` is the standard stream, and output is whole or absent."""
 
+import gzip
+import lzma
 import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from io import BufferedReader
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias, cast
 
 from treeling.errors import InputError
 
 StrPath: TypeAlias = str | os.PathLike[str]
+Paths: TypeAlias = StrPath | Sequence[StrPath] | None
+
+_UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
+_PACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
+    ".xz": lambda file: lzma.LZMAFile(file, "wb"),
+}
 
 
 def display_name(path: StrPath) -> str:
@@ -24,13 +35,30 @@ def absolute_name(name: str) -> str:
     return str(Path(name).resolve()) if Path(name).is_dir() else name
 
 
-def open_input(path: StrPath) -> AbstractContextManager[IO[bytes]]:
+def as_list(paths: Paths) -> list[StrPath]:
+    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
+    if not all(isinstance(path, str | os.PathLike) for path in given):
+        raise InputError("the data must be files. Write it with corpus.write, and give the path.")
+    return given
+
+
+@contextmanager
+def open_input(path: StrPath) -> Iterator[BufferedReader]:
+    """A name that ends in .gz or .xz is unpacked."""
     if path == "-":
-        return nullcontext(sys.stdin.buffer)
+        yield cast(BufferedReader, sys.stdin.buffer)
+        return
     try:
-        return Path(path).open("rb")
+        file = _UNPACKERS.get(Path(path).suffix.lower(), open)(path, "rb")
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from error
+    with file:
+        try:
+            yield file
+        except (gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError) as error:
+            raise InputError(
+                f"{path}: cannot be unpacked: {error}. Copy it again, or correct its name."
+            ) from error
 
 
 @contextmanager
@@ -62,7 +90,8 @@ def open_output(path: StrPath | None) -> Iterator[IO[bytes]]:
         with scratch_beside(target) as scratch:
             partial = scratch / target.name
             with partial.open("wb") as file:
-                yield file
+                with _PACKERS.get(Path(path).suffix.lower(), nullcontext)(file) as packed:
+                    yield packed
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():

@@ -1,15 +1,18 @@
 """The one inference path."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import hashlib
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TypeAlias, cast, overload
+from typing import Any, NamedTuple, TypeAlias, cast, overload
 
+import numpy as np
 import torch
-from accelerate import PartialState
 from conllu import SentenceList, TokenList
+from numpy.typing import NDArray
 
-from treeling import corpus
+from treeling import corpus, processes
 from treeling.batching import cut_batches, cut_chunks
 from treeling.corpus import Sentence
 from treeling.errors import InputError
@@ -18,6 +21,7 @@ from treeling.model import folder
 from treeling.model.examples import Example, Featurizer
 from treeling.model.labels import write_labels
 from treeling.model.network import Network
+from treeling.model.weights import trained_weights
 from treeling.progress import log, progress_bar
 
 # Sentences are sorted by length within a chunk, which bounds memory whatever the file's size.
@@ -25,6 +29,12 @@ CHUNK_WORDS = 20_000
 BATCH_WORDS = 4096
 
 Prediction: TypeAlias = dict[str, list[int | None]]  # label numbers by column, and "heads"
+Arcs: TypeAlias = NDArray[np.float32]
+
+
+class Analysis(NamedTuple):
+    sentence: Sentence
+    arcs: Arcs | None  # [dependent, head], ROOT at 0: each word's probabilities for its head
 
 
 class Parser:
@@ -34,6 +44,8 @@ class Parser:
         self.network = network
         self.origin = origin
         self.featurizer = Featurizer(network.vocabulary)
+        self.history: list[dict[str, object]] = []
+        """The scores taken during training, if this process trained it."""
 
     @overload
     def parse(self, source: TokenList) -> TokenList: ...
@@ -66,44 +78,88 @@ class Parser:
         format: corpus.Format = "auto",
         lenient: bool = False,
     ) -> None:
-        """Stream CoNLL-U or text to CoNLL-U, on standard output unless `output` is given."""
+        """Stream CoNLL-U or text to CoNLL-U, on standard output unless `output` is given.
+
+        Under `torchrun` or `accelerate launch`, the processes share the work and the first writes.
+        """
+        if source == "-" and processes.count() > 1:
+            raise InputError("several processes cannot share standard input. Name a file.")
         sentences = corpus.read_input(source, format=format, lenient=lenient)
-        corpus.write(self.annotate(sentences, display_name(source)), output)
+        parsed = self._annotate(sentences, display_name(source), processes.shared_map)
+        if processes.rank() == 0:
+            corpus.write(parsed, output)
+        else:
+            deque(parsed, maxlen=0)
 
     def annotate(self, sentences: Iterable[Sentence], name: str = "input") -> Iterator[Sentence]:
         """Parse a stream of any length, in order. Messages call it `name`."""
+        return self._annotate(sentences, name, map)
+
+    def _annotate(
+        self, sentences: Iterable[Sentence], name: str, map_chunks: Callable[..., Iterable[Any]]
+    ) -> Iterator[Sentence]:
+        def annotate_chunk(chunk: list[Sentence]) -> list[Sentence]:
+            for sentence in chunk:
+                _warn_if_too_long(sentence, name)
+            return [analysis.sentence for analysis in self.analyse(chunk)]
+
         with progress_bar("parsing", "words", None) as bar:
-            for chunk in cut_chunks(sentences, CHUNK_WORDS):
-                for sentence in chunk:
-                    _warn_if_too_long(sentence, name)
-                examples = [self.featurizer.unlabelled(sentence) for sentence in chunk]
-                yield from self.annotate_examples(chunk, examples)
-                bar.update(sum(map(len, chunk)))
+            for parsed in map_chunks(annotate_chunk, cut_chunks(sentences, CHUNK_WORDS)):
+                yield from parsed
+                bar.update(sum(map(len, parsed)))
+
+    def relabel(self, sentences: Sequence[Sentence]) -> list[Sentence]:
+        """Keep each sentence's whole tree, and predict its relations and all else."""
+        examples = [self.featurizer.unlabelled(sentence) for sentence in sentences]
+        for example, sentence in zip(examples, sentences, strict=True):
+            example.targets["heads"] = cast("list[int]", sentence.heads)
+        return [analysis.sentence for analysis in self.analyse(sentences, examples)]
 
     @torch.inference_mode()
-    def annotate_examples(
-        self, sentences: Sequence[Sentence], examples: Sequence[Example]
-    ) -> list[Sentence]:
-        """Parse sentences whose examples are at hand, perhaps with their vectors."""
+    def analyse(
+        self,
+        sentences: Sequence[Sentence],
+        examples: Sequence[Example] | None = None,
+        *,
+        with_arcs: bool = False,
+    ) -> list[Analysis]:
+        """Parse sentences that fit in memory. Their `examples` may hold their vectors already."""
         self.network.eval()
+        examples = examples or [self.featurizer.unlabelled(sentence) for sentence in sentences]
         split = [example.parts(corpus.MAX_WORDS) for example in examples]
-        predictions = iter(self._predict([part for parts in split for part in parts]))
-        return [
-            write_labels(
-                sentence, _joined(islice(predictions, len(parts))), self.network.vocabulary
-            )
-            for sentence, parts in zip(sentences, split, strict=True)
-        ]
+        predicted = iter(self._predict([part for parts in split for part in parts], with_arcs))
+        analyses = []
+        for sentence, parts in zip(sentences, split, strict=True):
+            labels, arcs = zip(*islice(predicted, len(parts)), strict=True)
+            parsed = write_labels(sentence, _joined(iter(labels)), self.network.vocabulary)
+            analyses.append(Analysis(parsed, arcs[0] if len(parts) == 1 else None))
+        return analyses
 
-    def _predict(self, examples: Sequence[Example]) -> list[Prediction]:
+    def _predict(
+        self, examples: Sequence[Example], with_arcs: bool
+    ) -> Iterable[tuple[Prediction, Arcs | None]]:
         predictions: list[Prediction] = [{} for _ in examples]
+        arcs: list[Arcs | None] = [None] * len(examples)
         for indices in cut_batches([len(example) for example in examples], BATCH_WORDS):
             batch = self.featurizer.batch([examples[i] for i in indices], self.network.device)
-            for column, numbers in self.network.predict(batch).items():
+            best, scores = self.network.predict(batch)
+            for column, numbers in best.items():
                 flat = iter(numbers.tolist())
                 for i in indices:
                     predictions[i][column] = list(islice(flat, len(examples[i])))
-        return predictions
+            if with_arcs and scores is not None:
+                for i, own in zip(indices, scores.softmax(-1).cpu().numpy(), strict=True):
+                    arcs[i] = own[: len(examples[i]) + 1, : len(examples[i]) + 1]
+        return zip(predictions, arcs, strict=True)
+
+    def identity(self) -> str:
+        """Changes whenever the model does."""
+        network = self.network
+        hasher = hashlib.sha256(network.vocabulary.model_dump_json().encode())
+        hasher.update(repr(network.encoder and network.encoder.identity()).encode())
+        for weight in trained_weights(network).values():
+            hasher.update(weight.numpy().data)
+        return hasher.hexdigest()
 
     def save(self, model: StrPath, *, force: bool = False) -> None:
         """Write a model folder. An existing model is replaced only with `force`."""
@@ -113,7 +169,7 @@ class Parser:
 def load(model: StrPath, *, encoder: StrPath | None = None) -> Parser:
     """Open a model folder, on a GPU if there is one. `encoder` finds an encoder that has moved."""
     network, origin = folder.load_model(Path(model), encoder)
-    return Parser(network.to(PartialState().device), origin)
+    return Parser(network.to(processes.device()), origin)
 
 
 def _to_sentence(item: object, number: int) -> Sentence:

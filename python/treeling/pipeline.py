@@ -1,19 +1,20 @@
 """`treeling.train`: from treebanks, and raw text if there is any, to a model folder."""
 
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from treeling import processes
 from treeling.corpus import Sentence
 from treeling.errors import InputError
-from treeling.files import StrPath
+from treeling.files import Paths, StrPath, as_list
 from treeling.model.folder import MODEL
 from treeling.parser import Parser, load
 from treeling.progress import log
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
 from treeling.training.checkpoint import claim
-from treeling.training.data import Paths, as_list, origin_of, read_annotated
+from treeling.training.data import read_annotated
 from treeling.training.supervised import fit_parser
 
 
@@ -23,6 +24,7 @@ def train(
     *,
     dev: Paths = None,
     raw: Paths = None,
+    watch: Paths = None,
     recipe: StrPath | Recipe = DEFAULT_RECIPE,
     encoder: StrPath | None = None,
     seed: int = 0,
@@ -39,7 +41,7 @@ def train(
     allows replacing a model or a checkpoint.
     """
     chosen = load_recipe(recipe, settings, encoder)
-    train_set, dev_set = read_annotated(chosen, treebanks, dev, lenient=lenient)
+    data = read_annotated(chosen, treebanks, dev, watch, lenient=lenient)
     folder = None if output is None else Path(output)
     if resume and not folder:
         raise InputError("there is nothing to resume without an output folder. Name one.")
@@ -51,23 +53,24 @@ def train(
                 folder or Path(stack.enter_context(tempfile.TemporaryDirectory()), "model")
             ).resolve()
             adapted = place.with_name(f"{place.name}.encoder")
-            chosen = _adapt_first(raw, dev_set, adapted, chosen, seed, resume=resume, force=force)
-        origin = origin_of(train_set, dev_set, chosen, seed)
+            chosen = _adapt_first(raw, data.dev, adapted, chosen, seed, resume=resume, force=force)
+        origin = data.origin(chosen, seed)
         if not folder:
-            return fit_parser(train_set, dev_set, chosen, origin)
+            return fit_parser(data, chosen, origin)
         if resume and (saved := MODEL.peek(folder)) and saved.origin == origin:
             log.info("%s is already trained", folder)
             return load(folder)
         checkpoints = stack.enter_context(claim(folder, MODEL, resume=resume, force=force))
-        parser = fit_parser(train_set, dev_set, chosen, origin, checkpoints)
-        parser.save(folder, force=force)
+        history = folder.resolve().with_name(f"{folder.resolve().name}.history.jsonl")
+        parser = fit_parser(data, chosen, origin, checkpoints, history if watch else None)
+        processes.on_first(lambda: parser.save(folder, force=force))
     log.info("Saved %s", folder)
     return parser
 
 
 def _adapt_first(
     raw: Paths,
-    dev: list[Sentence],
+    dev: Sequence[Sentence],
     adapted: Path,
     recipe: Recipe,
     seed: int,

@@ -46,7 +46,8 @@ class Reader:
         name: str,
         format: str,
         lenient: bool,
-        warn: Callable[[str], object],
+        lossy: bool,
+        warn: Callable[[str], object] | None,
     ) -> Self: ...
     @property
     def is_conllu(self) -> bool: ...

@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from treeling import processes
 from treeling.adapt.raw import RawText, read_raw
 from treeling.adapt.stages import Stage, add_vocabulary, choose_scheme, plan
 from treeling.corpus import Sentence
-from treeling.files import StrPath
+from treeling.files import Paths, StrPath
 from treeling.model.encoder import loading
 from treeling.model.encoder.source import ADAPTED_ENCODER, Source
 from treeling.progress import format_duration, log
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
 from treeling.training.checkpoint import Job, claim, describe_job
-from treeling.training.data import Paths, digest
+from treeling.training.data import digest
 from treeling.training.loop import fit
 
 __all__ = ["adapt", "estimate_seconds"]
@@ -61,7 +62,7 @@ def adapt(
                 *(stage.name, *losses[stage.name], done.step, format_duration(done.seconds)),
             )
             source = stage.result(source)
-        source.save(folder, job_sha256, losses, force=force)
+        processes.on_first(lambda: source.save(folder, job_sha256, losses, force=force))
     log.info("Saved %s", folder)
     return losses
 

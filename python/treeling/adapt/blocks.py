@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, count, islice
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from treeling import processes
 from treeling.model.encoder.masked_lm import MaskedBatch
 from treeling.model.encoder.pieces import Piecer
 from treeling.recipes.settings import AdaptSettings
@@ -49,9 +50,9 @@ class Blocks:
         sources = [islice(self._shuffled(stream), start * each, None) for stream in self.streams]
         for step in count(start):
             blocks = [block for source in sources for block in islice(source, each)]
-            batches = self._masked(blocks, np.random.default_rng([self.seed, 0, step]))
-            asked = sum(len(batch.answers) for batch in batches)
-            yield [(batch.to(device), len(batch.answers) / asked) for batch in batches]
+            masked = self._masked(blocks, np.random.default_rng([self.seed, 0, step]))
+            own = self._batches([part[processes.rank() :: processes.count()] for part in masked])
+            yield [(batch.to(device), len(batch.pieces) / len(blocks)) for batch in own]
 
     def fixed_batches(self, n_pieces: int) -> list[MaskedBatch]:
         """Blocks spread evenly over the streams, with the same masks whatever the seed."""
@@ -61,7 +62,7 @@ class Blocks:
             starts = range(0, len(stream) - self.length + 1, self.length)
             chosen = starts[:: max(len(starts) // each, 1)][:each]
             blocks += [stream[start : start + self.length] for start in chosen]
-        return self._masked(blocks, np.random.default_rng(0))
+        return self._batches(self._masked(blocks, np.random.default_rng(0)))
 
     def _shuffled(self, stream: Stream) -> Iterator[Stream]:
         last_start = len(stream) - self.length
@@ -71,7 +72,8 @@ class Blocks:
             for start in generator.permutation(np.arange(offset, last_start + 1, self.length)):
                 yield stream[start : start + self.length]
 
-    def _masked(self, blocks: list[Stream], generator: np.random.Generator) -> list[MaskedBatch]:
+    def _masked(self, blocks: list[Stream], generator: np.random.Generator) -> list[NDArray[Any]]:
+        """The fields of a MaskedBatch, each with a row for each block."""
         original = np.stack(blocks).astype(np.int64)  # [block, position]
         n_asked = max(round(self.settings.mask_rate * self.length), 1)
         is_asked = generator.random(original.shape).argsort(1) < n_asked
@@ -81,8 +83,12 @@ class Blocks:
         pieces = np.where(fate < HIDDEN_SHARE, self.piecer.mask_id, pieces)
         frame = ((0, 0), (1, 1))
         pieces = np.pad(pieces, frame, constant_values=(self.piecer.start_id, self.piecer.end_id))
-        parts = (pieces, np.pad(is_asked, frame), original[is_asked].reshape(len(blocks), -1))
-        batches = zip(
-            *(torch.from_numpy(p).split(self.blocks_per_batch) for p in parts), strict=True
-        )
-        return [MaskedBatch(shown, asked, answers.flatten()) for shown, asked, answers in batches]
+        return [pieces, np.pad(is_asked, frame), original[is_asked].reshape(len(blocks), -1)]
+
+    def _batches(self, masked: list[NDArray[Any]]) -> list[MaskedBatch]:
+        cut = (torch.from_numpy(part).split(self.blocks_per_batch) for part in masked)
+        return [
+            MaskedBatch(shown, asked, answers.flatten())
+            for shown, asked, answers in zip(*cut, strict=True)
+            if len(shown)
+        ]

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from accelerate import PartialState
 
-from treeling import translit
+from treeling import processes, translit
 from treeling.adapt.blocks import Blocks, to_stream
 from treeling.adapt.raw import RawText
 from treeling.adapt.vocabulary import choose_pieces, first_rows
@@ -119,7 +118,7 @@ class Stage:
         splits = [piecer.split(spelled[script]) for script in scripts_of(module)]
         train, held_out = ([to_stream(part, split) for split in splits] for part in text[1:])
         counts = sum(np.bincount(stream, minlength=piecer.size) for stream in train)
-        self.device = PartialState().device
+        self.device = processes.device()
         with seeded(seed, self.name):
             self.model = MaskedLM(self.source, piecer, recipe, torch.tensor(counts)).to(self.device)
         self.blocks, self.held_out = (

@@ -7,7 +7,8 @@ import typer
 from treeling.corpus import Format
 
 Treebanks = Annotated[
-    list[str], typer.Argument(metavar="TREEBANK...", help="Annotated CoNLL-U files.")
+    list[str],
+    typer.Argument(metavar="TREEBANK...", help="Annotated CoNLL-U files, or folders of them."),
 ]
 Recipe = Annotated[str, typer.Option(metavar="NAME|FILE", help="A recipe, or a TOML file.")]
 Encoder = Annotated[

@@ -4,9 +4,11 @@ import typer
 
 import treeling
 from treeling.cli import options
+from treeling.experiments.pictures import picture_format
 
-app = typer.Typer(help="Draw the pictures of the ScriptMix paper.")
+app = typer.Typer(help="Draw the pictures of the two papers.")
 
+Metric = Annotated[str, typer.Option(help="UPOS, UFeats, Lemmas, UAS or LAS.")]
 Picture = Annotated[
     str, typer.Option("--output", "-o", metavar="FILE", help="An .svg, .png or .pdf file.")
 ]
@@ -25,7 +27,7 @@ def gradients(
     """Train language modules, and show how far the two scripts' gradients agree."""
     from treeling.experiments import figures
 
-    figures.picture_format(output)  # before the long part
+    picture_format(output)  # before the long part
     settings = options.settings_from(assignments)
     similarities = figures.gradient_similarity(
         raw, points=points, recipe=recipe, encoder=encoder, seed=seed, settings=settings
@@ -43,3 +45,39 @@ def fusion(
     from treeling.experiments import figures
 
     figures.plot_fusion_weights(*figures.fusion_weights(treeling.load(model), sentence), output)
+
+
+@app.command()
+def curves(
+    histories: Annotated[
+        list[str], typer.Argument(metavar="HISTORY...", help="What train --watch wrote.")
+    ],
+    output: Picture,
+    metric: Metric = "UAS",
+    treebank: Annotated[list[str] | None, typer.Option(help="Draw this one only.")] = None,
+) -> None:
+    """Show scores by epoch: of one run's treebanks, or of several runs on each treebank."""
+    from treeling.experiments.curves import plot_curves
+
+    plot_curves(histories, output, metric=metric, treebanks=treebank or ())
+
+
+@app.command()
+def differences(
+    baseline: Annotated[str, typer.Argument(metavar="BASELINE", help="A model.")],
+    other: Annotated[str, typer.Argument(metavar="OTHER", help="The model to compare with it.")],
+    treebanks: options.Treebanks,
+    output: Picture,
+    metric: Metric = "UAS",
+    first: Annotated[
+        list[str] | None, typer.Option(metavar="CODE", help="Set this language apart, on the left.")
+    ] = None,
+) -> None:
+    """Show what one model gains or loses against another, treebank by treebank."""
+    from treeling.experiments import curves
+
+    picture_format(output)  # before the long part
+    gains = curves.differences(baseline, other, treebanks, metric=metric)
+    curves.plot_differences(gains, output, metric=metric, first=first or ())
+    for name, gain in gains.items():
+        print(f"{name}\t{gain:+.2f}")

@@ -18,6 +18,10 @@ def train(
     raw: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="Adapt the encoder to this text first.")
     ] = None,
+    watch: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE|DIR", help="Score this as it learns, in MODEL.history.jsonl."),
+    ] = None,
     recipe: options.Recipe = "quick",
     encoder: options.Encoder = None,
     seed: options.Seed = 0,
@@ -32,6 +36,7 @@ def train(
         output,
         dev=dev,
         raw=raw,
+        watch=watch,
         recipe=recipe,
         encoder=encoder,
         seed=seed,

@@ -8,10 +8,10 @@ from typing import TypedDict
 from treeling import scoring
 from treeling.corpus import Sentence
 from treeling.errors import InputError
-from treeling.files import StrPath
+from treeling.files import Paths, StrPath
 from treeling.progress import log
 from treeling.recipes import DEFAULT_RECIPE, load_recipe
-from treeling.training.data import Paths, origin_of, read_annotated
+from treeling.training.data import Data, read_annotated
 from treeling.training.supervised import fit_parser
 from treeling.translit import normalize
 
@@ -37,12 +37,12 @@ def crossval(
 ) -> dict[str, Spread]:
     """Train once per fold, and score each metric on the filled cells of the fold left out."""
     chosen = load_recipe(recipe, settings, encoder)
-    parts = cut_folds(read_annotated(chosen, treebanks, lenient=lenient)[0], folds, seed)
+    parts = cut_folds(read_annotated(chosen, treebanks, lenient=lenient).sentences, folds, seed)
     by_metric: dict[str, list[float]] = {}
     for number, held_out in enumerate(parts, 1):
         log.info("Fold %d of %d", number, folds)
-        rest = [sentence for part in parts if part is not held_out for sentence in part]
-        parser = fit_parser(rest, [], chosen, origin_of(rest, [], chosen, seed))
+        rest = Data([[sentence for part in parts if part is not held_out for sentence in part]])
+        parser = fit_parser(rest, chosen, rest.origin(chosen, seed))
         scores = scoring.evaluate(held_out, list(parser.annotate(held_out)), partial=True)
         for metric, score in scores.items():
             if metric not in SEGMENTATION_METRICS:

@@ -1,10 +1,8 @@
 """ScriptMix's two pictures: gradient conflict between scripts, and fusion weights."""
 
 import statistics
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -14,20 +12,16 @@ from treeling import corpus
 from treeling.adapt.raw import read_raw
 from treeling.adapt.stages import Stage, add_vocabulary, plan
 from treeling.errors import InputError
-from treeling.files import StrPath, open_output
+from treeling.experiments.pictures import drawable, picture
+from treeling.files import Paths, StrPath
 from treeling.model.encoder.source import Source
 from treeling.parser import Parser
 from treeling.recipes import DEFAULT_RECIPE, load_recipe
 from treeling.recipes.settings import SCRIPTS, LanguageModule
-from treeling.training.data import Paths
 from treeling.training.loop import fit
-from treeling.translit import normalize, romanize
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from treeling.translit import normalize
 
 SMOOTHING = 0.6
-PICTURE_FORMATS = ("svg", "png", "pdf")
 MODULES: tuple[LanguageModule, ...] = (*SCRIPTS, "dual")
 
 
@@ -73,7 +67,7 @@ class _GradientProbe:
             for seed, stream in enumerate((streams[0], streams[-1]), stage.blocks.seed + 1)
         ]
 
-    def measure(self) -> float:
+    def measure(self, _: object) -> None:
         weights = [
             weight for weight in self.stage.model.encoder.parameters() if weight.requires_grad
         ]
@@ -84,7 +78,6 @@ class _GradientProbe:
             gradients.append(torch.cat([weight.grad.flatten() for weight in weights]))
             self.stage.model.zero_grad()
         self.cosines.append(float(functional.cosine_similarity(gradients[0], gradients[1], dim=0)))
-        return 0.0
 
 
 def relative_similarity(similarities: Similarities) -> list[float]:
@@ -96,7 +89,7 @@ def relative_similarity(similarities: Similarities) -> list[float]:
 def plot_gradient_similarity(similarities: Similarities, output: StrPath) -> None:
     relative = relative_similarity(similarities)
     done = [100 * (point + 1) / len(relative) for point in range(len(relative))]
-    with _picture(output, (6, 3.5)) as figure:
+    with picture(output, (6, 3.5)) as figure:
         axes = figure.subplots()
         axes.plot(done, [1] * len(done), label="a module for each script")
         axes.plot(done, relative, marker="o", label="one module for both")
@@ -108,7 +101,7 @@ def fusion_weights(parser: Parser, text: str) -> tuple[list[str], Tensor]:
     """The pieces of the text's first sentence, and their weights: [layer, piece, script]."""
     encoder = parser.network.encoder
     sentences = corpus.from_text(text)
-    if len(encoder.source.modules) < 2:
+    if not encoder or len(encoder.source.modules) < 2:
         raise InputError("the model fuses no modules. Train one with --recipe scriptmix.")
     if not sentences:
         raise InputError("the text is empty. Give a sentence.")
@@ -116,38 +109,13 @@ def fusion_weights(parser: Parser, text: str) -> tuple[list[str], Tensor]:
 
 
 def plot_fusion_weights(pieces: list[str], weights: Tensor, output: StrPath) -> None:
-    with _picture(output, (4 + 0.25 * len(pieces), 6)) as figure:
+    with picture(output, (4 + 0.25 * len(pieces), 6)) as figure:
         panels = figure.subplots(len(SCRIPTS), sharex=True)
         for axes, script, shares in zip(panels, SCRIPTS, weights.unbind(-1), strict=True):
             image = axes.imshow(shares.numpy(), vmin=0, vmax=1, aspect="auto")
             axes.set(title=f"weight of the {script} script's module", ylabel="layer")
-        panels[-1].set_xticks(range(len(pieces)), _drawable(pieces), rotation=90, parse_math=False)
+        panels[-1].set_xticks(range(len(pieces)), drawable(pieces), rotation=90)
         figure.colorbar(image, ax=panels)
-
-
-def picture_format(output: StrPath) -> str:
-    suffix = Path(output).suffix.removeprefix(".").lower()
-    if suffix not in PICTURE_FORMATS:
-        raise InputError(f"{output}: not a picture. End it in .{', .'.join(PICTURE_FORMATS)}.")
-    return suffix
-
-
-@contextmanager
-def _picture(output: StrPath, inches: tuple[float, float]) -> Iterator["Figure"]:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=inches, layout="constrained")
-    yield figure
-    with open_output(output) as file:
-        figure.savefig(file, format=picture_format(output))
-
-
-def _drawable(labels: list[str]) -> list[str]:
-    """Romanised where matplotlib's font lacks a letter, as it does all of Ethiopic."""
-    from matplotlib.font_manager import FontProperties, findfont, get_font
-
-    known = get_font(findfont(FontProperties())).get_charmap()
-    return [label if all(ord(c) in known for c in label) else romanize(label) for label in labels]
 
 
 def _smoothed(values: list[float]) -> list[float]:

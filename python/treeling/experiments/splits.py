@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from treeling import corpus
-from treeling.adapt.raw import sentence_key
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.experiments.crossval import cut_folds
+from treeling.rawtext import sentence_key
 
 FOLDS = 8
 OFFICIAL_RUNS = 5

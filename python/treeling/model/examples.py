@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from treeling.corpus import Sentence
-from treeling.model.labels import Vocabulary, gold_labels
+from treeling.model.labels import Vocabulary, gold_labels, universal
 from treeling.model.lemmas import LemmaRule, RuleIndex, rule_inputs
 from treeling.model.spelling import spelling_features
 from treeling.translit import normalize
@@ -48,6 +48,8 @@ class Batch(NamedTuple):
     spelling: Tensor  # [words, features], 0 for none
     fitting_rules: Tensor  # [words, lemma rules]
     targets: dict[str, Tensor]  # [words], MASKED where unknown
+    mean_length: float = 1  # of the sentences of the whole step
+    holds_encoder: bool = False  # frozen for this step
 
 
 class Featurizer:
@@ -74,7 +76,11 @@ class Featurizer:
         example = self.unlabelled(sentence)
         gold = gold_labels(sentence)
         for column, ids in self._label_ids.items():
-            example.targets[column] = [ids[label] if label else MASKED for label in gold[column]]
+            # A relation that is missing is a subtype, in a vocabulary that has none.
+            example.targets[column] = [
+                ids[label if label in ids else universal(str(label))] if label else MASKED
+                for label in gold[column]
+            ]
         example.targets["heads"] = [MASKED if head is None else head for head in sentence.heads]
         return example
 
@@ -85,7 +91,8 @@ class Featurizer:
         fitting = np.zeros((len(words), self._n_rules), dtype=bool)
         for row, form in enumerate(form for e in examples for form in e.rule_inputs):
             spelling[row, : len(features[row])] = features[row]
-            fitting[row, self._fitting_rules(form)] = True
+            if self._n_rules:
+                fitting[row, self._fitting_rules(form)] = True
         lengths = torch.tensor([len(example) for example in examples])
         vectors = [example.vectors for example in examples if example.vectors is not None]
         return Batch(

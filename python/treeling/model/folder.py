@@ -6,9 +6,8 @@ from pathlib import Path
 from treeling.errors import ModelError
 from treeling.files import StrPath, absolute_name
 from treeling.model.encoder.source import Adaptation, Source
-from treeling.model.encoder.words import WordEncoder
 from treeling.model.labels import Vocabulary
-from treeling.model.network import Network
+from treeling.model.network import Network, open_encoder
 from treeling.model.storage import FolderFormat, reporting_damage
 from treeling.model.weights import (
     is_same_signature,
@@ -22,6 +21,7 @@ from treeling.recipes.settings import Strict
 
 SIGNATURE = "signature"
 ADAPTATION = "adaptation"
+STARTER = Path(__file__).parent.parent / "starter"
 
 
 class Origin(Strict):
@@ -44,15 +44,18 @@ MODEL = FolderFormat("a model", "train", "model.json", Manifest, version=1)
 
 
 def save_model(network: Network, origin: Origin, folder: Path, *, force: bool) -> None:
-    source = network.encoder.source
+    recipe, tensors, adaptation = network.recipe, trained_weights(network), None
+    if encoder := network.encoder:
+        recipe, adaptation = (
+            recipe.with_encoder(name=encoder.source.base),
+            encoder.source.adaptation,
+        )
+        tensors |= with_prefix(ADAPTATION, encoder.source.weights)
+        tensors[SIGNATURE] = encoder.signature()
     manifest = Manifest(
-        recipe=network.recipe.with_encoder(name=source.base),
-        origin=origin,
-        adaptation=source.adaptation,
-        vocabulary=network.vocabulary,
+        recipe=recipe, origin=origin, adaptation=adaptation, vocabulary=network.vocabulary
     )
-    tensors = trained_weights(network) | with_prefix(ADAPTATION, source.weights)
-    MODEL.write(folder, manifest, tensors | {SIGNATURE: network.encoder.signature()}, force=force)
+    MODEL.write(folder, manifest, tensors, force=force)
 
 
 def load_model(folder: Path, encoder: StrPath | None = None) -> tuple[Network, Origin]:
@@ -62,13 +65,13 @@ def load_model(folder: Path, encoder: StrPath | None = None) -> tuple[Network, O
     source = Source(recipe.encoder.name, manifest.adaptation, take_prefixed(ADAPTATION, tensors))
     if encoder:
         source = replace(source, base=absolute_name(str(encoder)))
-    words = WordEncoder(source, recipe.encoder, recipe.modules)
+    words = open_encoder(recipe, source)
     with reporting_damage(folder):
-        signature = tensors.pop(SIGNATURE)
-        if len(signature) == words.size:
+        signature = tensors.pop(SIGNATURE) if words else None
+        if not words or signature is None or len(signature) == words.size:
             network = Network(recipe, manifest.vocabulary, words)
             restore_weights(network, tensors)
-            if is_same_signature(words.signature(), signature):
+            if not words or signature is None or is_same_signature(words.signature(), signature):
                 return network, manifest.origin
     raise ModelError(
         f"{folder}: the encoder {source.base} is not the one that this model was trained on. "

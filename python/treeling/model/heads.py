@@ -1,11 +1,11 @@
-"""Biaffine scorers of arcs and relations (Dozat and Manning, 2017)."""
+"""Taggers, and biaffine scorers of arcs and relations (Dozat and Manning, 2017)."""
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from treeling.model.layers import pad_words, select_positions
+from treeling.model.layers import dropout, pad_words, select_positions
 from treeling.recipes.settings import HeadSettings
 
 # Upper ends of the distance classes, on each side of a word.
@@ -28,28 +28,53 @@ class Reading(NamedTuple):
     roots: Tensor | None  # [sentence, size], unless ROOT is learned
 
 
+class AdaptiveTagger(nn.AdaptiveLogSoftmaxWithLoss):
+    """Spends fewer weights on rare labels, which must come last."""
+
+    def __init__(self, input_size: int, n_labels: int) -> None:
+        common = round(n_labels / 15)
+        super().__init__(input_size, n_labels, [common, 3 * common], div_value=4)
+
+    def forward(self, states: Tensor) -> Tensor:  # type: ignore[override]
+        with torch.autocast(states.device.type, enabled=False):
+            return self.log_prob(states.float())
+
+
+def make_tagger(column: str, input_size: int, n_labels: int, settings: HeadSettings) -> nn.Module:
+    if settings.style == "udify" and column in ("feats", "lemmas") and n_labels >= 15:
+        return AdaptiveTagger(input_size, n_labels)
+    return nn.Linear(input_size, n_labels)
+
+
 class Roles(nn.Module):
     """Each word, and ROOT, as a dependent and as a head. With no `size`, both are its state."""
 
     def __init__(self, input_size: int, size: int, settings: HeadSettings) -> None:
         super().__init__()
         self.size = size or input_size
+        self.is_udify = settings.style == "udify"
         self.project = None
         if size:
-            self.project = nn.Sequential(
-                nn.Linear(input_size, 2 * size), nn.LeakyReLU(0.1), nn.Dropout(settings.dropout)
-            )
+            linear = nn.Linear(input_size, 2 * size)
+            self.project = nn.Sequential(linear, nn.ELU() if self.is_udify else nn.LeakyReLU(0.1))
+            if self.is_udify:  # the two roles start as copies
+                for weight in linear.parameters():
+                    weight.data[size:] = weight.data[:size]
+        self.dropout = settings.dropout
         if settings.root == "learned":
             self.root = nn.Parameter(torch.randn(self.size) * 0.1)
 
     def forward(self, reading: Reading) -> tuple[Tensor, Tensor]:
         """Returns two of [sentence, 1 + position, size]."""
         words = pad_words(self._both(reading.states), reading.is_word)
+        if self.project and self.training and self.dropout:
+            positions = 1 if self.is_udify else words.size(1)
+            words = dropout(words, self.dropout, len(words), positions, words.size(2))
         if reading.roots is None:
             roots = self.root.repeat(2).expand(len(words), -1)
         else:
             roots = self._both(reading.roots)
-        dependents, heads = torch.cat([roots[:, None], words], 1).chunk(2, -1)
+        dependents, heads = torch.cat([roots[:, None].to(words), words], 1).chunk(2, -1)
         return dependents, heads
 
     def _both(self, states: Tensor) -> Tensor:

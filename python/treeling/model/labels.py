@@ -18,6 +18,10 @@ UNKNOWN_RELATION = "dep"
 Label = str | LemmaRule
 
 
+def universal(relation: str) -> str:
+    return relation.partition(":")[0]
+
+
 def gold_labels(sentence: Sentence) -> Mapping[Column, Sequence[Label | None]]:
     """Each word's label in each column; None where there is nothing to learn."""
     words = zip(rule_inputs(sentence.forms), _filled(sentence.lemmas), strict=True)
@@ -39,7 +43,7 @@ def is_annotated(sentence: Sentence, columns: Iterable[Column]) -> bool:
 
 
 class Vocabulary(Strict):
-    """A column is here only if the training data filled some of it."""
+    """A column is here only if the training data filled some of it. Common labels come first."""
 
     spelling: tuple[str, ...]
     labels: dict[Column, tuple[Label, ...]]
@@ -48,13 +52,15 @@ class Vocabulary(Strict):
     @classmethod
     def collect(cls, sentences: Sequence[Sentence], recipe: Recipe) -> Self:
         columns = recipe.heads.columns
-        seen: dict[Column, dict[Label, None]] = {}
+        seen: dict[Column, Counter[Label]] = {}
         for sentence in sentences:
             for column, labels in gold_labels(sentence).items():
-                for label in filter(None, labels if column in columns else ()):
-                    seen.setdefault(column, {})[label] = None
+                if column in columns and any(labels):
+                    seen.setdefault(column, Counter()).update(filter(None, labels))
         if "lemmas" in seen:
-            seen["lemmas"][COPY] = None  # so that some rule fits every form
+            seen["lemmas"][COPY] += 1  # so that some rule fits every form
+        if "deprels" in seen and not recipe.heads.subtypes:
+            seen["deprels"] = Counter(universal(str(each)) for each in seen["deprels"].elements())
         words = Counter(word for sentence in sentences for word in normalize(sentence.forms))
         features: Counter[str] = Counter()
         for word, count in words.items():
@@ -62,7 +68,7 @@ class Vocabulary(Strict):
         max_features = recipe.spelling.max_features if recipe.spelling.size else 0
         return cls(
             spelling=tuple(feature for feature, _ in features.most_common(max_features)),
-            labels={column: tuple(labels) for column, labels in seen.items()},
+            labels={column: tuple(dict(labels.most_common())) for column, labels in seen.items()},
             has_trees="heads" in columns and any(is_annotated(s, ["heads"]) for s in sentences),
         )
 

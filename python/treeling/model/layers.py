@@ -1,7 +1,11 @@
 """The layers between a word and the heads."""
 
+import math
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from treeling.recipes.settings import ContextSettings, EncoderSettings, SpellingSettings
 
@@ -18,20 +22,68 @@ def select_positions(states: Tensor, positions: Tensor) -> Tensor:
     return states.gather(1, positions[..., None].expand(-1, -1, states.size(-1)))
 
 
+def dropout(states: Tensor, rate: float, *shape: int) -> Tensor:
+    """Dropout with a mask of `shape`. On a CPU, drawing a byte beats drawing a float by far."""
+    shape = shape or states.shape
+    n_drawn = -(-math.prod(shape) // 8)
+    drawn = torch.empty(n_drawn, dtype=torch.int64, device=states.device).random_(-(2**63), None)
+    dropped = min(round(rate * 256), 255)
+    is_kept = drawn.view(torch.uint8)[: math.prod(shape)].view(shape) >= dropped
+    return states * is_kept.to(states.dtype).mul_(256 / (256 - dropped))
+
+
+class Dropout(nn.Dropout):
+    def forward(self, states: Tensor) -> Tensor:
+        return dropout(states, self.p) if self.training and self.p else states
+
+
+class SentenceDropout(nn.Dropout):
+    """The same mask for all the words of a sentence."""
+
+    def forward(self, states: Tensor, is_word: Tensor) -> Tensor:  # type: ignore[override]
+        if not (self.training and self.p):
+            return states
+        masks = dropout(states.new_ones(len(is_word), states.size(1)), self.p)
+        return states * masks.repeat_interleave(is_word.sum(1), 0)
+
+
+class LayerMix(nn.Module):
+    """A learned average of the encoder's layers, some of which training leaves out."""
+
+    def __init__(self, n_layers: int, layer_dropout: float) -> None:
+        super().__init__()
+        self.weights = nn.Parameter(torch.zeros(n_layers))
+        self.scale = nn.Parameter(torch.ones(()))
+        self.layer_dropout = layer_dropout
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        """[words, layers x size] to [words, size]."""
+        weights: Tensor = self.weights
+        if self.training:
+            weights = weights.masked_fill(torch.rand_like(weights) < self.layer_dropout, -1e20)
+        layers = vectors.unflatten(1, (len(weights), -1))
+        return torch.einsum("wls,l->ws", layers, self.scale * weights.softmax(0))
+
+
 class VectorReader(nn.Module):
-    """Drops out the encoder's vectors, and standardises and shrinks them if `size` is set."""
+    """Drops out the encoder's vectors; mixes, standardises and shrinks them if that is set."""
 
     mean: Tensor
     spread: Tensor
 
-    def __init__(self, encoder_size: int, settings: EncoderSettings) -> None:
+    def __init__(
+        self, encoder_size: int, n_layers: int, tasks: Iterable[str], settings: EncoderSettings
+    ) -> None:
         super().__init__()
-        self.size = settings.size or encoder_size
+        mixes = {task: LayerMix(n_layers, settings.layer_dropout) for task in tasks}
+        self.mixes = nn.ModuleDict(mixes) if settings.mix else None
+        mixed_size = encoder_size // n_layers if settings.mix else encoder_size
+        self.size = settings.size or mixed_size
         self.register_buffer("mean", torch.zeros(encoder_size))
         self.register_buffer("spread", torch.ones(encoder_size))
-        self.dropout = nn.Dropout(settings.dropout)
-        self.project = nn.Linear(encoder_size, settings.size) if settings.size else None
-        self.word_dropout = nn.Dropout1d(settings.word_dropout)
+        self.dropout = Dropout(settings.dropout)
+        self.project = nn.Linear(mixed_size, settings.size) if settings.size else None
+        self.word_dropout, self.sentence_dropout = settings.word_dropout, settings.sentence_dropout
 
     def calibrate(self, sample: Tensor) -> None:
         """A few dimensions dwarf the rest. `sample` is training words: [words, size]."""
@@ -39,13 +91,23 @@ class VectorReader(nn.Module):
         self.mean.copy_(mean)
         self.spread.copy_(spread.clamp(min=0.01))
 
-    def forward(self, vectors: Tensor) -> Tensor:
-        states = self.dropout((vectors - self.mean) / self.spread)
+    def standardise(self, vectors: Tensor) -> Tensor:
+        return self.dropout((vectors - self.mean).div_(self.spread))
+
+    def forward(self, states: Tensor, lengths: Tensor, task: str) -> Tensor:
+        """From `standardise`'s result, for sentences of `lengths`, to [words, size]."""
+        if self.mixes:
+            states = self.mixes[task](states)
         if self.project:
             # Scaled so that wide input is not learned by heart before the spelling has a say.
-            states = self.project(states) * (self.size / vectors.size(1)) ** 0.5
-        kept: Tensor = self.word_dropout(states)
-        return kept
+            states = self.project(states) * (self.size / states.size(1)) ** 0.5
+        if self.training and self.word_dropout:
+            states = dropout(states, self.word_dropout, len(states), 1)
+        if self.training and self.sentence_dropout:
+            # Not rescaled: it stands for a language of which the encoder knows nothing.
+            is_kept = torch.rand(len(lengths), device=states.device) >= self.sentence_dropout
+            states = states * is_kept.repeat_interleave(lengths)[:, None]
+        return states
 
 
 class SpellingReader(nn.Module):
@@ -55,13 +117,14 @@ class SpellingReader(nn.Module):
         super().__init__()
         self.embed = nn.Embedding(n_features + 1, settings.size)
         nn.init.normal_(self.embed.weight, std=0.02)
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = Dropout(settings.dropout)
 
     def forward(self, features: Tensor) -> Tensor:
         """[words, features] to [words, size]."""
         weights = self.dropout((features > 0).float())
-        summed: Tensor = (weights[..., None] * self.embed(features)).sum(1)
-        return summed
+        return functional.embedding_bag(
+            features, self.embed.weight, mode="sum", per_sample_weights=weights
+        )
 
 
 class Context(nn.Module):
@@ -77,7 +140,7 @@ class Context(nn.Module):
             nn.ModuleList(nn.LSTM(size, settings.size, batch_first=True) for size in sizes[:-1])
             for _ in range(2)
         )
-        self.dropout = nn.Dropout(settings.dropout)
+        self.dropout = Dropout(settings.dropout)
         self.size = 2 * settings.size
 
     def forward(self, words: Tensor, is_word: Tensor) -> Tensor:

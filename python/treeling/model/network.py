@@ -1,28 +1,63 @@
 """The one network: word vectors, a context layer, and a head for each column that the data has."""
 
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING
+
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from treeling import decode
-from treeling.model.encoder.words import WordEncoder
 from treeling.model.examples import MASKED, Batch
-from treeling.model.heads import ArcScorer, Reading, RelationScorer
+from treeling.model.heads import ArcScorer, Reading, RelationScorer, make_tagger
 from treeling.model.labels import Vocabulary
-from treeling.model.layers import Context, SpellingReader, VectorReader
+from treeling.model.layers import Context, Dropout, SentenceDropout, SpellingReader, VectorReader
 from treeling.recipes import Recipe
+from treeling.recipes.settings import Part
+
+if TYPE_CHECKING:
+    from treeling.model.encoder.source import Source
+    from treeling.model.encoder.words import WordEncoder
+
+TREES = "trees"  # the task of heads and relations; each other column is a task
+GUESS = "guess"  # UPOS, as scored before the context layer
+PARTS: dict[Part, tuple[str, ...]] = {
+    "vectors": ("vector_reader",),
+    "spelling": ("spelling_reader",),
+    "context": ("context", "embed_tag"),
+    "taggers": ("taggers", "guess_tag"),
+    "trees": ("arcs", "relations"),
+}
+
+
+def open_encoder(recipe: Recipe, source: "Source | None" = None) -> "WordEncoder | None":
+    """A model with no encoder never waits for transformers to be imported."""
+    if not recipe.encoder.depths:
+        return None
+    from treeling.model.encoder.source import Source
+    from treeling.model.encoder.words import WordEncoder
+
+    return WordEncoder(source or Source.open(recipe.encoder.name), recipe.encoder, recipe.modules)
 
 
 class Network(nn.Module):
-    def __init__(self, recipe: Recipe, vocabulary: Vocabulary, encoder: WordEncoder) -> None:
+    def __init__(
+        self, recipe: Recipe, vocabulary: Vocabulary, encoder: "WordEncoder | None"
+    ) -> None:
         super().__init__()
         self.recipe, self.vocabulary, self.encoder = recipe, vocabulary, encoder
+        self.is_udify = recipe.heads.style == "udify"
         n_labels = {column: len(labels) for column, labels in vocabulary.labels.items()}
-        self.vector_reader = VectorReader(encoder.size, recipe.encoder)
-        self.spelling_reader = self.guess_tag = self.context = None
+        n_relations = n_labels.pop("deprels", 0)
+        self.vector_reader = self.spelling_reader = self.guess_tag = self.context = None
+        size = recipe.spelling.size
+        if encoder:
+            tasks = [*n_labels, *[TREES] * vocabulary.has_trees]
+            n_layers = len(encoder.layers)
+            self.vector_reader = VectorReader(encoder.size, n_layers, tasks, recipe.encoder)
+            size += self.vector_reader.size
         if recipe.spelling.size:
             self.spelling_reader = SpellingReader(len(vocabulary.spelling), recipe.spelling)
-        size = self.vector_reader.size + recipe.spelling.size
         # With few trees, syntax is far easier to learn over tags than over words.
         if recipe.context.tag_size and "upos" in n_labels:
             self.guess_tag = nn.Linear(size, n_labels["upos"])
@@ -31,70 +66,98 @@ class Network(nn.Module):
         if recipe.context.layers:
             self.context = Context(size, recipe.context)
             size += self.context.size
-        self.dropout = nn.Dropout(recipe.heads.dropout)
-        n_relations = n_labels.pop("deprels", 0)
-        self.taggers = nn.ModuleDict({column: nn.Linear(size, n) for column, n in n_labels.items()})
+        self.dropout = Dropout(0 if self.is_udify else recipe.heads.dropout)
+        self.tree_dropout = SentenceDropout(recipe.heads.dropout if self.is_udify else 0)
+        self.taggers = nn.ModuleDict(
+            {column: make_tagger(column, size, n, recipe.heads) for column, n in n_labels.items()}
+        )
         self.arcs = ArcScorer(size, recipe.heads) if vocabulary.has_trees else None
         self.relations = RelationScorer(size, n_relations, recipe.heads) if n_relations else None
 
     @property
     def device(self) -> torch.device:
-        return self.vector_reader.mean.device
+        return next(self.parameters()).device
 
     def forward(self, batch: Batch) -> Tensor:
         """The training loss per word. Masked cells add nothing."""
-        reading, first_guess = self._read(batch)
-        scores = self._tag(reading, batch)
+        read = self._reader(batch)
+        scores = self._tag(read, batch)
+        if self.guess_tag:
+            scores[GUESS] = read("upos")[1]
         if self.arcs:
+            reading = read(TREES)[0]
+            reading = reading._replace(states=self.tree_dropout(reading.states, batch.is_word))
             scores["heads"] = self.arcs(reading)[:, 1:][batch.is_word]
         if self.relations:
             scores["deprels"] = self.relations(reading, batch.targets["heads"].clamp(min=0))
         losses = [self._loss(scores[column], batch, column) for column in scores]
-        if first_guess is not None:
-            losses.append(self._loss(first_guess, batch, "upos"))
-        return torch.stack(losses).sum() / len(reading.states) + self.encoder.penalty()
+        penalty = self.encoder.penalty() if self.encoder else 0
+        return torch.stack(losses).sum() / len(batch.spelling) + penalty
 
-    def predict(self, batch: Batch) -> dict[str, Tensor]:
-        """Each word's label number in each column, and its head in the best tree: [words]."""
-        reading, _ = self._read(batch)
-        best = {column: scores.argmax(-1) for column, scores in self._tag(reading, batch).items()}
-        if self.arcs:
-            trees = decode.mst(self.arcs(reading), batch.is_word.sum(1))
-            best["heads"] = trees[:, 1:][batch.is_word]
+    def predict(self, batch: Batch) -> tuple[dict[str, Tensor], Tensor | None]:
+        """Each word's label number in each column, and its head in the best tree: [words].
+
+        Also the arcs' scores [sentence, dependent, head]. A batch that has heads keeps them.
+        """
+        read, arcs = self._reader(batch), None
+        best = {column: scores.argmax(-1) for column, scores in self._tag(read, batch).items()}
+        if "heads" in batch.targets:
+            best["heads"] = batch.targets["heads"]
+        elif self.arcs:
+            arcs = self.arcs(read(TREES)[0])
+            best["heads"] = decode.mst(arcs, batch.is_word.sum(1))[:, 1:][batch.is_word]
         if self.relations:
-            best["deprels"] = self.relations(reading, best["heads"]).argmax(-1)
-        return best
+            best["deprels"] = self.relations(read(TREES)[0], best["heads"]).argmax(-1)
+        return best, arcs
 
-    def _read(self, batch: Batch) -> tuple[Reading, Tensor | None]:
-        """Also gives the UPOS scores from before the context layer, if there are any."""
-        vectors, roots, first_guess = batch.vectors, None, None
-        if vectors is None:
-            vectors, starts = self.encoder(batch.sentences)
-            if self.recipe.heads.root == "start":
-                roots = self.vector_reader(starts)
-        states = self.vector_reader(vectors)
-        if self.spelling_reader:
-            states = torch.cat([states, self.spelling_reader(batch.spelling)], -1)
-        if self.guess_tag:
-            first_guess = self.guess_tag(self.dropout(states))
-            states = torch.cat([states, first_guess.detach().softmax(-1) @ self.embed_tag], -1)
-        if self.context:
-            states = torch.cat([states, self.context(states, batch.is_word)], -1)
-        return Reading(self.dropout(states), batch.is_word, roots), first_guess
+    def _reader(self, batch: Batch) -> Callable[[str], tuple[Reading, Tensor]]:
+        """Maps a task to its reading and its GUESS. Tasks differ only under a layer mix."""
+        vectors, starts = batch.vectors, None
+        if self.encoder and self.vector_reader:
+            if vectors is None:
+                with torch.set_grad_enabled(torch.is_grad_enabled() and not batch.holds_encoder):
+                    vectors, starts = self.encoder(batch.sentences)
+            vectors = self.vector_reader.standardise(vectors)
+        lengths = batch.is_word.sum(1)
 
-    def _tag(self, reading: Reading, batch: Batch) -> dict[str, Tensor]:
-        scores = {column: tagger(reading.states) for column, tagger in self.taggers.items()}
+        @cache
+        def read(task: str) -> tuple[Reading, Tensor]:
+            parts, roots, guess = [], None, torch.empty(0)
+            if reader := self.vector_reader:
+                parts.append(reader(vectors, lengths, task))
+                if starts is not None and self.recipe.heads.root == "start":
+                    roots = reader(reader.standardise(starts), torch.ones_like(lengths), task)
+            if self.spelling_reader:
+                parts.append(self.spelling_reader(batch.spelling))
+            states = torch.cat(parts, -1)
+            if self.guess_tag:
+                guess = self.guess_tag(self.dropout(states))
+                states = torch.cat([states, guess.detach().softmax(-1) @ self.embed_tag], -1)
+            if self.context:
+                states = torch.cat([states, self.context(states, batch.is_word)], -1)
+            return Reading(self.dropout(states), batch.is_word, roots), guess
+
+        return read if self.recipe.encoder.mix else lambda task: read(TREES)
+
+    def _tag(
+        self, read: Callable[[str], tuple[Reading, Tensor]], batch: Batch
+    ) -> dict[str, Tensor]:
+        scores = {task: tagger(read(task)[0].states) for task, tagger in self.taggers.items()}
         if "lemmas" in scores:
             scores["lemmas"] = scores["lemmas"].masked_fill(~batch.fitting_rules, -torch.inf)
         return scores
 
     def _loss(self, scores: Tensor, batch: Batch, column: str) -> Tensor:
-        # Smoothing would put weight on impossible heads and rules.
-        smoothing = 0.0 if column in ("heads", "lemmas") else self.recipe.heads.label_smoothing
-        return functional.cross_entropy(
-            scores,
-            batch.targets[column],
-            ignore_index=MASKED,
-            reduction="sum",
-            label_smoothing=smoothing,
-        )
+        targets = batch.targets["upos" if column == GUESS else column]
+        log_probabilities = scores.float().log_softmax(-1)
+        losses = -log_probabilities.gather(1, targets.clamp(min=0)[:, None])[:, 0]
+        is_tagger = column not in ("heads", "deprels")
+        is_smoothed = is_tagger if self.is_udify else column not in ("heads", "lemmas")
+        if is_smoothed and (smoothing := self.recipe.heads.label_smoothing):
+            is_possible = log_probabilities.isfinite()  # not every lemma rule fits a word
+            uniform = -log_probabilities.where(is_possible, 0).sum(1) / is_possible.sum(1)
+            losses = (1 - smoothing) * losses + smoothing * uniform
+        if is_tagger and self.is_udify:  # every sentence counts the same, whatever its length
+            lengths = batch.is_word.sum(1)
+            losses = losses * (batch.mean_length / lengths).repeat_interleave(lengths)
+        return losses.where(targets != MASKED, 0).sum()

@@ -1,4 +1,7 @@
-"""What a recipe can say. docs/recipes.md explains each setting."""
+"""What a recipe can say. docs/recipes.md explains each setting.
+
+quick.toml has the defaults. A value given here is what a saved model means by leaving it out.
+"""
 
 from typing import Annotated, Literal, Self
 
@@ -23,6 +26,7 @@ Column = Literal["upos", "xpos", "feats", "lemmas", "heads", "deprels"]
 Script = Literal["original", "latin"]
 LanguageModule = Literal["original", "latin", "dual"]
 ModuleKind = Literal["bottleneck", "unipelt"]
+Part = Literal["vectors", "spelling", "context", "taggers", "trees"]
 SCRIPTS: tuple[Script, ...] = ("original", "latin")
 
 
@@ -36,11 +40,18 @@ class EncoderSettings(Strict):
     name: Annotated[str, NOT_EMPTY]
     script: Script | Literal["best"]
     # Shares of the encoder's depth, so that one recipe fits encoders of any size.
-    depths: Annotated[tuple[Share, ...], NOT_EMPTY]
+    depths: tuple[Share, ...]  # none, for no encoder
     pooling: Literal["mean", "first"]
     size: OptionalWidth
     dropout: Probability
     word_dropout: Probability
+    sentence_dropout: Probability = 0
+    int8: bool = False
+    fine_tune: bool = False
+    inner_dropout: Probability = 0.1
+    piece_masking: Probability = 0
+    mix: bool = False
+    layer_dropout: Probability = 0
 
 
 class ModuleSettings(Strict):
@@ -80,6 +91,8 @@ class HeadSettings(Strict):
     distances: bool
     dropout: Probability
     label_smoothing: Probability
+    subtypes: bool = True
+    style: Literal["plain", "udify"] = "plain"
 
 
 class LoopSettings(Strict):
@@ -90,6 +103,7 @@ class LoopSettings(Strict):
     max_gradient_norm: PositiveFloat
     validations: Annotated[int, Field(ge=1, le=10_000)]
     checkpoint_seconds: NonNegativeFloat
+    precision: Literal["auto", "fp32", "bf16", "fp16"] = "fp32"
 
 
 class TrainingSettings(LoopSettings):
@@ -97,6 +111,13 @@ class TrainingSettings(LoopSettings):
     epochs: NonNegativeInt
     batch_sentences: NonNegativeInt
     batch_words: PositiveInt
+    by_length: bool = False
+    temperature: Annotated[float, Field(ge=1)] = 1
+    schedule: Literal["linear", "udify"] = "linear"
+    encoder_rate: PositiveFloat = 1
+    frozen_epochs: NonNegativeInt = 0
+    start: str = ""
+    start_rates: dict[Part, NonNegativeFloat] = {}
 
 
 class AdaptSettings(LoopSettings):
@@ -138,6 +159,8 @@ class Recipe(Strict):
                 "heads.root = start needs the encoder's own vectors, so encoder.size, "
                 "spelling.size, context.layers and context.tag_size must be 0"
             )
+        if not self.encoder.depths and not self.spelling.size:
+            raise ValueError("with no encoder.depths, spelling.size must be above 0")
         return self
 
     def with_encoder(self, **changes: str) -> Self:

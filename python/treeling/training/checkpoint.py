@@ -13,6 +13,7 @@ import torch
 from filelock import FileLock, Timeout
 from torch import Tensor, nn
 
+from treeling import processes
 from treeling.errors import InputError
 from treeling.files import open_output
 from treeling.model.storage import FolderFormat
@@ -42,6 +43,7 @@ class Progress:
     seconds: float = 0.0
     best_score: float = -float("inf")
     best_weights: dict[str, Tensor] = field(default_factory=dict)
+    history: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass
@@ -58,6 +60,7 @@ class Checkpoint:
             name: str(getattr(progress, name)) for name in ("step", "seconds", "best_score")
         }
         metadata |= {"format": FORMAT, "job": json.dumps(self.job)}
+        metadata["history"] = json.dumps(progress.history)
         with open_output(self.path) as file:
             file.write(safetensors.torch.save(tensors, metadata))
 
@@ -76,7 +79,8 @@ class Checkpoint:
             state = {int(number): take_prefixed(number, tensors) for number in numbers}
             optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
             seconds, best_score = float(metadata["seconds"]), float(metadata["best_score"])
-            return Progress(int(metadata["step"]), seconds, best_score, best_weights)
+            history = json.loads(metadata["history"])
+            return Progress(int(metadata["step"]), seconds, best_score, best_weights, history)
         except (ValueError, KeyError, safetensors.SafetensorError) as error:
             raise InputError(
                 f"{self.path}: cannot be resumed: {error}. "
@@ -101,16 +105,25 @@ class Checkpoints:
     def stage(self, name: str, job: Job) -> Checkpoint:
         if self._is_stale:  # only now, when the new run is sure to start
             self.clear()
-        return Checkpoint(self.folder / f"{name}.stage", job)
+        path = self.folder / f"{name}.stage"
+        if 0 < processes.add_up([path.exists()])[0] < processes.count():
+            raise InputError(
+                f"{path}: only some of the processes see it. "
+                "Put the output on a file system that all the machines share."
+            )
+        return Checkpoint(path, job)
 
     def clear(self) -> None:
+        processes.on_first(self._remove_stages)
+        self._is_stale = False
+
+    def _remove_stages(self) -> None:
         for path in self.folder.glob("*.stage"):
             path.unlink()
         for half_written in self.folder.glob(".*.stage.*"):
             shutil.rmtree(half_written)
         with suppress(OSError):  # absent, or it holds something that is not ours
             self.folder.rmdir()
-        self._is_stale = False
 
 
 @contextmanager
@@ -119,19 +132,9 @@ def claim(
 ) -> Iterator[Checkpoints]:
     """Keep other runs away from `output`. Its checkpoints go once the block has succeeded."""
     place = output.resolve()
-    lock = FileLock(place.parent / f".{place.name}.lock", blocking=False)
-    try:
-        lock.acquire()
-    except Timeout as error:
-        raise InputError(
-            f"{output}: another run is writing it. Wait for that one, or choose another folder."
-        ) from error
-    except OSError as error:
-        raise InputError(
-            f"{output}: cannot be written: {error.strerror}. Choose another folder."
-        ) from error
-    try:
-        checkpoints = Checkpoints(place.parent / f"{place.name}.checkpoint", resume=resume)
+    checkpoints = Checkpoints(place.parent / f"{place.name}.checkpoint", resume=resume)
+
+    def check() -> None:
         is_stopped = any(checkpoints.folder.glob("*.stage"))
         if is_stopped and kind.is_at(output) and not force:
             raise InputError(
@@ -144,8 +147,35 @@ def claim(
                 f"{checkpoints.folder}: holds a stopped run. "
                 "Add --resume to finish it, or --force to start again."
             )
+
+    with locked(output):
+        processes.on_first(check)
         yield checkpoints
         checkpoints.clear()
+
+
+@contextmanager
+def locked(output: Path) -> Iterator[None]:
+    """The first process holds the lock for all."""
+    place = output.resolve()
+    lock = FileLock(place.parent / f".{place.name}.lock", blocking=False)
+
+    def acquire() -> None:
+        try:
+            lock.acquire()
+        except Timeout as error:
+            raise InputError(
+                f"{output}: another run is writing it. Wait for that one, or choose another output."
+            ) from error
+        except OSError as error:
+            raise InputError(
+                f"{output}: cannot be written: {error.strerror}. Choose another output."
+            ) from error
+
+    processes.on_first(acquire)
+    try:
+        yield
     finally:
-        lock.release()
-        Path(lock.lock_file).unlink(missing_ok=True)
+        if lock.is_locked:
+            lock.release()
+            Path(lock.lock_file).unlink(missing_ok=True)

@@ -1,55 +1,105 @@
 """Reading the treebanks to learn from, and telling one set of them from another."""
 
 import hashlib
-import os
-from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
 
 from treeling import corpus
 from treeling.corpus import Sentence
 from treeling.errors import InputError
-from treeling.files import StrPath, display_name
+from treeling.files import Paths, StrPath, as_list, display_name
 from treeling.model.folder import Origin
-from treeling.model.labels import is_annotated
+from treeling.model.labels import BLANK, is_annotated
 from treeling.progress import log
 from treeling.recipes import Recipe
 
-Paths: TypeAlias = StrPath | Sequence[StrPath] | None
+_PART = re.compile(r"(?:^|[-_.])(train|dev|test)(?:-\w+)?\.conllu$")
 
 
-def as_list(paths: Paths) -> list[StrPath]:
-    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
-    if not all(isinstance(path, str | os.PathLike) for path in given):
-        raise InputError("the data must be files. Write it with corpus.write, and give the path.")
-    return given
+@dataclass
+class Data:
+    train: Sequence[Sequence[Sentence]]  # by treebank
+    dev: Sequence[Sentence] = ()
+    watched: Mapping[str, Sequence[Sentence]] = field(default_factory=dict)
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        """All those to train on."""
+        return [*chain(*self.train)]
+
+    def origin(self, recipe: Recipe, seed: int) -> Origin:
+        parts = (part for treebank in self.train for part in (*treebank, "end"))
+        return Origin(
+            seed=seed,
+            sentences=len(self.sentences),
+            data_sha256=digest(chain(parts, self.dev)),
+            recipe_sha256=digest([recipe.model_dump_json()]),
+        )
 
 
 def read_annotated(
-    recipe: Recipe, treebanks: Paths, dev: Paths = None, *, lenient: bool = False
-) -> tuple[list[Sentence], ...]:
-    """Training and dev sentences. One error lists every problem in all the files."""
+    recipe: Recipe,
+    treebanks: Paths,
+    dev: Paths = None,
+    watch: Paths = None,
+    *,
+    lenient: bool = False,
+) -> Data:
+    """One error lists every problem in all the files."""
     if not as_list(treebanks):
         raise InputError("there is no treebank to train on. Name at least one CoNLL-U file.")
-    parts, problems = [], []
-    for paths in map(as_list, (treebanks, dev)):
-        try:
-            parts.append(_read_started(paths, recipe, lenient) if paths else [])
-        except InputError as error:
-            problems.append(str(error))
+    problems: list[str] = []
+
+    def read(paths: Paths, part: str) -> list[tuple[StrPath, list[Sentence]]]:
+        files, found = treebank_files(paths, part), []
+        for path in files:
+            try:
+                found.append((path, _read_started(path, recipe, lenient)))
+            except InputError as error:
+                problems.append(str(error))
+        if files and len(found) == len(files) and not any(sentences for _, sentences in found):
+            problems.append(
+                f"{', '.join(map(display_name, as_list(paths)))}: no annotated sentence. "
+                f"Fill in some of {', '.join(recipe.heads.columns)}."
+            )
+        return [(path, sentences) for path, sentences in found if sentences]
+
+    train, held_out, watched = read(treebanks, "train"), read(dev, "dev"), read(watch, "test")
     if problems:
         raise InputError("\n".join(problems))
-    return tuple(parts)
-
-
-def origin_of(
-    train: Sequence[Sentence], dev: Sequence[Sentence], recipe: Recipe, seed: int
-) -> Origin:
-    return Origin(
-        seed=seed,
-        sentences=len(train),
-        data_sha256=digest((*train, "dev", *dev)),
-        recipe_sha256=digest([recipe.model_dump_json()]),
+    names = treebank_names([path for path, _ in watched])
+    return Data(
+        [sentences for _, sentences in train],
+        [sentence for _, sentences in held_out for sentence in sentences],
+        {name: sentences for name, (_, sentences) in zip(names, watched, strict=True)},
     )
+
+
+def treebank_files(paths: Paths, part: str) -> list[StrPath]:
+    """A folder stands for its CoNLL-U files: in a UD release, for those of one part only."""
+    files: list[StrPath] = []
+    for path in as_list(paths):
+        if not Path(path).is_dir():
+            files.append(path)
+            continue
+        inside = sorted(file for file in Path(path).rglob("*.conllu") if file.name[0] != ".")
+        parts = {file: match[1] for file in inside if (match := _PART.search(file.name))}
+        wanted = [file for file in parts if parts[file] == part] if parts else inside
+        if not wanted:
+            kind = f"*-{part}.conllu" if parts else ".conllu"
+            raise InputError(f"{path}: has no {kind} file. Name the files themselves.")
+        files += wanted
+    return files
+
+
+def treebank_names(paths: Sequence[StrPath]) -> list[str]:
+    """Such as `br_keb`; or the paths themselves, if such names would be ambiguous."""
+    names = [Path(path).name.removesuffix(".conllu").removesuffix("-ud-test") for path in paths]
+    return names if len({*names, "dev"}) > len(names) else [*map(display_name, paths)]
 
 
 def digest(parts: Iterable[object]) -> str:
@@ -59,13 +109,13 @@ def digest(parts: Iterable[object]) -> str:
     return hasher.hexdigest()
 
 
-def _read_started(paths: list[StrPath], recipe: Recipe, lenient: bool) -> list[Sentence]:
-    """Leaves out the sentences that nobody has started on."""
-    name, columns = ", ".join(map(display_name, paths)), recipe.heads.columns
-    sentences = corpus.read_treebanks(paths, lenient=lenient)
-    annotated = [sentence for sentence in sentences if is_annotated(sentence, columns)]
-    if not annotated:
-        raise InputError(f"{name}: no annotated sentence. Fill in some of {', '.join(columns)}.")
+def _read_started(path: StrPath, recipe: Recipe, lenient: bool) -> list[Sentence]:
+    """Leaves out the sentences that nobody has started on, and a treebank with no text."""
+    name, sentences = display_name(path), corpus.read_treebanks([path], lenient=lenient)
+    if sum(s.forms.count(BLANK) for s in sentences) > sum(map(len, sentences)) / 2:
+        log.info("%s: leaving it out, since its words are withheld", name)
+        return []
+    annotated = [sentence for sentence in sentences if is_annotated(sentence, recipe.heads.columns)]
     if len(annotated) < len(sentences):
         log.info("%s: leaving out %d unannotated sentences", name, len(sentences) - len(annotated))
     return annotated

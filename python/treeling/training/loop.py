@@ -1,16 +1,17 @@
 """The one training loop."""
 
 import math
+import os
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
 import torch
-from accelerate import Accelerator
 from torch import nn
 
+from treeling import processes
 from treeling.errors import InputError
 from treeling.model.weights import restore_weights, trained_weights
 from treeling.progress import format_duration, log, progress_bar
@@ -20,9 +21,10 @@ from treeling.training.checkpoint import Checkpoint, Progress
 # A run that will take longer says so after its first steps.
 ESTIMATE_FROM_SECONDS = 120
 ESTIMATE_AFTER_SECONDS = 10
+HALF_PRECISIONS = {"bf16": torch.bfloat16, "fp16": torch.float16}
 
 Step = Sequence[tuple[object, float]]
-"""The batches whose gradients add up to one update, each with its share of the loss."""
+"""This process's batches of one update, each with its share of the loss of all processes."""
 
 
 class Task(NamedTuple):
@@ -30,7 +32,10 @@ class Task(NamedTuple):
     steps_from: Callable[[int], Iterator[Step]]  # the same steps in every run
     steps: int
     seconds: float = math.inf  # training ends when either budget is spent
-    validate: Callable[[], float] | None = None  # scores the model; higher is better
+    validate: Callable[[Progress], float | None] | None = None  # a score: higher is better
+    validate_after: Container[int] = ()  # steps; if none, the settings say how often
+    rates: Mapping[str, float] = {}  # factors of the learning rate, by the model's child
+    schedule: Callable[[int], float] | None = None  # a factor by step, in place of the linear one
 
     def share_done(self, progress: Progress) -> float:
         return min(max(progress.step / self.steps, progress.seconds / self.seconds), 1)
@@ -48,56 +53,100 @@ def fit(
     task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint | None = None
 ) -> Progress:
     """Train `task.model` in place. It ends with its best validated weights, or else its last."""
-    accelerator = Accelerator()
-    trained = [weight for weight in task.model.parameters() if weight.requires_grad]
-    optimizer = torch.optim.AdamW(
-        trained, betas=settings.adam_betas, weight_decay=settings.weight_decay, fused=True
-    )
-    progress = checkpoint.restore(task.model, optimizer) if checkpoint else Progress()
+    updater = _Updater(task, settings)
+    progress = checkpoint.restore(task.model, updater.optimizer) if checkpoint else Progress()
     if progress.step:
         log.info("Resuming at step %d", progress.step)
-    model, optimizer = accelerator.prepare(task.model, optimizer)
     steps = task.steps_from(progress.step)
     saved_at = time.monotonic()
     with progress_bar("training", "steps", task.steps, progress.step) as bar:
         while (done := task.share_done(progress)) < 1:
             started = time.monotonic()
-            for group in optimizer.param_groups:
-                group["lr"] = learning_rate(done, task.steps, settings)
-            loss = 0.0
+            if task.schedule:
+                factor = task.schedule(progress.step)
+            else:
+                factor = linear_schedule(done, task.steps, settings.warmup)
             with seeded(seed, progress.step):
-                for batch, share in next(steps):
-                    part = model.train()(batch) * share
-                    accelerator.backward(part)
-                    loss += part.item()
+                loss = updater.update(next(steps), factor * settings.learning_rate)
+            # All processes must agree on when the time is up.
+            loss, seconds = processes.add_up([loss, time.monotonic() - started])
             if not math.isfinite(loss):
                 raise InputError(
                     f"training diverged at step {progress.step + 1}. Lower its learning_rate."
                 )
-            accelerator.clip_grad_norm_(trained, settings.max_gradient_norm)
-            optimizer.step()
-            optimizer.zero_grad()
-            _advance(task, progress, time.monotonic() - started)
+            _advance(task, progress, seconds / processes.count())
             now_done = task.share_done(progress)
             bar.total = round(progress.step / now_done)
             bar.set_postfix_str(f"loss {loss:.2f}", refresh=False)
             bar.update()
             is_due = int(now_done * settings.validations) > int(done * settings.validations)
-            if task.validate and is_due and (score := task.validate()) >= progress.best_score:
-                progress.best_score, progress.best_weights = score, trained_weights(task.model)
+            if task.validate_after:
+                is_due = progress.step in task.validate_after
+            if task.validate and is_due:
+                score = task.validate(progress)
+                if score is not None and score >= progress.best_score:
+                    progress.best_score, progress.best_weights = score, trained_weights(task.model)
             is_due = now_done == 1 or time.monotonic() - saved_at >= settings.checkpoint_seconds
-            if checkpoint and is_due:
-                checkpoint.save(task.model, optimizer, progress)
+            if checkpoint and is_due and processes.rank() == 0:
+                checkpoint.save(task.model, updater.optimizer, progress)
                 saved_at = time.monotonic()
     if progress.best_weights:
         restore_weights(task.model, progress.best_weights)
     return progress
 
 
-def learning_rate(done: float, steps: int, settings: LoopSettings) -> float:
-    """A straight line up to the peak, and a straight line down to zero."""
-    rising = (done + 1 / steps) / (settings.warmup + 1 / steps)
-    return settings.learning_rate * min(rising, (1 - done) / (1 - settings.warmup))
+def linear_schedule(done: float, steps: int, warmup: float) -> float:
+    """A straight line up to 1, and a straight line down to zero."""
+    return min((done + 1 / steps) / (warmup + 1 / steps), (1 - done) / (1 - warmup))
+
+
+class _Updater:
+    def __init__(self, task: Task, settings: LoopSettings) -> None:
+        self.model, self.max_norm = task.model, settings.max_gradient_norm
+        by_rate: dict[float, list[nn.Parameter]] = {}
+        for name, weight in task.model.named_parameters():
+            if weight.requires_grad:
+                by_rate.setdefault(task.rates.get(name.partition(".")[0], 1), []).append(weight)
+        self.rates = list(by_rate)
+        self.weights = [weight for group in by_rate.values() for weight in group]
+        self.optimizer = torch.optim.AdamW(
+            [{"params": group} for group in by_rate.values()],
+            betas=settings.adam_betas,
+            weight_decay=settings.weight_decay,
+            fused=True,
+        )
+        self.device = processes.device().type
+        self.half = HALF_PRECISIONS.get(_precision(settings))
+        self.scaler = torch.amp.GradScaler(self.device, enabled=self.half == torch.float16)
+
+    def update(self, step: Step, learning_rate: float) -> float:
+        """Returns this process's part of the loss."""
+        loss = 0.0
+        for batch, share in step:
+            with torch.autocast(self.device, self.half, enabled=self.half is not None):
+                part = self.model.train()(batch) * share
+            self.scaler.scale(part).backward()
+            loss += part.item()
+        if not step:
+            self.scaler.scale(torch.zeros((), device=processes.device()))  # starts the scaler
+        processes.add_up_gradients(self.weights)
+        self.scaler.unscale_(self.optimizer)
+        nn.utils.clip_grad_norm_(self.weights, self.max_norm)
+        for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
+            group["lr"] = rate * learning_rate
+        self.scaler.step(self.optimizer)
+        self.scaler.update()
+        self.optimizer.zero_grad()
+        return loss
+
+
+def _precision(settings: LoopSettings) -> str:
+    if settings.precision != "auto":
+        return settings.precision
+    if (launched := os.environ.get("ACCELERATE_MIXED_PRECISION")) in HALF_PRECISIONS:
+        return str(launched)
+    has_bf16 = processes.device().type == "cuda" and torch.cuda.is_bf16_supported(False)
+    return "bf16" if has_bf16 else "fp32"
 
 
 def _advance(task: Task, progress: Progress, seconds: float) -> None:

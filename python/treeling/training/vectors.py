@@ -6,20 +6,25 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import platformdirs
 import safetensors.torch
 import torch
 from torch import Tensor
 
+from treeling import processes
 from treeling.batching import cut_chunks
 from treeling.errors import InputError
 from treeling.files import open_output
-from treeling.model.encoder.words import WordEncoder
 from treeling.model.examples import Example
+from treeling.model.network import Network
 from treeling.progress import log, progress_bar
 
-MAX_CACHE_BYTES = 4 << 30
+if TYPE_CHECKING:
+    from treeling.model.encoder.words import WordEncoder
+
+DEFAULT_CACHE_GB = 4
 # Whole chunks are cached, not sentences: the last bits of a vector depend on its batch, and a
 # run must not depend on what the cache held.
 CHUNK_WORDS = 4096
@@ -32,18 +37,44 @@ def cache_folder() -> Path:
     return Path(root) / "vectors"
 
 
-def attach_vectors(examples: Sequence[Example], encoder: WordEncoder) -> None:
-    """Give each example its vectors, mapped from files so that they need not fit in memory."""
-    identity = f"{CACHE_FORMAT} {encoder.identity()} {encoder.transformer.device}"
+def cache_bytes() -> float:
+    given = os.environ.get("TREELING_CACHE_GB") or DEFAULT_CACHE_GB
+    try:
+        return float(given) * 2**30
+    except ValueError:
+        raise InputError(f"TREELING_CACHE_GB is {given!r}. Set it to a number.") from None
+
+
+def attach_vectors(examples: Sequence[Example], network: Network) -> None:
+    """Give each example its vectors, if the network can use vectors that never change.
+
+    They are mapped from files, so that they need not fit in memory.
+    """
+    encoder = network.encoder
+    if not (encoder and encoder.is_frozen and network.recipe.heads.root == "learned"):
+        return
+    identity = f"{CACHE_FORMAT} {encoder.identity()} {network.device.type}"
+    chunks = list(cut_chunks(examples, CHUNK_WORDS))
+    limit = cache_bytes()
+
+    def vectors_of(chunk: list[Example]) -> Tensor:
+        return _cached_vectors([example.words for example in chunk], encoder, identity, limit)
+
     with progress_bar("encoding", "words", sum(map(len, examples))) as bar:
-        for chunk in cut_chunks(examples, CHUNK_WORDS):
-            vectors = _cached_vectors([example.words for example in chunk], encoder, identity)
+        if processes.count() > 1:  # each fills its part of the cache
+            for n_words in processes.shared_map(lambda chunk: len(vectors_of(chunk)), chunks):
+                bar.update(n_words)
+            bar.reset()
+        for chunk in chunks:
+            vectors = vectors_of(chunk)
             for example, own in zip(chunk, vectors.split([*map(len, chunk)]), strict=True):
                 example.vectors = own
             bar.update(len(vectors))
 
 
-def _cached_vectors(sentences: list[list[str]], encoder: WordEncoder, identity: str) -> Tensor:
+def _cached_vectors(
+    sentences: list[list[str]], encoder: "WordEncoder", identity: str, cache_limit: float
+) -> Tensor:
     key = json.dumps([identity, sentences])
     path = cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()}.vectors"
     with suppress(OSError, safetensors.SafetensorError):  # absent or cut short: compute it again
@@ -55,16 +86,16 @@ def _cached_vectors(sentences: list[list[str]], encoder: WordEncoder, identity: 
         with open_output(path) as file:
             file.write(safetensors.torch.save({"vectors": vectors}))
         vectors = safetensors.torch.load_file(path)["vectors"]
-        _evict_oldest(path.parent)
+        _evict_oldest(path.parent, cache_limit)
     except (OSError, InputError) as error:
         log.warning("Vectors are not cached (%s). TREELING_CACHE names another folder.", error)
     return vectors
 
 
-def _evict_oldest(folder: Path) -> None:
+def _evict_oldest(folder: Path, limit: float) -> None:
     used = 0
     with suppress(FileNotFoundError):  # another run is evicting too
         for path in sorted(folder.glob("*.vectors"), key=lambda path: -path.stat().st_mtime_ns):
             used += path.stat().st_size
-            if used > MAX_CACHE_BYTES:
+            if used > limit:
                 path.unlink()

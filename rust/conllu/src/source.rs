@@ -19,6 +19,7 @@ pub struct Source {
     lines_read: usize,
     /// Why decoding stopped. It waits until the text before it is read, to name the right line.
     fault: Option<Cause>,
+    is_lossy: bool,
 }
 
 impl Source {
@@ -37,7 +38,13 @@ impl Source {
             consumed: 0,
             lines_read: 0,
             fault: None,
+            is_lossy: false,
         }
+    }
+
+    /// Bytes that are not text, NUL included, then read as U+FFFD instead of ending the input.
+    pub fn lossy(self, is_lossy: bool) -> Self {
+        Self { is_lossy, ..self }
     }
 
     /// The beginning of the text, which is still there to be read afterwards.
@@ -98,15 +105,24 @@ impl Source {
             .read_to_end(&mut self.bytes)?;
         let is_last = length < CHUNK_BYTES;
         self.text.drain(..std::mem::take(&mut self.consumed));
-        let room = decoder.max_utf8_buffer_length_without_replacement(length);
+        let room = decoder.max_utf8_buffer_length(length);
         self.text.reserve(room.expect("a chunk is small"));
-        let (result, _) =
-            decoder.decode_to_string_without_replacement(&self.bytes, &mut self.text, is_last);
-        if is_first && is_binary(&self.text) {
-            self.text.clear();
-            self.fault = Some(Cause::Binary);
-        } else if result != DecoderResult::InputEmpty {
-            self.fault = Some(Cause::Encoding(decoder.encoding().name()));
+        if self.is_lossy {
+            let start = self.text.len();
+            let _ = decoder.decode_to_string(&self.bytes, &mut self.text, is_last);
+            if self.text[start..].contains('\0') {
+                let decoded = self.text.split_off(start);
+                self.text += &decoded.replace('\0', "\u{FFFD}");
+            }
+        } else {
+            let (result, _) =
+                decoder.decode_to_string_without_replacement(&self.bytes, &mut self.text, is_last);
+            if is_first && is_binary(&self.text) {
+                self.text.clear();
+                self.fault = Some(Cause::Binary);
+            } else if result != DecoderResult::InputEmpty {
+                self.fault = Some(Cause::Encoding(decoder.encoding().name()));
+            }
         }
         if is_last || self.fault.is_some() {
             self.input = None;

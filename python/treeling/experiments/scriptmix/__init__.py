@@ -20,7 +20,7 @@ from treeling.model.folder import MODEL
 from treeling.progress import log
 from treeling.recipes import Recipe, load_recipe
 from treeling.training.checkpoint import claim
-from treeling.training.data import digest, origin_of
+from treeling.training.data import Data, digest
 from treeling.training.supervised import fit_parser
 
 __all__ = ["Result", "format_tables", "reproduce"]
@@ -139,13 +139,15 @@ def _adapt_all(
 
 def _run(split: Split, recipe: Recipe, metric: str, seed: int, stem: Path) -> tuple[float, int]:
     """The test score and the count of parameters. Only they are kept, not the model."""
-    origin = origin_of(split.train, split.dev, recipe, seed)
+    data = Data([split.train], split.dev)
+    origin = data.origin(recipe, seed)
     place = stem.with_name(f"{stem.name}-{digest([origin, *split.test])[:12]}")
     record = place.with_name(f"{place.name}.json")
     if not record.exists():
         with claim(place, MODEL, resume=True, force=False) as checkpoints:
-            parser = fit_parser(split.train, split.dev, recipe, origin, checkpoints)
+            parser = fit_parser(data, recipe, origin, checkpoints)
             scores = scoring.evaluate(split.test, parser.annotate(split.test), partial=True)
+            assert parser.network.encoder, "every row of the tables has one"
             outcome = [scores[metric], parser.network.encoder.count_parameters()]
             with open_output(record) as file:
                 file.write(json.dumps(outcome).encode())

@@ -30,6 +30,13 @@ def load_config(name: str) -> Any:
     return config
 
 
+def set_dropout(config: Any, rate: float) -> None:
+    """Every dropout rate of the encoder, whatever its family calls them."""
+    for name, value in config.to_dict().items():
+        if "dropout" in name and isinstance(value, float):
+            setattr(config, name, rate)
+
+
 def load_tokenizer(name: str) -> Any:
     # A word such as "[SEP]" is text, not a control token.
     return _load(transformers.AutoTokenizer, name, split_special_tokens=True)

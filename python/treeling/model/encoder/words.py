@@ -1,15 +1,16 @@
 """One vector a word from a pretrained encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
 
-from treeling.batching import cut_batches
+from treeling.batching import cut_batches, cut_chunks
 from treeling.errors import InputError
-from treeling.model.encoder import loading
+from treeling.model.encoder import int8, loading
 from treeling.model.encoder.assembly import assemble, window_size
 from treeling.model.encoder.pieces import Piecer, cut_windows
 from treeling.model.encoder.source import Source
@@ -45,47 +46,85 @@ class WordEncoder(nn.Module):
         config = loading.load_config(source.base)
         n_layers = config.num_hidden_layers
         self.layers = sorted({max(round(depth * n_layers), 1) for depth in settings.depths})
+        if settings.mix:
+            self.layers = [*range(1, self.layers[-1] + 1)]
         config.num_hidden_layers = self.layers[-1]
         self.piecer = Piecer.of(source)
         self.scheme = source.scheme() if settings.script == "latin" else None
+        if settings.fine_tune:
+            loading.set_dropout(config, settings.inner_dropout)
         self.transformer = loading.load_transformer(source.base, config)
         assemble(self.transformer, self.source, self.piecer, modules)
+        if settings.fine_tune:
+            for name, weight in self.transformer.named_parameters():
+                weight.requires_grad_("pooler." not in name)  # which nothing reads
         self.is_frozen = not any(weight.requires_grad for weight in self.parameters())
         self.size: int = len(self.layers) * config.hidden_size
         self.window = window_size(self.transformer)
         self.eval()
 
+    @property
+    def is_int8(self) -> bool:
+        is_plain = self.is_frozen and not self.source.modules
+        return self.settings.int8 and is_plain and int8.is_supported(self.transformer)
+
+    @cached_property
+    def _int8_transformer(self) -> int8.Int8Transformer:
+        return int8.Int8Transformer(self.transformer, self.piecer.size)
+
     def identity(self) -> str:
         """Changes whenever the vectors before any training would."""
-        return repr(
-            (self.source.identity(), self.layers, self.settings.script, self.settings.pooling)
-        )
+        facts = (self.source.identity(), self.layers, self.settings.script, self.settings.pooling)
+        return repr(facts) + " int8" * self.is_int8
 
     def train(self, mode: bool = True) -> Self:
         """A frozen encoder's dropout stays off."""
         return super().train(mode and not self.is_frozen)
 
-    def forward(self, sentences: Sequence[Sequence[str]]) -> Vectors:
+    def forward(self, sentences: Sequence[Sequence[str]], *, exact: bool = False) -> Vectors:
+        """`exact` keeps to floating point, whatever the settings."""
         device = self.transformer.device
         rows = self.cut_rows(sentences)
         n_vectors = sum(map(len, sentences)) + len(sentences)
         sums = torch.zeros(n_vectors + 1, self.size, device=device)  # the last takes the rest
         counts = torch.zeros(n_vectors + 1, device=device)
+        read = self._read_packed if self.is_int8 and not exact else self._read_padded
+        for layers, owners in read(rows):
+            states = torch.cat([layers[layer] for layer in self.layers], -1)
+            sums.index_add_(0, owners.flatten() % len(sums), states.flatten(0, -2).float())
+            counts += (owners.flatten() % len(sums)).bincount(minlength=len(counts))
+        means = sums[:-1] / counts[:-1, None]
+        return Vectors(means[: -len(sentences)], means[-len(sentences) :])
+
+    def _read_padded(self, rows: list[Row]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
+        """For each batch, every layer's states [row, piece, size] and their owners [row, piece]."""
+        device = self.transformer.device
         budget = BATCH_PIECES.get(device.type, GPU_BATCH_PIECES)
         for batch in cut_batches([len(row.pieces) for row in rows], budget):
             pieces = [rows[i].pieces for i in batch]
             layers = self.transformer(
-                input_ids=_pad(pieces, self.piecer.padding_id, device),
+                input_ids=self._masked(_pad(pieces, self.piecer.padding_id, device)),
                 attention_mask=_pad([[1] * len(row) for row in pieces], 0, device),
                 output_hidden_states=True,
                 return_dict=True,
             ).hidden_states
-            states = torch.cat([layers[layer] for layer in self.layers], -1)  # [row, piece, size]
-            owners = _pad([rows[i].owners for i in batch], -1, device).flatten() % len(sums)
-            sums.index_add_(0, owners, states.flatten(0, 1).float())
-            counts += owners.bincount(minlength=len(counts))
-        means = sums[:-1] / counts[:-1, None]
-        return Vectors(means[: -len(sentences)], means[-len(sentences) :])
+            yield layers, _pad([rows[i].owners for i in batch], -1, device)
+
+    def _read_packed(self, rows: list[Row]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
+        """The same with no padding: states are [piece, size], and owners [piece]."""
+        rows = sorted(rows, key=lambda row: len(row.pieces))
+        owners = chain.from_iterable(row.owners for row in rows)
+        for batch in cut_chunks((row.pieces for row in rows), BATCH_PIECES["cpu"]):
+            layers = self._int8_transformer(batch)
+            yield layers, torch.tensor([*islice(owners, len(layers[0]))])
+
+    def _masked(self, pieces: Tensor) -> Tensor:
+        if not (self.training and self.settings.piece_masking):
+            return pieces
+        frame = [self.piecer.start_id, self.piecer.end_id, self.piecer.padding_id]
+        is_hidden = torch.rand(pieces.shape, device=pieces.device) < self.settings.piece_masking
+        is_hidden &= ~torch.isin(pieces, pieces.new_tensor(frame))
+        return pieces.masked_fill(is_hidden, self.piecer.mask_id)
 
     def cut_rows(self, sentences: Sequence[Sequence[str]]) -> list[Row]:
         words = [*chain.from_iterable(sentences)]
@@ -146,7 +185,7 @@ class WordEncoder(nn.Module):
     @torch.no_grad()
     def signature(self) -> Tensor:
         """[size]. Tells this encoder from another by what it computes, not by its files."""
-        return self.eval().forward([PROBE]).words.mean(0).cpu()
+        return self.eval().forward([PROBE], exact=True).words.mean(0).cpu()
 
 
 def choose_modules(

@@ -26,7 +26,8 @@ impl Reader {
         name: String,
         format: &str,
         lenient: bool,
-        warn: Py<PyAny>,
+        lossy: bool,
+        warn: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
         let format = match format {
             "auto" => Format::Auto,
@@ -45,7 +46,7 @@ impl Reader {
                 let text = text.to_str().map_err(|_| input_error(LONE_SURROGATE))?;
                 Source::from_text(text.to_owned())
             }
-            Err(_) => Source::from_bytes(File(input.unbind())),
+            Err(_) => Source::from_bytes(File(input.unbind())).lossy(lossy),
         };
         let sentences = conllu::Reader::new(source, format, lenient);
         let sentences = sentences.map_err(|error| raised(&name, error))?;
@@ -53,7 +54,7 @@ impl Reader {
             is_guess: format == Format::Auto && sentences.is_conllu(),
             sentences,
             name,
-            warn: Some(warn),
+            warn,
         })
     }
 

@@ -1,0 +1,83 @@
+"""Parsed sentences on disk, a few thousand to a file.
+
+A shard is named after all that decides its content, and written whole. So whatever a stopped job
+left is either right or never looked at.
+"""
+
+import io
+import shutil
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from treeling import corpus, processes
+from treeling.batching import cut_chunks
+from treeling.corpus import Sentence
+from treeling.files import open_output
+from treeling.parser import Analysis, Parser
+from treeling.progress import log, progress_bar
+from treeling.training.data import digest
+
+SHARD_WORDS = 20_000
+
+
+class Shards:
+    def __init__(self, folder: Path, parser: Parser, *, with_arcs: bool) -> None:
+        self.folder, self.parser, self.with_arcs = folder, parser, with_arcs
+        self._identity = parser.identity(), with_arcs
+
+    def fill(self, sentences: Iterable[Sentence], label: str) -> list[Path]:
+        """Parse what is not on disk yet, the processes taking turns."""
+        paths, n_found = [], 0
+        with progress_bar(label, "words", None) as bar:
+            chunks = cut_chunks(sentences, SHARD_WORDS)
+            for path, n_words, was_found in processes.shared_map(self._write, chunks):
+                paths.append(path)
+                n_found += was_found
+                bar.update(n_words)
+        if n_found:
+            log.info("%s: %d of %d shards were parsed already", label, n_found, len(paths))
+        return paths
+
+    def read(self, paths: Sequence[Path]) -> Iterator[Analysis]:
+        for path in paths:
+            with np.load(path) as shard:
+                text, arcs = shard["text"].tobytes().decode(), shard["arcs"].astype(np.float32)
+            start = 0
+            for sentence in corpus.from_text(text, "conllu", quiet=True):
+                size = len(sentence) + 1
+                own = arcs[start : start + size**2].reshape(size, size) if len(arcs) else None
+                start += size**2
+                yield Analysis(sentence, own)
+
+    def clear(self) -> None:
+        for path in self.folder.glob("*.shard"):
+            path.unlink()
+        for half_written in self.folder.glob(".*.shard.*"):
+            shutil.rmtree(half_written)
+        with suppress(OSError):  # absent, or it holds something that is not ours
+            self.folder.rmdir()
+
+    def _write(self, chunk: list[Sentence]) -> tuple[Path, int, bool]:
+        path = self.folder / f"{digest([self._identity, *chunk])[:32]}.shard"
+        if not (was_found := _is_whole(path)):
+            analyses = self.parser.analyse(chunk, with_arcs=self.with_arcs)
+            text = "".join(str(analysis.sentence) for analysis in analyses).encode()
+            arcs = [analysis.arcs.ravel() for analysis in analyses if analysis.arcs is not None]
+            packed = io.BytesIO()
+            halves = np.concatenate(arcs or [[]]).astype(np.float16)
+            np.savez(packed, text=np.frombuffer(text, np.uint8), arcs=halves)
+            with open_output(path) as file:
+                file.write(packed.getbuffer())
+        return path, sum(map(len, chunk)), was_found
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (OSError, zipfile.BadZipFile):
+        return False

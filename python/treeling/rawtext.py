@@ -1,0 +1,139 @@
+"""Raw text as distinct, usable sentences: from plain text, CoNLL-U or WikiExtractor's output."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from treeling import corpus
+from treeling.corpus import Format, Sentence
+from treeling.errors import InputError
+from treeling.files import Paths, StrPath, as_list, display_name, open_input
+from treeling.progress import log
+from treeling.translit import normalize
+
+# Longer ones are lists and tables, and parsing costs the square of the length or more.
+MAX_WORDS = 200
+MAX_WORD_LETTERS = 200
+NOT_UTF8 = "not UTF-8"
+# Hidden files, and our own output if it goes into the same folder.
+_NOT_TEXT = re.compile(r"(^|/)\.|\.(stage|shard|safetensors)$|(^|/)(encoder|model)\.json$")
+_WIKI_STARTS = (b"<doc id=", b'{"id":')
+_WIKI_TAG = re.compile(r"<doc id=.*>|</doc>")
+_LOST = re.compile("[\ufffd□]")  # the reader writes the second for the first
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+def sentence_key(sentence: Sentence) -> str:
+    """The same for a sentence however it is cut into words."""
+    return "".join(normalize(sentence.forms))
+
+
+def fingerprint(text: str) -> int:
+    """The same in every process, unlike `hash`."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
+
+
+def fingerprints(sentences: Iterable[Sentence]) -> set[int]:
+    """Also as raw text has them: with multiword tokens whole, perhaps cut into several."""
+    keys = set()
+    for sentence in sentences:
+        text = corpus.text_of(sentence) or " ".join(sentence.forms)
+        parts = [*map(sentence_key, corpus.from_text(text, quiet=True))]
+        keys |= {sentence_key(sentence), "".join(parts), *parts}
+    return set(map(fingerprint, keys))
+
+
+@dataclass
+class Tally:
+    """What was read, and what was skipped, by reason."""
+
+    read: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    first_skipped: dict[str, str] = field(default_factory=dict)  # where, by reason
+
+    def skip(self, reason: str, place: str) -> None:
+        self.skipped[reason] += 1
+        self.first_skipped.setdefault(reason, place)
+
+    def report(self, name: str) -> None:
+        """Logs the counts. Refuses text of which nothing, or only the ASCII, can be read."""
+        usable = self.read - self.skipped.total()
+        if not usable or self.skipped[NOT_UTF8] > usable:
+            remedy = "Save it as UTF-8" if self.skipped[NOT_UTF8] else "Give other text"
+            raise InputError(f"{name}: too little is usable: {self}. {remedy}.")
+        log.info("%s: %s", name, self)
+
+    def __str__(self) -> str:
+        reasons = (
+            f"{count:,} {reason} (first: {self.first_skipped[reason]})"
+            for reason, count in self.skipped.most_common()
+        )
+        return f"read {self.read:,} sentences, skipped {', '.join(reasons) or 'none'}"
+
+
+def usable_sentences(
+    paths: Paths,
+    tally: Tally,
+    excluded: set[int],
+    format: Format = "auto",
+    max_words: int = MAX_WORDS,
+) -> Iterator[tuple[int, Sentence]]:
+    """Each with its fingerprint, from files and folders. No line can stop it."""
+    seen = set()
+    for path in (file for given in as_list(paths) for file in text_files(given)):
+        for item in _read(path, format):
+            tally.read += 1
+            if isinstance(item, InputError):
+                tally.skip("malformed", str(item))
+                continue
+            key = sentence_key(item)
+            number = fingerprint(key)
+            if _LOST.search(key):
+                reason = NOT_UTF8
+            elif len(item) > max_words or max(map(len, item.forms)) > MAX_WORD_LETTERS:
+                reason = "too long"
+            elif not _LETTER.search(key):
+                reason = "without a letter"
+            elif number in excluded:
+                reason = "excluded"
+            elif number in seen:
+                reason = "repeated"
+            else:
+                seen.add(number)
+                yield number, item
+                continue
+            tally.skip(reason, f"{display_name(path)}, line {item.line}")
+
+
+def text_files(path: StrPath) -> list[StrPath]:
+    if not Path(path).is_dir():
+        return [path]
+    files = (file for file in sorted(Path(path).rglob("*")) if file.is_file())
+    return [file for file in files if not _NOT_TEXT.search(file.relative_to(path).as_posix())]
+
+
+def _read(path: StrPath, format: Format) -> Iterator[Sentence | InputError]:
+    with open_input(path) as file:
+        is_wiki = file.peek(16).startswith(_WIKI_STARTS)
+        reader = corpus.reader_of(file, path, format, lenient=True, lossy=True)
+        if not is_wiki:
+            yield from corpus.with_errors(reader)
+            return
+        for text in iter(reader.read_text, ""):
+            lines = (_without_wiki_markup(line) for line in text.split("\n"))
+            # A blank line between lines, so that each ends a sentence.
+            yield from corpus.from_text("\n\n".join(lines), quiet=True)
+
+
+def _without_wiki_markup(line: str) -> str:
+    if line.startswith('{"id":'):  # WikiExtractor's --json
+        try:
+            text = str(json.loads(line)["text"]).replace("\n", "\n\n")
+            return text.encode(errors="replace").decode()
+        except (ValueError, KeyError):
+            return line
+    return "" if _WIKI_TAG.fullmatch(line.strip()) else line
