@@ -11,6 +11,7 @@ __all__ = [
     "Parser",
     "TreelingError",
     "adapt",
+    "augment",
     "bigram",
     "corpus",
     "crossval",
@@ -23,7 +24,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from treeling import adapt, bigram, corpus, decode, threads, translit
+    from treeling import adapt, augment, bigram, corpus, decode, threads, translit
     from treeling.experiments.crossval import crossval
     from treeling.parser import Parser, load
     from treeling.pipeline import train

@@ -1,6 +1,6 @@
 """Cutting work into pieces of bounded cost."""
 
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from typing import TypeVar
 
 Item = TypeVar("Item", bound=Sized)
@@ -28,13 +28,15 @@ def cut_batches(
         yield batch
 
 
-def cut_chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def cut_chunks(
+    items: Iterable[Item], size: int, length: Callable[[Item], int] = len
+) -> Iterator[list[Item]]:
     """Consecutive items of a stream, until their lengths add up to `size`."""
     chunk: list[Item] = []
     filled = 0
     for item in items:
         chunk.append(item)
-        filled += len(item)
+        filled += length(item)
         if filled >= size:
             yield chunk
             chunk, filled = [], 0

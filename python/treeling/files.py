@@ -9,6 +9,7 @@ import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any, TypeAlias, cast
@@ -21,7 +22,7 @@ Paths: TypeAlias = StrPath | Sequence[StrPath] | None
 _UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 _PACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
-    ".xz": lambda file: lzma.LZMAFile(file, "wb"),
+    ".xz": partial(lzma.LZMAFile, mode="wb"),
 }
 
 
@@ -88,15 +89,15 @@ def open_output(path: StrPath | None) -> Iterator[IO[bytes]]:
     else:
         target = Path(path).resolve()
         with scratch_beside(target) as scratch:
-            partial = scratch / target.name
-            with partial.open("wb") as file:
+            staged = scratch / target.name
+            with staged.open("wb") as file:
                 with _PACKERS.get(Path(path).suffix.lower(), nullcontext)(file) as packed:
                     yield packed
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():
-                shutil.copymode(target, partial)
-            partial.replace(target)
+                shutil.copymode(target, staged)
+            staged.replace(target)
 
 
 @contextmanager

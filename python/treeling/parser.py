@@ -108,9 +108,12 @@ class Parser:
                 yield from parsed
                 bar.update(sum(map(len, parsed)))
 
+    def examples(self, sentences: Sequence[Sentence]) -> list[Example]:
+        return [self.featurizer.unlabelled(sentence) for sentence in sentences]
+
     def relabel(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Keep each sentence's whole tree, and predict its relations and all else."""
-        examples = [self.featurizer.unlabelled(sentence) for sentence in sentences]
+        examples = self.examples(sentences)
         for example, sentence in zip(examples, sentences, strict=True):
             example.targets["heads"] = cast("list[int]", sentence.heads)
         return [analysis.sentence for analysis in self.analyse(sentences, examples)]
@@ -125,7 +128,7 @@ class Parser:
     ) -> list[Analysis]:
         """Parse sentences that fit in memory. Their `examples` may hold their vectors already."""
         self.network.eval()
-        examples = examples or [self.featurizer.unlabelled(sentence) for sentence in sentences]
+        examples = examples or self.examples(sentences)
         split = [example.parts(corpus.MAX_WORDS) for example in examples]
         predicted = iter(self._predict([part for parts in split for part in parts], with_arcs))
         analyses = []
@@ -166,9 +169,12 @@ class Parser:
         folder.save_model(self.network, self.origin, Path(model), force=force)
 
 
-def load(model: StrPath, *, encoder: StrPath | None = None) -> Parser:
-    """Open a model folder, on a GPU if there is one. `encoder` finds an encoder that has moved."""
-    network, origin = folder.load_model(Path(model), encoder)
+def load(model: StrPath | None = None, *, encoder: StrPath | None = None) -> Parser:
+    """Open a model folder, or else the starter model, on a GPU if there is one.
+
+    `encoder` finds an encoder that has moved.
+    """
+    network, origin = folder.load_model(folder.STARTER if model is None else Path(model), encoder)
     return Parser(network.to(processes.device()), origin)
 
 

@@ -1,6 +1,7 @@
 """Progress on standard error: bars on a terminal, and the `treeling` logger everywhere."""
 
 import logging
+import os
 import sys
 from typing import TYPE_CHECKING, NoReturn
 
@@ -10,12 +11,23 @@ if TYPE_CHECKING:
 log = logging.getLogger("treeling")
 
 
+def is_first_process() -> bool:
+    """Of those that a launcher started, only the first speaks."""
+    return os.environ.get("RANK", "0") == "0"
+
+
 def progress_bar(label: str, unit: str, total: int | None, done: int = 0) -> "tqdm[NoReturn]":
     """A bar that appears after a second, so that short jobs stay silent."""
     from tqdm.auto import tqdm
 
     return tqdm(
-        desc=label, unit=f" {unit}", total=total, initial=done, delay=1, leave=False, disable=None
+        desc=label,
+        unit=f" {unit}",
+        total=total,
+        initial=done,
+        delay=1,
+        leave=False,
+        disable=None if is_first_process() else True,
     )
 
 

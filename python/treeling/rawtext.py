@@ -37,16 +37,6 @@ def fingerprint(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
 
 
-def fingerprints(sentences: Iterable[Sentence]) -> set[int]:
-    """Also as raw text has them: with multiword tokens whole, perhaps cut into several."""
-    keys = set()
-    for sentence in sentences:
-        text = corpus.text_of(sentence) or " ".join(sentence.forms)
-        parts = [*map(sentence_key, corpus.from_text(text, quiet=True))]
-        keys |= {sentence_key(sentence), "".join(parts), *parts}
-    return set(map(fingerprint, keys))
-
-
 @dataclass
 class Tally:
     """What was read, and what was skipped, by reason."""
@@ -75,38 +65,50 @@ class Tally:
         return f"read {self.read:,} sentences, skipped {', '.join(reasons) or 'none'}"
 
 
-def usable_sentences(
-    paths: Paths,
-    tally: Tally,
-    excluded: set[int],
-    format: Format = "auto",
-    max_words: int = MAX_WORDS,
-) -> Iterator[tuple[int, Sentence]]:
-    """Each with its fingerprint, from files and folders. No line can stop it."""
-    seen = set()
-    for path in (file for given in as_list(paths) for file in text_files(given)):
-        for item in _read(path, format):
-            tally.read += 1
-            if isinstance(item, InputError):
-                tally.skip("malformed", str(item))
-                continue
-            key = sentence_key(item)
-            number = fingerprint(key)
-            if _LOST.search(key):
-                reason = NOT_UTF8
-            elif len(item) > max_words or max(map(len, item.forms)) > MAX_WORD_LETTERS:
-                reason = "too long"
-            elif not _LETTER.search(key):
-                reason = "without a letter"
-            elif number in excluded:
-                reason = "excluded"
-            elif number in seen:
-                reason = "repeated"
-            else:
-                seen.add(number)
-                yield number, item
-                continue
-            tally.skip(reason, f"{display_name(path)}, line {item.line}")
+class Sieve:
+    """Lets each usable sentence through once. No line can stop it."""
+
+    def __init__(
+        self, exclude: Iterable[Sentence] = (), format: Format = "auto", max_words: int = MAX_WORDS
+    ) -> None:
+        self.format, self.max_words = format, max_words
+        self._excluded = {fingerprint(key) for sentence in exclude for key in _keys(sentence)}
+        self._seen: set[int] = set()
+
+    def sentences(self, paths: Paths, tally: Tally) -> Iterator[Sentence]:
+        """From files and folders."""
+        for path in (file for given in as_list(paths) for file in text_files(given)):
+            for item in _read(path, self.format):
+                tally.read += 1
+                if isinstance(item, InputError):
+                    tally.skip("malformed", str(item))
+                elif reason := self._reason_to_skip(item):
+                    tally.skip(reason, f"{display_name(path)}, line {item.line}")
+                else:
+                    yield item
+
+    def _reason_to_skip(self, sentence: Sentence) -> str | None:
+        key = sentence_key(sentence)
+        if _LOST.search(key):
+            return NOT_UTF8
+        is_blob = len(key) > MAX_WORD_LETTERS and max(map(len, sentence.forms)) > MAX_WORD_LETTERS
+        if is_blob or len(sentence) > self.max_words:
+            return "too long"
+        if not _LETTER.search(key):
+            return "without a letter"
+        if (number := fingerprint(key)) in self._excluded:
+            return "excluded"
+        if number in self._seen:
+            return "repeated"
+        self._seen.add(number)
+        return None
+
+
+def _keys(sentence: Sentence) -> set[str]:
+    """Also as raw text has it: with its multiword tokens whole, perhaps cut into several."""
+    text = corpus.text_of(sentence) or " ".join(sentence.forms)
+    parts = [*map(sentence_key, corpus.from_text(text, quiet=True))]
+    return {sentence_key(sentence), "".join(parts), *parts}
 
 
 def text_files(path: StrPath) -> list[StrPath]:

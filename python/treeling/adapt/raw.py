@@ -12,7 +12,7 @@ from treeling import corpus
 from treeling.corpus import Format, Sentence
 from treeling.errors import InputError
 from treeling.files import Paths, as_list, display_name
-from treeling.rawtext import Tally, fingerprints, usable_sentences
+from treeling.rawtext import Sieve, Tally
 from treeling.training.data import digest
 from treeling.translit import normalize
 
@@ -41,8 +41,8 @@ def read_raw(paths: Paths, exclude: Iterable[Sentence] = (), format: Format = "a
     train, held_out = array("I"), array("I")
     tally, n_kept = Tally(), 0
     names = ", ".join(map(display_name, as_list(paths)))
-    usable = usable_sentences(paths, tally, fingerprints(exclude), format, corpus.MAX_WORDS)
-    for n_kept, (_, sentence) in enumerate(usable, 1):
+    usable = Sieve(exclude, format, corpus.MAX_WORDS).sentences(paths, tally)
+    for n_kept, sentence in enumerate(usable, 1):
         part = train if n_kept % HELD_OUT_EVERY else held_out
         part.extend(numbers.setdefault(word, len(numbers)) for word in normalize(sentence.forms))
         if len(train) > MAX_WORDS:

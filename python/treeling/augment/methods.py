@@ -1,14 +1,18 @@
 """From a parser's analyses of one language to artificial trees."""
 
+import heapq
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
-from treeling import bigram
+from treeling import bigram, corpus
+from treeling.batching import cut_chunks
 from treeling.corpus import Sentence
-from treeling.parser import Analysis
+from treeling.parser import CHUNK_WORDS, Analysis, Parser
+from treeling.rawtext import fingerprint, sentence_key
 
 Method: TypeAlias = Literal["self", "unsup", "anchored"]
 Unit: TypeAlias = Literal["word", "lemma", "suffix", "tag"]
+Redrawn: TypeAlias = tuple[Sentence, list[int]]  # as parsed, and the bigram model's heads
 
 SUFFIX_LETTERS = 2
 UNITS: dict[Unit, Callable[[Sentence], list[str]]] = {
@@ -32,27 +36,75 @@ class Anchor(NamedTuple):
     strength: float = 2  # the power of the parser's probabilities
     smoothing: float = 10
     iterations: int = 3
+    candidates: int = 1  # draw this many times the sample, and keep those most agreed on
 
 
-def learn_trees(analyses: Iterable[Analysis], anchor: Anchor | None) -> Iterator[list[int]]:
-    """The bigram model's heads for each sentence. With no anchor, it is the paper's model."""
-    if anchor is None:
-        return iter(bigram.fit(analysis.sentence for analysis in analyses).trees())
-    examples = (
-        bigram.Example(
-            UNITS[anchor.unit](sentence),
-            sentence.heads,
-            None if arcs is None else arcs**anchor.strength,
+class Labeller(NamedTuple):
+    parser: Parser
+    method: Method
+    wanted: int  # sentences; 0 for all
+    seed: int = 0
+    anchor: Anchor = Anchor()
+
+    def worth_parsing(self, sentences: Iterable[Sentence]) -> Iterable[Sentence]:
+        """`self` learns nothing from those outside its sample."""
+        if self.method == "self" and self.wanted:
+            return heapq.nsmallest(self.wanted, sentences, self._lot)
+        return sentences
+
+    def trees(self, analyses: Callable[[], Iterable[Analysis]]) -> Iterable[Sentence]:
+        """`analyses` is called twice, so that they need not fit in memory."""
+        parsed = (analysis.sentence for analysis in analyses())
+        if self.method == "self":
+            return self.worth_parsing(parsed)
+        pairs: Iterable[Redrawn] = zip(parsed, self.heads(analyses()), strict=True)
+        if self.wanted:
+            drawn = self.wanted * (self.anchor.candidates if self.method == "anchored" else 1)
+            pairs = heapq.nsmallest(drawn, pairs, lambda pair: self._lot(pair[0]))
+            if len(pairs) > self.wanted:
+                pairs = heapq.nlargest(self.wanted, pairs, _agreement)
+        if self.method == "unsup":
+            return (bigram.with_heads(*pair) for pair in pairs)
+        return self._relabelled(pairs)
+
+    def heads(self, analyses: Iterable[Analysis]) -> list[list[int]]:
+        """Each sentence's tree by this method."""
+        if self.method == "self":
+            return [[head or 0 for head in sentence.heads] for sentence, _ in analyses]
+        if self.method == "unsup":
+            return bigram.fit((sentence for sentence, _ in analyses), quiet=True).trees()
+        unit, strength, smoothing, iterations, _ = self.anchor
+        examples = (
+            bigram.Example(UNITS[unit](s), s.heads, None if arcs is None else arcs**strength)
+            for s, arcs in analyses
         )
-        for sentence, arcs in analyses
-    )
-    fit = bigram.fit(
-        examples, iterations=anchor.iterations, smoothing=anchor.smoothing, leave_one_out=True
-    )
-    return iter(fit.trees())
+        return bigram.fit(
+            examples, iterations=iterations, smoothing=smoothing, leave_one_out=True, quiet=True
+        ).trees()
+
+    def _relabelled(self, pairs: Iterable[Redrawn]) -> Iterator[Sentence]:
+        """The parser names the relations of each tree that is not its own."""
+        for chunk in cut_chunks(pairs, CHUNK_WORDS, lambda pair: len(pair[0])):
+            changed = [bigram.with_heads(s, heads) for s, heads in chunk if heads != s.heads]
+            named = iter(self.parser.relabel(changed))
+            yield from (s if heads == s.heads else next(named) for s, heads in chunk)
+
+    def _lot(self, sentence: Sentence) -> int:
+        """The lowest lots are a random sample, and the same one for every method."""
+        return fingerprint(f"{self.seed} {sentence_key(sentence)}")
 
 
-def agreement(sentence: Sentence, heads: list[int]) -> float:
-    """The share of heads that two trees have in common, drawn to a half if the words are few."""
+def with_comments(sentence: Sentence, name: str, method: str) -> Sentence:
+    """Other comments go, since they may speak of annotation that is no longer there."""
+    comments = [f"# sent_id = {name}", f"# annotation = model-labelled by Treeling, {method}"]
+    if text := corpus.text_of(sentence):
+        comments.append(f"# text = {text}")
+    rows = (line for line in str(sentence).split("\n") if not line.startswith("#"))
+    return Sentence("\n".join([*comments, *rows]))
+
+
+def _agreement(pair: Redrawn) -> float:
+    """The share of heads that the two trees have in common, drawn to a half if there are few."""
+    sentence, heads = pair
     same = sum(ours == theirs for ours, theirs in zip(sentence.heads, heads, strict=True))
     return (same + 1) / (len(heads) + 2)

@@ -40,12 +40,13 @@ def fit(
     iterations: int = ITERATIONS,
     smoothing: float = SMOOTHING,
     leave_one_out: bool = False,
+    quiet: bool = False,
 ) -> Fit:
     """Learn a table, starting from the sentences' heads, or uniformly if there are none.
 
     `sentences` is read once, and may be a stream. `smoothing` is the weight, in counts, of the
     back-off to word frequencies; with 0 a sentence may have no tree. With `leave_one_out`, each
-    sentence is judged by the counts of the others only.
+    sentence is judged by the counts of the others only. `quiet` leaves the likelihoods unlogged.
     """
     if iterations < 0:
         raise InputError(f"{iterations} iterations cannot be run. Give 0 or more.")
@@ -64,7 +65,8 @@ def fit(
         label = f"iteration {iteration}/{iterations}"
         with _progress(label, count) as report:
             log_likelihoods.append(learner.step(report))
-        log.info("%s: log-likelihood %.3f", label, log_likelihoods[-1])
+        if not quiet:
+            log.info("%s: log-likelihood %.3f", label, log_likelihoods[-1])
     return Fit(learner, count, log_likelihoods)
 
 

@@ -9,6 +9,7 @@ from treeling.cli import (
     adapt,
     adapters,
     analyze,
+    augment,
     bigram,
     crossval,
     evaluate,
@@ -20,7 +21,7 @@ from treeling.cli import (
     view,
 )
 from treeling.errors import TreelingError
-from treeling.progress import LogAboveBars, log
+from treeling.progress import LogAboveBars, is_first_process, log
 
 app = typer.Typer(
     help="Tagging and dependency parsing for languages that pretrained models have never seen.",
@@ -38,6 +39,7 @@ for command in (
     translit.translit,
     analyze.analyze,
     adapt.adapt,
+    augment.augment,
 ):
     app.command()(command)
 app.add_typer(adapters.app, name="adapters")
@@ -48,7 +50,7 @@ app.add_typer(reproduce.app, name="reproduce")
 
 def main() -> None:
     log.addHandler(LogAboveBars())
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.INFO if is_first_process() else logging.ERROR)
     try:
         app(prog_name="treeling")
     except (TreelingError, OSError) as error:

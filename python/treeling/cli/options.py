@@ -30,7 +30,10 @@ RawText = Annotated[
 Resume = Annotated[bool, typer.Option("--resume", help="Finish a stopped run.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what an earlier run wrote.")]
 Model = Annotated[
-    str, typer.Option("--model", "-m", metavar="MODEL", help="A folder that train wrote.")
+    str | None,
+    typer.Option(
+        "--model", "-m", metavar="MODEL", help="A trained model.", show_default="the starter model"
+    ),
 ]
 Source = Annotated[
     str, typer.Argument(metavar="INPUT", help="CoNLL-U or plain text; - is standard input.")

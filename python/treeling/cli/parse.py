@@ -8,7 +8,7 @@ from treeling.cli import options
 
 def parse(
     source: options.Source,
-    model: options.Model,
+    model: options.Model = None,
     output: options.Output = None,
     format: options.InputFormat = "auto",
     encoder: Annotated[

@@ -38,7 +38,7 @@ def gradients(
 @app.command()
 def fusion(
     sentence: Annotated[str, typer.Argument(help="The sentence itself, in its own script.")],
-    model: options.Model,
+    model: Annotated[str, typer.Option("--model", "-m", help="Trained with a fusion recipe.")],
     output: Picture,
 ) -> None:
     """Show how much each layer takes from each script's module, piece by piece."""

@@ -16,6 +16,7 @@ from treeling.model.folder import Origin
 from treeling.model.labels import BLANK, is_annotated
 from treeling.progress import log
 from treeling.recipes import Recipe
+from treeling.training.vectors import KnownVectors
 
 _PART = re.compile(r"(?:^|[-_.])(train|dev|test)(?:-\w+)?\.conllu$")
 
@@ -25,6 +26,7 @@ class Data:
     train: Sequence[Sequence[Sentence]]  # by treebank
     dev: Sequence[Sentence] = ()
     watched: Mapping[str, Sequence[Sentence]] = field(default_factory=dict)
+    vectors: KnownVectors = field(default_factory=dict)  # shared by copies, which add to it
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -48,6 +50,7 @@ def read_annotated(
     watch: Paths = None,
     *,
     lenient: bool = False,
+    may_be_empty: bool = False,
 ) -> Data:
     """One error lists every problem in all the files."""
     if not as_list(treebanks):
@@ -61,7 +64,8 @@ def read_annotated(
                 found.append((path, _read_started(path, recipe, lenient)))
             except InputError as error:
                 problems.append(str(error))
-        if files and len(found) == len(files) and not any(sentences for _, sentences in found):
+        is_empty = len(found) == len(files) > 0 and not any(sentences for _, sentences in found)
+        if is_empty and not may_be_empty:
             problems.append(
                 f"{', '.join(map(display_name, as_list(paths)))}: no annotated sentence. "
                 f"Fill in some of {', '.join(recipe.heads.columns)}."

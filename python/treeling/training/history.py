@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from treeling import processes, scoring
-from treeling.batching import cut_chunks
 from treeling.corpus import Sentence
 from treeling.files import open_output
-from treeling.model.examples import Example
-from treeling.parser import CHUNK_WORDS, Parser
 from treeling.progress import log
 from treeling.training.checkpoint import Progress
-from treeling.training.vectors import attach_vectors
+from treeling.training.vectors import CachingParser
 
 DEV = "dev"
 METRICS = ("UPOS", "UFeats", "Lemmas", "UAS", "LAS")
@@ -21,7 +18,7 @@ METRICS = ("UPOS", "UFeats", "Lemmas", "UAS", "LAS")
 class Examiner:
     def __init__(
         self,
-        parser: Parser,
+        parser: CachingParser,
         treebanks: Mapping[str, Sequence[Sentence]],
         epochs_at: Callable[[int], float],
         history: Path | None,
@@ -29,19 +26,12 @@ class Examiner:
         """`history` is written anew at each validation."""
         self.parser, self.treebanks, self.history = parser, treebanks, history
         self.epochs_at = epochs_at
-        self.chunks: dict[str, list[tuple[list[Sentence], list[Example]]]] = {}
-        for name, sentences in treebanks.items():
-            examples = [parser.featurizer.unlabelled(sentence) for sentence in sentences]
-            attach_vectors(examples, parser.network)
-            parts = list(cut_chunks(sentences, CHUNK_WORDS))
-            self.chunks[name] = list(zip(parts, cut_chunks(examples, CHUNK_WORDS), strict=True))
 
     def validate(self, progress: Progress) -> float | None:
         """Adds to the history, and returns the sum of dev's scores."""
         total = None
         for name, gold in self.treebanks.items():
-            parts = processes.shared_map(lambda part: self.parser.analyse(*part), self.chunks[name])
-            parsed = [analysis.sentence for part in parts for analysis in part]
+            parsed = [sentence for sentence, _ in self.parser.analyse_all(gold, with_arcs=False)]
             scores = scoring.evaluate(gold, parsed, partial=True)
             shown = {metric: scores[metric] for metric in METRICS if metric in scores}
             log.info("%s: %s", name, "  ".join(f"{m} {score:.1f}" for m, score in shown.items()))

@@ -23,7 +23,7 @@ from treeling.training.history import DEV, Examiner
 from treeling.training.loop import Step, Task, fit, seeded
 from treeling.training.plan import Plan, udify_schedule
 from treeling.training.start import Start
-from treeling.training.vectors import attach_vectors
+from treeling.training.vectors import CachingParser, attach_vectors
 
 CALIBRATION_SENTENCES = 2000
 
@@ -47,7 +47,9 @@ def fit_parser(
         parser = Parser(network.to(processes.device()), origin)
         lessons = _Lessons(parser, data, start)
         scored = ({DEV: data.dev} if data.dev else {}) | dict(data.watched)
-        examiner = Examiner(parser, scored, lessons.plan.epochs_at, history)
+        examiner = Examiner(
+            CachingParser(parser, data.vectors), scored, lessons.plan.epochs_at, history
+        )
         task = lessons.task()._replace(validate=examiner.validate if scored else None)
         log.info(
             "Learning %s from %d sentences in %d steps%s",
@@ -84,7 +86,7 @@ class _Lessons:
         self.settings = self.network.recipe.training
         treebanks = [[*map(self.featurizer.labelled, treebank)] for treebank in data.train]
         for examples in treebanks:  # one by one, so that the cache serves any mix of them
-            attach_vectors(examples, self.network)
+            attach_vectors(examples, self.network, data.vectors)
         if start:
             start.copy_into(self.network)
         else:

@@ -5,8 +5,9 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import platformdirs
 import safetensors.torch
@@ -15,10 +16,13 @@ from torch import Tensor
 
 from treeling import processes
 from treeling.batching import cut_chunks
+from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.files import open_output
 from treeling.model.examples import Example
 from treeling.model.network import Network
+from treeling.parser import CHUNK_WORDS as PARSED_WORDS
+from treeling.parser import Analysis, Parser
 from treeling.progress import log, progress_bar
 
 if TYPE_CHECKING:
@@ -30,6 +34,8 @@ DEFAULT_CACHE_GB = 4
 CHUNK_WORDS = 4096
 # Raise it when the same encoder and words begin to give other vectors.
 CACHE_FORMAT = 1
+
+KnownVectors: TypeAlias = dict[str, dict[tuple[str, ...], Tensor]]  # by encoder, and by words
 
 
 def cache_folder() -> Path:
@@ -45,22 +51,27 @@ def cache_bytes() -> float:
         raise InputError(f"TREELING_CACHE_GB is {given!r}. Set it to a number.") from None
 
 
-def attach_vectors(examples: Sequence[Example], network: Network) -> None:
+def attach_vectors(examples: Sequence[Example], network: Network, known: KnownVectors) -> None:
     """Give each example its vectors, if the network can use vectors that never change.
 
-    They are mapped from files, so that they need not fit in memory.
+    They are mapped from files, so that they need not fit in memory. `known` gains them.
     """
     encoder = network.encoder
     if not (encoder and encoder.is_frozen and network.recipe.heads.root == "learned"):
         return
     identity = f"{CACHE_FORMAT} {encoder.identity()} {network.device.type}"
-    chunks = list(cut_chunks(examples, CHUNK_WORDS))
+    by_words = known.setdefault(identity, {})
+    chunks = [
+        chunk
+        for chunk in cut_chunks(examples, CHUNK_WORDS)
+        if any(tuple(example.words) not in by_words for example in chunk)
+    ]
     limit = cache_bytes()
 
     def vectors_of(chunk: list[Example]) -> Tensor:
         return _cached_vectors([example.words for example in chunk], encoder, identity, limit)
 
-    with progress_bar("encoding", "words", sum(map(len, examples))) as bar:
+    with progress_bar("encoding", "words", sum(len(e) for chunk in chunks for e in chunk)) as bar:
         if processes.count() > 1:  # each fills its part of the cache
             for n_words in processes.shared_map(lambda chunk: len(vectors_of(chunk)), chunks):
                 bar.update(n_words)
@@ -68,8 +79,34 @@ def attach_vectors(examples: Sequence[Example], network: Network) -> None:
         for chunk in chunks:
             vectors = vectors_of(chunk)
             for example, own in zip(chunk, vectors.split([*map(len, chunk)]), strict=True):
-                example.vectors = own
+                by_words[tuple(example.words)] = own
             bar.update(len(vectors))
+    for example in examples:
+        example.vectors = by_words[tuple(example.words)]
+
+
+class CachingParser(Parser):
+    """For jobs that read the same sentences many times."""
+
+    def __init__(self, parser: Parser, known: KnownVectors) -> None:
+        super().__init__(parser.network, parser.origin)
+        self.known = known
+
+    def analyse_all(
+        self, sentences: Sequence[Sentence], *, with_arcs: bool = True
+    ) -> list[Analysis]:
+        """Any number of them, the processes taking turns."""
+        pairs = zip(sentences, self.examples(sentences), strict=True)
+        chunks = cut_chunks(pairs, PARSED_WORDS, lambda pair: len(pair[0]))
+        parts = processes.shared_map(
+            lambda chunk: self.analyse(*zip(*chunk, strict=True), with_arcs=with_arcs), chunks
+        )
+        return [*chain.from_iterable(parts)]
+
+    def examples(self, sentences: Sequence[Sentence]) -> list[Example]:
+        examples = super().examples(sentences)
+        attach_vectors(examples, self.network, self.known)
+        return examples
 
 
 def _cached_vectors(

@@ -10,7 +10,7 @@ from treeling import scoring
 from treeling.adapt import adapt, describe_adaptation
 from treeling.adapt.raw import read_raw
 from treeling.corpus import Sentence
-from treeling.errors import InputError
+from treeling.experiments.choices import choose, find_raw
 from treeling.experiments.scriptmix import paper
 from treeling.experiments.scriptmix.tables import Result, format_tables
 from treeling.experiments.splits import Split, cut_runs, find_treebank
@@ -50,15 +50,15 @@ def reproduce(
 
     `raw` holds LANGUAGE.txt, or a folder LANGUAGE, for each language.
     """
-    languages = _choice("language", languages, paper.TREEBANKS)
-    shots, metrics = _choice("shots", shots, SHOTS), _choice("metric", metrics, TASKS)
+    languages = choose("language", languages, paper.TREEBANKS)
+    shots, metrics = choose("shots", shots, SHOTS), choose("metric", metrics, TASKS)
     chosen = {name: load_recipe(name, settings, encoder) for name in recipes or paper.RECIPES}
     splits = {
         code: cut_runs(find_treebank(Path(treebanks), paper.TREEBANKS[code])) for code in languages
     }
     # Every language's text is checked before any training.
     plans = {
-        code: _plan_encoders(chosen, _find_raw(Path(raw), code), splits[code]) for code in languages
+        code: _plan_encoders(chosen, find_raw(Path(raw), code), splits[code]) for code in languages
     }
     results = []
     for language in languages:
@@ -77,21 +77,6 @@ def reproduce(
                     Result(name, language, size, metric, *_run(data, task, metric, seed, stem))
                 )
     return results
-
-
-def _choice(
-    what: str, given: Sequence[str], known: Sequence[str] | Mapping[str, object]
-) -> list[str]:
-    if unknown := [name for name in given if name not in known]:
-        raise InputError(f"the paper has no {what} {unknown[0]}. Choose among {', '.join(known)}.")
-    return list(dict.fromkeys(given or known))
-
-
-def _find_raw(root: Path, language: str) -> Path:
-    for path in (root / f"{language}.txt", root / language):
-        if path.exists():
-            return path
-    raise InputError(f"{root}: has no {language}.txt and no folder {language}. Add its raw text.")
 
 
 class _Encoder(NamedTuple):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from treeling.experiments.scriptmix import paper
 from treeling.experiments.scriptmix.paper import Row
+from treeling.experiments.tables import cell, table
 
 FEW_SHOT = ("32", "16")
 
@@ -34,7 +35,7 @@ def _score_tables(results: Sequence[Result]) -> Iterator[str]:
         for row in dict.fromkeys([*published, *((name,) for name in ran)]):
             ours = [_best(results, row, language, shots, metric) for language in paper.TREEBANKS]
             theirs = published.get(row) or [None] * len(ours)
-            cells = map(_cell, [*ours, _mean(ours)], [*theirs, _mean(theirs)])
+            cells = map(cell, [*ours, _mean(ours)], [*theirs, _mean(theirs)])
             rows.append([_name(row), *cells])
         title = (
             f"Table 4: {metric}, all data"
@@ -47,23 +48,23 @@ def _score_tables(results: Sequence[Result]) -> Iterator[str]:
 def _summary_tables(results: Sequence[Result]) -> Iterator[str]:
     def few_shot_mean(row: Row, metric: str) -> float | None:
         cells = ((language, shots) for language in paper.TREEBANKS for shots in FEW_SHOT)
-        return _mean(_best(results, row, *cell, metric) for cell in cells)
+        return _mean(_best(results, row, *where, metric) for where in cells)
 
     rows = [
-        [_name(row), _cell(few_shot_mean(row, "UPOS"), upos), _cell(few_shot_mean(row, "LAS"), las)]
+        [_name(row), cell(few_shot_mean(row, "UPOS"), upos), cell(few_shot_mean(row, "LAS"), las)]
         for row, (upos, las) in paper.ABLATION.items()
     ]
     yield _table("Table 5: means of 16 and 32 sentences", ["recipe", "UPOS", "LAS"], rows)
     counted = {result.recipe: result.parameters / 2**20 for result in results}
     rows = [
-        [name, _cell(counted.get(name), size), _cell(few_shot_mean((name,), "UPOS"), upos)]
+        [name, cell(counted.get(name), size), cell(few_shot_mean((name,), "UPOS"), upos)]
         for name, (size, upos) in paper.PARAMETERS.items()
     ]
     yield _table("Table 6: parameters trained", ["recipe", "parameters / 2^20", "UPOS"], rows)
 
 
-def _best(results: Sequence[Result], row: Row, *cell: str) -> float | None:
-    means = [_mean(r.score for r in results if r[:4] == (name, *cell)) for name in row]
+def _best(results: Sequence[Result], row: Row, *where: str) -> float | None:
+    means = [_mean(r.score for r in results if r[:4] == (name, *where)) for name in row]
     known = [mean for mean in means if mean is not None]
     return max(known) if len(known) == len(row) else None
 
@@ -75,14 +76,9 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return statistics.fmean(known) if known and len(known) == len(given) else None
 
 
-def _cell(ours: float | None, theirs: float | None) -> str:
-    return "{} ({})".format(*("–" if value is None else f"{value:.2f}" for value in (ours, theirs)))
-
-
 def _name(row: Row) -> str:
     return row[0] if len(row) == 1 else f"best of {' and '.join(row)}"
 
 
 def _table(title: str, header: list[str], rows: list[list[str]]) -> str:
-    lines = (f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))
-    return "\n".join([f"{title}; ours (the paper's)", "", *lines])
+    return table(f"{title}; ours (the paper's)", header, rows)

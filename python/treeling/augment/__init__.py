@@ -1,0 +1,146 @@
+"""An artificial treebank from raw text: parse, learn a bigram model, decode, merge and sample."""
+
+import re
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+from treeling import corpus, processes
+from treeling.augment.methods import Anchor, Labeller, Method, with_comments
+from treeling.augment.shards import Shards
+from treeling.corpus import Format, Sentence
+from treeling.errors import InputError
+from treeling.files import Paths, StrPath, as_list, open_input
+from treeling.parser import Parser, load
+from treeling.progress import log
+from treeling.rawtext import Sieve, Tally, text_files
+from treeling.training.checkpoint import locked
+
+__all__ = ["Anchor", "Summary", "augment"]
+
+DEFAULT_METHOD: Method = "anchored"
+DEFAULT_SENTENCES = 300
+
+
+class Summary(NamedTuple):
+    """Of one language."""
+
+    tally: Tally
+    written: int
+
+
+def augment(
+    raw: Paths | Mapping[str, Paths],
+    model: StrPath | Parser | None,
+    output: StrPath | None,
+    *,
+    method: Method = DEFAULT_METHOD,
+    sentences: int = DEFAULT_SENTENCES,
+    read: int | None = None,
+    exclude: Paths = None,
+    seed: int = 0,
+    format: Format = "auto",
+    anchor: Anchor = Anchor(),  # noqa: B008
+) -> dict[str, Summary]:
+    """Write that many model-labelled sentences of each language, or all of them for 0.
+
+    `raw` maps languages to files and folders; in a plain list, a name up to its first dot is the
+    language. At most `read` sentences of each are used, and none of the `exclude` files. Parsed
+    text waits in OUTPUT.shards, so the same call goes on where it was stopped.
+    """
+    if method not in get_args(Method):
+        raise InputError(f"there is no method {method}. Use {', '.join(get_args(Method))}.")
+    if sentences < 0:
+        raise InputError(f"{sentences} sentences cannot be written. Give 0 for all of them.")
+    if read is not None and read < 1:
+        raise InputError(f"{read} sentences cannot be read. Give 1 or more, or leave it out.")
+    languages = _by_language(raw)
+    kept_out = [file for path in as_list(exclude) for file in _excluded_files(path)]
+    _check_files([*(f for files in languages.values() for f in files), *kept_out], output)
+    sieve = Sieve((s for file in kept_out for s in corpus.read_input(file, lenient=True)), format)
+    parser = model if isinstance(model, Parser) else load(model)
+    if not parser.network.vocabulary.has_trees:
+        raise InputError("the model has learned no trees. Give one that was trained with heads.")
+    with ExitStack() as stack:
+        folder = _shard_folder(output, stack)
+        shards = Shards(folder, parser, with_arcs=method == "anchored")
+        labeller = Labeller(parser, method, sentences, seed, anchor)
+        tallies = {language: Tally() for language in languages}
+        paths = {}
+        for language, files in languages.items():
+            usable = islice(sieve.sentences(files, tallies[language]), read)
+            paths[language] = shards.fill(labeller.worth_parsing(usable), language)
+        if not any(paths.values()):
+            found = "; ".join(f"{language}: {tally}" for language, tally in tallies.items())
+            raise InputError(f"there is no usable sentence. {found}. Give other text, as UTF-8.")
+        written = processes.on_first(lambda: _write(labeller, shards, paths, output))
+    for language, tally in tallies.items():
+        log.info("%s: %s; wrote %s", language, tally, f"{written[language]:,}")
+    return {language: Summary(tallies[language], written[language]) for language in languages}
+
+
+def _write(
+    labeller: Labeller, shards: Shards, paths: dict[str, list[Path]], output: StrPath | None
+) -> dict[str, int]:
+    written = dict.fromkeys(paths, 0)
+
+    def labelled() -> Iterator[Sentence]:
+        for language, own in paths.items():
+            for sentence in labeller.trees(partial(shards.read, own)) if own else ():
+                written[language] += 1
+                yield with_comments(sentence, f"{language}-{written[language]}", labeller.method)
+
+    corpus.write(labelled(), output)
+    shards.clear()
+    return written
+
+
+def _by_language(raw: Paths | Mapping[str, Paths]) -> dict[str, list[StrPath]]:
+    if isinstance(raw, Mapping):
+        named = [(language, path) for language, paths in raw.items() for path in as_list(paths)]
+    else:
+        named = [(language_of(path), path) for path in as_list(raw)]
+    if not named:
+        raise InputError("there is no raw text. Name at least one file.")
+    languages: dict[str, list[StrPath]] = {}
+    for language, path in named:
+        # It becomes part of sent_id, which has no spaces or slashes.
+        languages.setdefault(re.sub(r"[^\w-]", "_", language), []).extend(text_files(path))
+    return languages
+
+
+def language_of(path: StrPath) -> str:
+    return "text" if path == "-" else Path(path).resolve().name.partition(".")[0] or "text"
+
+
+def _excluded_files(path: StrPath) -> list[StrPath]:
+    """Of a folder with treebanks, such as a UD release, only those."""
+    files = text_files(path)
+    return [file for file in files if ".conllu" in Path(file).suffixes] or files
+
+
+def _check_files(inputs: Sequence[StrPath], output: StrPath | None) -> None:
+    """Before the long part."""
+    for path in inputs:
+        if path == "-" and processes.count() > 1:
+            raise InputError("several processes cannot share standard input. Name a file.")
+        if not Path(path).is_fifo():
+            with open_input(path):
+                pass
+        if output and path != "-" and Path(output).exists() and Path(output).samefile(path):
+            raise InputError(f"{output}: is an input too. Choose another output.")
+    if output and Path(output).is_dir():
+        raise InputError(f"{output}: is a folder. Name a file for the output.")
+
+
+def _shard_folder(output: StrPath | None, stack: ExitStack) -> Path:
+    if output in (None, "-") or (Path(output).exists() and not Path(output).is_file()):
+        if processes.count() > 1:
+            raise InputError("several processes need a file to write to. Name one with --output.")
+        return Path(stack.enter_context(tempfile.TemporaryDirectory()), "shards")
+    stack.enter_context(locked(Path(output)))
+    return Path(f"{output}.shards")

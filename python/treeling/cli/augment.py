@@ -1,0 +1,66 @@
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from treeling.cli import options
+from treeling.files import open_output
+
+
+def augment(
+    raw: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="RAW...",
+            help="Text files or folders, each named after its language, or as LANGUAGE=PATH.",
+        ),
+    ],
+    model: options.Model = None,
+    output: options.Output = None,
+    method: Annotated[
+        Literal["self", "unsup", "anchored"] | None,
+        typer.Option(help="How the trees are made.", show_default="anchored"),
+    ] = None,
+    sentences: Annotated[
+        int, typer.Option(min=0, metavar="N", help="How many of each language; 0 is all.")
+    ] = 300,
+    read: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Use only the first N of each language.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="FILE|DIR", help="Keep these sentences out.")
+    ] = None,
+    summary: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Write the counts here too, as JSON.")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Chooses the sample.")] = 0,
+    format: options.InputFormat = "auto",
+) -> None:
+    """Make a model-labelled treebank from raw text.
+
+    The same command goes on where it was stopped.
+    """
+    from treeling import augment, processes
+
+    languages: dict[str, list[str]] = {}
+    for argument in raw:
+        language, equals, path = argument.partition("=")
+        if not equals or Path(argument).exists():
+            language, path = augment.language_of(argument), argument
+        languages.setdefault(language, []).append(path)
+    summaries = augment.augment(
+        languages,
+        model,
+        output,
+        method=method or augment.DEFAULT_METHOD,
+        sentences=sentences,
+        read=read,
+        exclude=exclude,
+        seed=seed,
+        format=format,
+    )
+    if summary and processes.rank() == 0:
+        counts = {name: vars(tally) | {"written": n} for name, (tally, n) in summaries.items()}
+        with open_output(summary) as file:
+            file.write(json.dumps(counts, ensure_ascii=False, indent=1).encode())

@@ -1,0 +1,186 @@
+"""Tables 2 and 3 of the paper on UDify's augmentation, whole or in part, resumable."""
+
+import json
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+from treeling import bigram, corpus, processes, scoring
+from treeling.augment.methods import Labeller, Method, with_comments
+from treeling.corpus import Sentence
+from treeling.errors import InputError
+from treeling.experiments.choices import choose, find_raw
+from treeling.experiments.udify import paper
+from treeling.experiments.udify.tables import TREES, Result, format_tables
+from treeling.files import Paths, StrPath, as_list, open_output
+from treeling.model.folder import MODEL
+from treeling.parser import Analysis, load
+from treeling.progress import log
+from treeling.rawtext import Sieve, Tally
+from treeling.recipes import Recipe, load_recipe
+from treeling.training.checkpoint import claim
+from treeling.training.data import Data, digest, read_annotated, treebank_files
+from treeling.training.supervised import fit_parser
+from treeling.training.vectors import CachingParser
+
+__all__ = ["Result", "format_tables", "reproduce"]
+
+# Each row's method, and its sentences for each language.
+ROWS: dict[str, tuple[Method, int]] = {
+    "self": ("self", 300),
+    "unsup": ("unsup", 300),
+    "unsup+": ("unsup", 500),
+    "anchored": ("anchored", 300),
+}
+PAPER_ROWS = ("self", "unsup", "unsup+")
+
+
+def reproduce(
+    treebanks: Paths,
+    raw: StrPath,
+    output: StrPath,
+    *,
+    methods: Sequence[str] = (),
+    languages: Sequence[str] = (),
+    runs: int = 1,
+    other_sentences: int | None = None,
+    raw_sentences: int | None = None,
+    recipe: StrPath = "udify",
+    encoder: StrPath | None = None,
+    settings: Mapping[str, object] | None = None,
+) -> list[Result]:
+    """Run what the folder `output` does not hold yet. An empty choice means the paper's.
+
+    `treebanks` are UD folders, and `raw` holds LANGUAGE.txt or a folder for each language. For a
+    smaller scale, `other_sentences` limits each treebank of another language than the paper's
+    eleven, and `raw_sentences` each language's text.
+    """
+    methods = choose("method", methods or PAPER_ROWS, ROWS)
+    codes = choose("language", languages, paper.TREEBANKS)
+    chosen = load_recipe(recipe, settings, encoder)
+    study = _Study(
+        Path(output), chosen, *_read_treebanks(treebanks, codes, chosen, other_sentences)
+    )
+    sieve = Sieve(sentence for test in study.tests.values() for sentence in test)
+    for code in codes:
+        tally, path = Tally(), find_raw(Path(raw), code)
+        study.raw[code] = [*islice(sieve.sentences(path, tally), raw_sentences)]
+        tally.report(str(path))
+    return [result for seed in range(runs) for result in study.run(seed, methods)]
+
+
+def _read_treebanks(
+    folders: Paths, codes: Sequence[str], recipe: Recipe, most: int | None
+) -> tuple[Data, dict[str, list[Sentence]]]:
+    def code_of(path: StrPath) -> str:
+        return Path(path).name.partition("_")[0]
+
+    def sample(path: StrPath, sentences: Sequence[Sentence]) -> list[Sentence]:
+        if most is None or code_of(path) in paper.TREEBANKS:
+            return [*sentences]
+        return random.Random(0).sample(sentences, min(most, len(sentences)))
+
+    def read(path: StrPath) -> list[Sentence]:
+        return sample(path, read_annotated(recipe, path, lenient=True, may_be_empty=True).sentences)
+
+    found = {
+        path.name.removesuffix("-ud-test.conllu"): path
+        for folder in as_list(folders)
+        for path in sorted(Path(folder).rglob("*-ud-test.conllu"))
+    }
+    wanted = [paper.TREEBANKS[code] for code in codes]
+    if missing := [name for name in wanted if name not in found]:
+        raise InputError(f"there is no {missing[0]}-ud-test.conllu. Name a folder of UD treebanks.")
+    others = [name for name, path in found.items() if code_of(path) not in paper.TREEBANKS]
+    tests = {name: test for name in (*wanted, *others) if (test := read(found[name]))}
+    # Later releases have training data for the zero-shot languages.
+    files = [f for f in treebank_files(folders, "train") if code_of(f) not in paper.ZERO_SHOT]
+    watched = {name: tests[name] for name in wanted if name[:2] in paper.ZERO_SHOT}
+    return Data([treebank for treebank in map(read, files) if treebank], watched=watched), tests
+
+
+class _Study:
+    def __init__(
+        self, folder: Path, recipe: Recipe, data: Data, tests: dict[str, list[Sentence]]
+    ) -> None:
+        self.folder, self.recipe, self.data, self.tests = folder, recipe, data, tests
+        self.raw: dict[str, list[Sentence]] = {}
+
+    def run(self, seed: int, methods: Sequence[str]) -> list[Result]:
+        """Files are named after all that decides them, so that other runs can share the folder."""
+        tests = (sentence for test in self.tests.values() for sentence in test)
+        key = digest([self.data.origin(self.recipe, seed), *tests])[:8]
+        raw_key = digest(sentence for text in self.raw.values() for sentence in text)[:8]
+        base = self.folder / f"baseline-{seed}-{key}"
+        teacher = cache(lambda: self._train(self.data, seed, base))
+
+        @cache
+        def analysed(code: str) -> tuple[list[Analysis], list[Analysis]]:
+            """The raw text and the test set."""
+            test = self.tests[paper.TREEBANKS[code]]
+            return teacher().analyse_all(self.raw[code]), teacher().analyse_all(test)
+
+        def measure(row: str, place: Path) -> list[Result]:
+            log.info("Run %d: %s", seed + 1, row)
+            if row == "baseline":
+                return self._score(teacher(), row, seed, {})
+            labeller = Labeller(teacher(), *ROWS[row], seed)
+            made = [
+                with_comments(tree, f"{code}-{number}", labeller.method)
+                for code in self.raw
+                for number, tree in enumerate(labeller.trees(analysed(code)[0].copy), 1)
+            ]
+            processes.on_first(lambda: corpus.write(made, f"{place}.conllu"))
+            trees = {
+                paper.TREEBANKS[code]: self._tree_uas(labeller, code, *analysed(code))
+                for code in self.raw
+            }
+            parser = self._train(replace(self.data, train=[*self.data.train, made]), seed, place)
+            return self._score(parser, row, seed, trees)
+
+        results = []
+        for row in ("baseline", *methods):
+            place = base if row == "baseline" else self.folder / f"{row}-{seed}-{key}-{raw_key}"
+            record = Path(f"{place}.json")
+            if not processes.on_first(record.exists):
+                _keep(measure(row, place), record)
+            results += [Result(*fields) for fields in json.loads(record.read_bytes())]
+        return results
+
+    def _train(self, data: Data, seed: int, place: Path) -> CachingParser:
+        if processes.on_first(lambda: MODEL.is_at(place)):
+            return CachingParser(load(place), data.vectors)
+        with claim(place, MODEL, resume=True, force=False) as checkpoints:
+            origin, history = data.origin(self.recipe, seed), Path(f"{place}.history.jsonl")
+            parser = fit_parser(data, self.recipe, origin, checkpoints, history)
+            processes.on_first(lambda: parser.save(place))
+        return CachingParser(parser, data.vectors)
+
+    def _score(
+        self, parser: CachingParser, row: str, seed: int, trees: dict[str, float]
+    ) -> list[Result]:
+        results = []
+        for name, gold in self.tests.items():
+            scores = scoring.evaluate(gold, [parsed for parsed, _ in parser.analyse_all(gold)])
+            scores |= {TREES: trees[name]} if name in trees else {}
+            results.append(Result(row, seed, name, sum(map(len, gold)), scores))
+        return results
+
+    def _tree_uas(
+        self, labeller: Labeller, code: str, raw: list[Analysis], test: list[Analysis]
+    ) -> float:
+        """Raw text has no gold trees, so the test set's words join it, for this figure alone."""
+        heads = labeller.heads([*raw, *test])[len(raw) :]
+        redrawn = map(bigram.with_heads, (sentence for sentence, _ in test), heads)
+        return scoring.evaluate(self.tests[paper.TREEBANKS[code]], redrawn)["UAS"]
+
+
+def _keep(results: list[Result], record: Path) -> None:
+    def write() -> None:
+        with open_output(record) as file:
+            file.write(json.dumps(results).encode())
+
+    processes.on_first(write)
