@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Self
 
 from treeling.corpus import Sentence
@@ -50,7 +51,10 @@ class Vocabulary(Strict):
     has_trees: bool
 
     @classmethod
-    def collect(cls, sentences: Sequence[Sentence], recipe: Recipe) -> Self:
+    def collect(
+        cls, sentences: Sequence[Sentence], recipe: Recipe, raw: Iterable[Sentence] = ()
+    ) -> Self:
+        """`raw` adds to the spelling features only."""
         columns = recipe.heads.columns
         seen: dict[Column, Counter[Label]] = {}
         for sentence in sentences:
@@ -61,7 +65,9 @@ class Vocabulary(Strict):
             seen["lemmas"][COPY] += 1  # so that some rule fits every form
         if "deprels" in seen and not recipe.heads.subtypes:
             seen["deprels"] = Counter(universal(str(each)) for each in seen["deprels"].elements())
-        words = Counter(word for sentence in sentences for word in normalize(sentence.forms))
+        words = Counter(
+            word for sentence in chain(sentences, raw) for word in normalize(sentence.forms)
+        )
         features: Counter[str] = Counter()
         for word, count in words.items():
             features.update(dict.fromkeys(spelling_features(word), count))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -83,7 +84,7 @@ class VectorReader(nn.Module):
         self.register_buffer("spread", torch.ones(encoder_size))
         self.dropout = Dropout(settings.dropout)
         self.project = nn.Linear(mixed_size, settings.size) if settings.size else None
-        self.word_dropout, self.sentence_dropout = settings.word_dropout, settings.sentence_dropout
+        self.word_dropout = settings.word_dropout
 
     def calibrate(self, sample: Tensor) -> None:
         """A few dimensions dwarf the rest. `sample` is training words: [words, size]."""
@@ -94,8 +95,8 @@ class VectorReader(nn.Module):
     def standardise(self, vectors: Tensor) -> Tensor:
         return self.dropout((vectors - self.mean).div_(self.spread))
 
-    def forward(self, states: Tensor, lengths: Tensor, task: str) -> Tensor:
-        """From `standardise`'s result, for sentences of `lengths`, to [words, size]."""
+    def forward(self, states: Tensor, task: str) -> Tensor:
+        """From `standardise`'s result to [words, size]."""
         if self.mixes:
             states = self.mixes[task](states)
         if self.project:
@@ -103,10 +104,6 @@ class VectorReader(nn.Module):
             states = self.project(states) * (self.size / states.size(1)) ** 0.5
         if self.training and self.word_dropout:
             states = dropout(states, self.word_dropout, len(states), 1)
-        if self.training and self.sentence_dropout:
-            # Not rescaled: it stands for a language of which the encoder knows nothing.
-            is_kept = torch.rand(len(lengths), device=states.device) >= self.sentence_dropout
-            states = states * is_kept.repeat_interleave(lengths)[:, None]
         return states
 
 
@@ -118,13 +115,29 @@ class SpellingReader(nn.Module):
         self.embed = nn.Embedding(n_features + 1, settings.size)
         nn.init.normal_(self.embed.weight, std=0.02)
         self.dropout = Dropout(settings.dropout)
+        self.hints: Tensor | None = None
+        self.read_hints: nn.Parameter | None = None
 
     def forward(self, features: Tensor) -> Tensor:
         """[words, features] to [words, size]."""
         weights = self.dropout((features > 0).float())
-        return functional.embedding_bag(
-            features, self.embed.weight, mode="sum", per_sample_weights=weights
-        )
+        add_up = partial(functional.embedding_bag, features, mode="sum", per_sample_weights=weights)
+        summed = add_up(self.embed.weight)
+        if self.hints is not None and self.read_hints is not None:
+            summed = summed + add_up(self.hints) @ self.read_hints
+        return summed
+
+    def add_hints(self, hints: Tensor) -> None:
+        """Training then also moves each feature's vector by a linear map of its row of `hints`."""
+        weight = self.embed.weight
+        self.hints = functional.pad(hints, (0, 0, 1, 0)).to(weight)
+        self.read_hints = nn.Parameter(weight.new_zeros(hints.size(1), weight.size(1)))
+
+    def absorb_hints(self) -> None:
+        """The same function, with nothing extra to save or compute."""
+        if self.hints is not None and self.read_hints is not None:
+            self.embed.weight.data += self.hints @ self.read_hints.data
+        self.hints = self.read_hints = None
 
 
 class Context(nn.Module):

@@ -118,15 +118,14 @@ class Network(nn.Module):
                 with torch.set_grad_enabled(torch.is_grad_enabled() and not batch.holds_encoder):
                     vectors, starts = self.encoder(batch.sentences)
             vectors = self.vector_reader.standardise(vectors)
-        lengths = batch.is_word.sum(1)
 
         @cache
         def read(task: str) -> tuple[Reading, Tensor]:
             parts, roots, guess = [], None, torch.empty(0)
             if reader := self.vector_reader:
-                parts.append(reader(vectors, lengths, task))
+                parts.append(reader(vectors, task))
                 if starts is not None and self.recipe.heads.root == "start":
-                    roots = reader(reader.standardise(starts), torch.ones_like(lengths), task)
+                    roots = reader(reader.standardise(starts), task)
             if self.spelling_reader:
                 parts.append(self.spelling_reader(batch.spelling))
             states = torch.cat(parts, -1)

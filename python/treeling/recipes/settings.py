@@ -45,7 +45,6 @@ class EncoderSettings(Strict):
     size: OptionalWidth
     dropout: Probability
     word_dropout: Probability
-    sentence_dropout: Probability = 0
     int8: bool = False
     fine_tune: bool = False
     inner_dropout: Probability = 0.1
@@ -138,6 +137,10 @@ class AdaptSettings(LoopSettings):
     held_out_pieces: PositiveInt
 
 
+class RawSettings(Strict):
+    vector_size: OptionalWidth = 32
+
+
 class Recipe(Strict):
     """The settings of the one network and the one training loop."""
 
@@ -148,6 +151,7 @@ class Recipe(Strict):
     heads: HeadSettings
     training: TrainingSettings
     adapt: AdaptSettings
+    raw: RawSettings = RawSettings()
 
     @model_validator(mode="after")
     def _check_parts_agree(self) -> Self:

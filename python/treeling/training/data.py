@@ -26,6 +26,7 @@ class Data:
     train: Sequence[Sequence[Sentence]]  # by treebank
     dev: Sequence[Sentence] = ()
     watched: Mapping[str, Sequence[Sentence]] = field(default_factory=dict)
+    raw: Sequence[Sentence] = ()  # to learn vectors of words and affixes from
     vectors: KnownVectors = field(default_factory=dict)  # shared by copies, which add to it
 
     @cached_property
@@ -38,7 +39,7 @@ class Data:
         return Origin(
             seed=seed,
             sentences=len(self.sentences),
-            data_sha256=digest(chain(parts, self.dev)),
+            data_sha256=digest(chain(parts, self.dev, ["raw"], self.raw)),
             recipe_sha256=digest([recipe.model_dump_json()]),
         )
 

@@ -20,11 +20,14 @@ from treeling.recipes.settings import SCRIPTS
 from treeling.training.checkpoint import Checkpoints, describe_job
 from treeling.training.data import Data
 from treeling.training.history import DEV, Examiner
+from treeling.training.lexicon import feature_vectors
 from treeling.training.loop import Step, Task, fit, seeded
 from treeling.training.plan import Plan, udify_schedule
 from treeling.training.start import Start
 from treeling.training.vectors import CachingParser, attach_vectors
+from treeling.translit import normalize
 
+SCALE = 1.0
 CALIBRATION_SENTENCES = 2000
 
 
@@ -42,7 +45,7 @@ def fit_parser(
         with seeded(origin.seed):
             encoder = open_encoder(chosen)
             start = Start.find(chosen, encoder)
-            vocabulary = Vocabulary.collect(data.sentences, recipe)
+            vocabulary = Vocabulary.collect(data.sentences, recipe, data.raw)
             network = Network(chosen, start.grown(vocabulary) if start else vocabulary, encoder)
         parser = Parser(network.to(processes.device()), origin)
         lessons = _Lessons(parser, data, start)
@@ -67,6 +70,8 @@ def fit_parser(
         job = describe_job(recipe, Recipe.model_fields.keys() - {"adapt"}, facts)
         checkpoint = checkpoints.stage(script, job) if checkpoints else None
         progress = fit(task, recipe.training, origin.seed, checkpoint)
+        if network.spelling_reader:
+            network.spelling_reader.absorb_hints()
         parser.history = progress.history
         return progress.best_score, parser
 
@@ -91,6 +96,11 @@ class _Lessons:
             start.copy_into(self.network)
         else:
             self._calibrate([*chain(*treebanks)])
+        if data.raw and (reader := self.network.spelling_reader):
+            words = [normalize(sentence.forms) for sentence in (*data.sentences, *data.raw)]
+            features, size = self.network.vocabulary.spelling, self.network.recipe.raw.vector_size
+            with seeded(parser.origin.seed):
+                reader.add_hints(SCALE * feature_vectors(words, features, size))
         self.has_start = start is not None
         self.plan = Plan(treebanks, self.settings, parser.origin.seed)
 

@@ -1,0 +1,67 @@
+"""Vectors for words and affixes, from the company that they keep in raw text.
+
+A few labelled words then speak for all that behave alike. The method is the spectral one of
+Stratos, Collins and Hsu (2015), with spelling features in place of words.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from treeling.model.spelling import spelling_features
+
+N_CONTEXTS = 600
+# Each kind of feature has dimensions of its own, so that each can be trusted to its own degree.
+KINDS = ("word", "prefix", "suffix")
+# A feature that was seen this often gets half of a whole vector's length.
+HALF_TRUST_COUNT = 3
+OWN = 1.0
+
+
+def feature_vectors(
+    sentences: Sequence[Sequence[str]], features: Sequence[str], size: int
+) -> Tensor:
+    """[features, kinds x size], from sentences of normalised words."""
+    counts = Counter(chain.from_iterable(sentences))
+    numbers = {word: number for number, word in enumerate(counts)}
+    spelled = [*map(spelling_features, counts), ["edge"]]  # the last stands around each sentence
+    frequencies: Counter[str] = Counter()
+    for own, count in zip(spelled, [*counts.values(), len(sentences)], strict=True):
+        frequencies.update(dict.fromkeys(own, count))
+    contexts = [f for f, _ in frequencies.most_common() if not f.startswith(("prefix", "length"))]
+    as_context = _incidence(spelled, contexts[:N_CONTEXTS]).to_dense()  # [word, context]
+    edge = len(numbers)
+    text = torch.tensor([edge, *chain(*([*map(numbers.get, s), edge] for s in sentences))])
+    pairs = torch.stack([text[:-1], text[1:]])
+    follows = _sparse(pairs, (edge + 1, edge + 1))
+    as_feature = _incidence(spelled, features).t()  # [feature, word]
+    # A word's own endings count once for each form: they show which paradigm a stem has.
+    sides = follows.t() @ as_context, follows @ as_context, OWN * as_context
+    together = torch.cat([as_feature @ side for side in sides], 1).sqrt_()
+    scaled = together / together.sum(1, keepdim=True).clamp(min=1).sqrt()
+    scaled /= together.sum(0).clamp(min=1).sqrt()
+    seen = torch.tensor([frequencies[feature] for feature in features])
+    vectors = torch.zeros(len(features), len(KINDS), size)
+    for at, kind in enumerate(KINDS):
+        rows = torch.tensor([feature.startswith(kind) for feature in features]) & (seen > 0)
+        if (rank := min(size, int(rows.sum()) - 1, scaled.size(1) - 1)) > 0:
+            axes = torch.svd_lowrank(scaled[rows], rank + 1, niter=3)[0][:, 1:]  # 0 is frequency
+            trust = seen[rows] / (seen[rows] + HALF_TRUST_COUNT)
+            vectors[rows, at, :rank] = functional.normalize(axes) * trust[:, None]
+    return vectors.flatten(1)
+
+
+def _incidence(spelled: list[list[str]], features: Sequence[str]) -> Tensor:
+    """Sparse [word, feature]."""
+    numbers = {feature: number for number, feature in enumerate(features)}
+    cells = [(w, numbers[f]) for w, own in enumerate(spelled) for f in own if f in numbers]
+    return _sparse(torch.tensor(cells).T, (len(spelled), len(features)))
+
+
+def _sparse(cells: Tensor, shape: tuple[int, int]) -> Tensor:
+    ones = torch.ones(cells.size(1))
+    return torch.sparse_coo_tensor(cells, ones, shape, check_invariants=False).coalesce()
