@@ -1,7 +1,7 @@
 """Accuracy of a recipe on the five benchmark languages.
 
     python benches/accuracy.py --train train32 --score test
-    python benches/accuracy.py --train train --languages ug --draws 0 --score test
+    python benches/accuracy.py --train train --raw --draws 0 --score test
 
 Reads $TREELING_DATA/splits/LANGUAGE/DRAW/. Words are given, the draw is the seed, and training
 sees no dev file. Finished runs are kept in --results, so a stopped benchmark goes on.
@@ -15,6 +15,7 @@ from pathlib import Path
 
 import treeling
 from treeling.recipes import load_recipe, parse_assignment
+from treeling.training.vectors import CachingParser
 
 LANGUAGES = ["ug", "cu", "bxr", "myv", "am"]
 
@@ -24,12 +25,15 @@ def measure(
 ) -> dict[str, float]:
     parser = treeling.train(
         split / f"{arguments.train}.conllu",
+        raw=split.parents[2] / "raw" / f"{split.parent.name}.txt" if arguments.raw else None,
         recipe=arguments.recipe,
         settings=settings,
         seed=int(split.name),
     )
     gold = list(treeling.corpus.read(split / f"{arguments.score}.conllu"))
-    return treeling.evaluate(gold, list(parser.annotate(gold)))
+    # The draws of a language share their test set, which the cache then encodes once.
+    analyses = CachingParser(parser, {}).analyse_all(gold, with_arcs=False)
+    return treeling.evaluate(gold, [parsed for parsed, _ in analyses])
 
 
 def print_table(runs: dict[str, list[dict[str, float]]]) -> None:
@@ -52,6 +56,7 @@ def print_table(runs: dict[str, list[dict[str, float]]]) -> None:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--train", choices=["train16", "train32", "train"], default="train32")
+    options.add_argument("--raw", action="store_true", help="give the language's raw text too")
     options.add_argument("--score", choices=["dev", "test"], default="dev")
     options.add_argument("--languages", nargs="+", default=LANGUAGES)
     options.add_argument("--draws", nargs="+", default=["0", "1", "2"])
@@ -68,7 +73,7 @@ def main() -> None:
     runs: dict[str, list[dict[str, float]]] = {}
     for language in arguments.languages:
         for draw in arguments.draws:
-            key = f"{language} {draw} {arguments.train} {arguments.score} {recipe}"
+            key = f"{language} {draw} {arguments.train} {arguments.raw} {arguments.score} {recipe}"
             if key not in finished:
                 split = Path(os.environ["TREELING_DATA"], "splits", language, draw)
                 finished[key] = measure(split, arguments, settings)

@@ -4,7 +4,6 @@ With the argument `scale`, goes from a file to trees for up to a million sentenc
 1.5 GB of temporary disk space.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -13,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from timing import best_seconds, print_header, print_row, torch_struct_job
+from timing import best_seconds, print_header, print_row, run_command, torch_struct_job
 from treeling import bigram, threads
 
 VOCABULARY = 100_000
@@ -91,21 +90,6 @@ def write_treebank(path, sentences):
             )
 
 
-def run_command(*arguments):
-    """Seconds, processor seconds and peak gigabytes of `treeling bigram`."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "treeling", "bigram", *arguments]
-    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
-    if status:
-        sys.exit(f"{command} failed")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return (
-        time.perf_counter() - start,
-        usage.ru_utime + usage.ru_stime,
-        usage.ru_maxrss * unit / 1e9,
-    )
-
-
 def measure_scale():
     print_header("sentences", "`fit`", "`parse`", "file to trees", "processor time a sentence")
     for sentences in (100_000, 1_000_000):
@@ -113,8 +97,8 @@ def measure_scale():
             source, table, output = (Path(folder, name) for name in ("in.conllu", "table", "out"))
             # A child starts with its parent's peak memory, so this process must stay small.
             subprocess.run([sys.executable, __file__, "write", source, str(sentences)], check=True)
-            fit = run_command("fit", source, "-o", table)
-            parse = run_command("parse", source, "--table", table, "-o", output)
+            fit = run_command("bigram", "fit", source, "-o", table)
+            parse = run_command("bigram", "parse", source, "--table", table, "-o", output)
         cells = [f"{seconds:.1f} s, {gigabytes:.2f} GB" for seconds, _, gigabytes in (fit, parse)]
         total = fit[0] + parse[0]
         print_row(

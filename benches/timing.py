@@ -1,5 +1,8 @@
 """What the benchmarks share."""
 
+import os
+import subprocess
+import sys
 import time
 import warnings
 from collections.abc import Callable
@@ -19,6 +22,21 @@ def best_seconds(*jobs: Callable[[], object], rounds: int, clock=time.process_ti
             job()
             best[index] = min(best[index], clock() - start)
     return best
+
+
+def run_command(*arguments):
+    """Seconds, processor seconds and peak gigabytes of a `treeling` command."""
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "treeling", *arguments]
+    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
+    if status:
+        sys.exit(f"{command} failed")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return (
+        time.perf_counter() - start,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss * unit / 1e9,
+    )
 
 
 def torch_struct_job(scores: np.ndarray, result: str) -> Callable[[], object]:

@@ -22,6 +22,18 @@ SETTINGS = {
     "heads.relation_size": 8,
     "training.steps": 12,
 }
+UDIFY = {
+    "heads.arc_size": 16,
+    "heads.relation_size": 8,
+    "training.epochs": 3,
+    "training.batch_sentences": 8,
+}
+NO_DROPOUT = {
+    f"{section}.dropout": 0 for section in ("encoder", "spelling", "context", "heads")
+} | {
+    f"encoder.{name}": 0
+    for name in ("word_dropout", "inner_dropout", "piece_masking", "layer_dropout")
+}
 ADAPT = {
     "adapt.steps": 6,
     "adapt.batch_blocks": 4,

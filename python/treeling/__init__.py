@@ -16,6 +16,7 @@ __all__ = [
     "corpus",
     "crossval",
     "decode",
+    "distill",
     "evaluate",
     "load",
     "threads",
@@ -29,10 +30,12 @@ if TYPE_CHECKING:
     from treeling.parser import Parser, load
     from treeling.pipeline import train
     from treeling.scoring import evaluate
+    from treeling.student import distill
 else:
     _HOMES = {
         "Parser": "parser",
         "crossval": "experiments.crossval",
+        "distill": "student",
         "evaluate": "scoring",
         "load": "parser",
         "train": "pipeline",

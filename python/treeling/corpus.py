@@ -51,13 +51,14 @@ def open_reader(
 
 
 def reader_of(
-    file: IO[bytes], path: StrPath, format: Format, *, lenient: bool, lossy: bool = False
+    file: IO[bytes], path: StrPath, format: Format, *, lenient: bool, bulk: bool = False
 ) -> _core.conllu.Reader:
-    """With `lossy`, bytes that are not text become U+FFFD, and nothing is warned of."""
+    """`bulk` is for a raw corpus: bytes that are not text become U+FFFD, with no warning, and a
+    line ends a sentence unless the text is plainly wrapped."""
     if format == "auto" and _CONLLU_NAME.search(os.fspath(path)):
         format = "conllu"
-    warn = None if lossy else _warn
-    return _core.conllu.Reader(file, display_name(path), format, lenient, lossy, warn)
+    warn = None if bulk else _warn
+    return _core.conllu.Reader(file, display_name(path), format, lenient, bulk, warn)
 
 
 def with_errors(reader: _core.conllu.Reader) -> Iterator[Sentence | InputError]:

@@ -3,19 +3,19 @@
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
-from treeling import processes
+from treeling.augment.selftraining import read_raw, self_train
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.files import Paths, StrPath, as_list
 from treeling.model.folder import MODEL
-from treeling.parser import Parser, load
-from treeling.progress import log
+from treeling.parser import Parser
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
-from treeling.training.checkpoint import claim
 from treeling.training.data import read_annotated
-from treeling.training.supervised import fit_parser
+from treeling.training.output import keep_trained
 
 
 def train(
@@ -33,44 +33,40 @@ def train(
     force: bool = False,
     lenient: bool = False,
 ) -> Parser:
-    """Train a parser on CoNLL-U files, and save it to the folder `output` if one is given.
+    """Train a parser on CoNLL-U files or folders, and save it to the folder `output` if given.
 
-    With `dev`, the weights that score best on it are kept. With `raw`, the encoder is adapted to
-    that text first, and kept as OUTPUT.encoder. `settings` changes the recipe, as in
-    `{"training.steps": 100}`. `resume` goes on from the checkpoint of a stopped run, and `force`
+    With `dev`, the weights that score best on it are kept. `watch` is only scored, in
+    OUTPUT.history.jsonl. The recipe says how `raw` text is used. `settings` changes the recipe, as
+    in `{"training.steps": 100}`. `resume` goes on from the checkpoint of a stopped run, and `force`
     allows replacing a model or a checkpoint.
     """
     chosen = load_recipe(recipe, settings, encoder)
+    if not as_list(treebanks):
+        raise InputError("there is no treebank to train on. Name at least one CoNLL-U file.")
     data = read_annotated(chosen, treebanks, dev, watch, lenient=lenient)
     folder = None if output is None else Path(output)
     if resume and not folder:
         raise InputError("there is nothing to resume without an output folder. Name one.")
     with ExitStack() as stack:
-        if as_list(raw):
-            if folder:  # before the long part; a model that is there may be this very one
-                MODEL.check_destination(folder, force=force or resume)
+        if folder:  # before the long part; a model that is there may be this very one
+            MODEL.check_destination(folder, force=force or resume)
+        held_out = [*data.dev, *chain(*data.watched.values())]
+        if as_list(raw) and (chosen.raw.vector_size or chosen.raw.labelled_words):
+            data.raw = read_raw(raw, chosen.raw.words, [*data.sentences, *held_out])
+        if as_list(raw) and (chosen.raw.adapt or chosen.modules.required):
             place = (
                 folder or Path(stack.enter_context(tempfile.TemporaryDirectory()), "model")
             ).resolve()
             adapted = place.with_name(f"{place.name}.encoder")
-            chosen = _adapt_first(raw, data.dev, adapted, chosen, seed, resume=resume, force=force)
+            chosen = _adapt_first(raw, held_out, adapted, chosen, seed, resume=resume, force=force)
         origin = data.origin(chosen, seed)
-        if not folder:
-            return fit_parser(data, chosen, origin)
-        if resume and (saved := MODEL.peek(folder)) and saved.origin == origin:
-            log.info("%s is already trained", folder)
-            return load(folder)
-        checkpoints = stack.enter_context(claim(folder, MODEL, resume=resume, force=force))
-        history = folder.resolve().with_name(f"{folder.resolve().name}.history.jsonl")
-        parser = fit_parser(data, chosen, origin, checkpoints, history if watch else None)
-        processes.on_first(lambda: parser.save(folder, force=force))
-    log.info("Saved %s", folder)
-    return parser
+        learn = partial(self_train, data, chosen, origin)
+        return keep_trained(learn, origin, folder, resume=resume, force=force)
 
 
 def _adapt_first(
     raw: Paths,
-    dev: Sequence[Sentence],
+    held_out: Sequence[Sentence],
     adapted: Path,
     recipe: Recipe,
     seed: int,
@@ -92,7 +88,7 @@ def _adapt_first(
         recipe=recipe,
         settings=settings,
         seed=seed,
-        exclude=dev,
+        exclude=held_out,
         resume=resume,
         force=force,
         reuse=True,

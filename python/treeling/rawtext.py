@@ -121,7 +121,7 @@ def text_files(path: StrPath) -> list[StrPath]:
 def _read(path: StrPath, format: Format) -> Iterator[Sentence | InputError]:
     with open_input(path) as file:
         is_wiki = file.peek(16).startswith(_WIKI_STARTS)
-        reader = corpus.reader_of(file, path, format, lenient=True, lossy=True)
+        reader = corpus.reader_of(file, path, format, lenient=True, bulk=True)
         if not is_wiki:
             yield from corpus.with_errors(reader)
             return

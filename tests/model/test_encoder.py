@@ -20,7 +20,7 @@ MBERT = "google-bert/bert-base-multilingual-cased"
 
 
 def open_encoder(name, **settings):
-    changes = {f"encoder.{key}": value for key, value in settings.items()}
+    changes = {f"encoder.{key}": value for key, value in ({"int8": False} | settings).items()}
     recipe = load_recipe(settings=changes, encoder=name)
     return WordEncoder(Source.open(str(name)), recipe.encoder, recipe.modules)
 

@@ -63,9 +63,9 @@ def test_blank_cells_are_not_learned(train, edited):
 
 def test_blank_feats_are_a_label_only_on_annotated_words():
     sentence = corpus.from_words(list("abc"), 1).annotated(upos=["NOUN", "ADP", "_"])
-    assert gold_labels(sentence)["feats"] == [None] * 3
+    assert gold_labels(sentence, "feats") == [None] * 3
     sentence = sentence.annotated(feats=["Number=Sing,Dual|Case=Nom", "_", "_"])
-    assert gold_labels(sentence)["feats"] == ["Case=Nom|Number=Dual,Sing", "_", None]
+    assert gold_labels(sentence, "feats") == ["Case=Nom|Number=Dual,Sing", "_", None]
 
 
 def test_subtypes_and_xpos_are_learned(train, edited):

@@ -46,7 +46,7 @@ class Reader:
         name: str,
         format: str,
         lenient: bool,
-        lossy: bool,
+        bulk: bool,
         warn: Callable[[str], object] | None,
     ) -> Self: ...
     @property

@@ -90,8 +90,12 @@ class Labeller(NamedTuple):
             yield from (s if heads == s.heads else next(named) for s, heads in chunk)
 
     def _lot(self, sentence: Sentence) -> int:
-        """The lowest lots are a random sample, and the same one for every method."""
-        return fingerprint(f"{self.seed} {sentence_key(sentence)}")
+        return lot(sentence, self.seed)
+
+
+def lot(sentence: Sentence, seed: int = 0) -> int:
+    """The lowest lots are a random sample, whatever the order of the text or the method."""
+    return fingerprint(f"{seed} {sentence_key(sentence)}")
 
 
 def with_comments(sentence: Sentence, name: str, method: str) -> Sentence:

@@ -12,6 +12,7 @@ from treeling.cli import (
     augment,
     bigram,
     crossval,
+    distill,
     evaluate,
     parse,
     plot,
@@ -40,6 +41,7 @@ for command in (
     analyze.analyze,
     adapt.adapt,
     augment.augment,
+    distill.distill,
 ):
     app.command()(command)
 app.add_typer(adapters.app, name="adapters")

@@ -35,6 +35,13 @@ Model = Annotated[
         "--model", "-m", metavar="MODEL", help="A trained model.", show_default="the starter model"
     ),
 ]
+NewModel = Annotated[
+    str, typer.Option("--output", "-o", metavar="MODEL", help="The model folder to write.")
+]
+Dev = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE|DIR", help="Keep the weights that score best on this treebank."),
+]
 Source = Annotated[
     str, typer.Argument(metavar="INPUT", help="CoNLL-U or plain text; - is standard input.")
 ]

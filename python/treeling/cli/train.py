@@ -8,15 +8,10 @@ from treeling.cli import options
 
 def train(
     treebanks: options.Treebanks,
-    output: Annotated[
-        str, typer.Option("--output", "-o", metavar="MODEL", help="The model folder to write.")
-    ],
-    dev: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="Keep the weights that score best on this treebank."),
-    ] = None,
+    output: options.NewModel,
+    dev: options.Dev = None,
     raw: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="Adapt the encoder to this text first.")
+        list[str] | None, typer.Option(metavar="TEXT", help="Learn from this unannotated text too.")
     ] = None,
     watch: Annotated[
         list[str] | None,

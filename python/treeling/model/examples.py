@@ -74,12 +74,11 @@ class Featurizer:
     def labelled(self, sentence: Sentence) -> Example:
         """For a sentence that the vocabulary was collected from."""
         example = self.unlabelled(sentence)
-        gold = gold_labels(sentence)
         for column, ids in self._label_ids.items():
             # A relation that is missing is a subtype, in a vocabulary that has none.
             example.targets[column] = [
                 ids[label if label in ids else universal(str(label))] if label else MASKED
-                for label in gold[column]
+                for label in gold_labels(sentence, column)
             ]
         example.targets["heads"] = [MASKED if head is None else head for head in sentence.heads]
         return example

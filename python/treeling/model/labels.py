@@ -23,18 +23,18 @@ def universal(relation: str) -> str:
     return relation.partition(":")[0]
 
 
-def gold_labels(sentence: Sentence) -> Mapping[Column, Sequence[Label | None]]:
-    """Each word's label in each column; None where there is nothing to learn."""
-    words = zip(rule_inputs(sentence.forms), _filled(sentence.lemmas), strict=True)
-    arcs = zip(sentence.heads, _filled(sentence.deprels), strict=True)
-    return {
-        "upos": _filled(sentence.upos),
-        "xpos": _filled(sentence.xpos),
-        "feats": _gold_feats(sentence),
-        "lemmas": [find_rule(form, lemma) if lemma else None for form, lemma in words],
+def gold_labels(sentence: Sentence, column: Column) -> Sequence[Label | None]:
+    """Each word's label; None where there is nothing to learn."""
+    if column == "feats":
+        return _gold_feats(sentence)
+    cells = _filled(getattr(sentence, column))
+    if column == "lemmas":
+        words = zip(rule_inputs(sentence.forms), cells, strict=True)
+        return [find_rule(form, lemma) if lemma else None for form, lemma in words]
+    if column == "deprels":
         # `root` follows from the head, and a relation is scored at a known head only.
-        "deprels": [relation if head else None for head, relation in arcs],
-    }
+        return [cell if head else None for head, cell in zip(sentence.heads, cells, strict=True)]
+    return cells
 
 
 def is_annotated(sentence: Sentence, columns: Iterable[Column]) -> bool:
@@ -57,10 +57,10 @@ class Vocabulary(Strict):
         """`raw` adds to the spelling features only."""
         columns = recipe.heads.columns
         seen: dict[Column, Counter[Label]] = {}
-        for sentence in sentences:
-            for column, labels in gold_labels(sentence).items():
-                if column in columns and any(labels):
-                    seen.setdefault(column, Counter()).update(filter(None, labels))
+        for column in columns:
+            if column != "heads":
+                labels = (label for s in sentences for label in gold_labels(s, column) if label)
+                seen |= {column: counts} if (counts := Counter(labels)) else {}
         if "lemmas" in seen:
             seen["lemmas"][COPY] += 1  # so that some rule fits every form
         if "deprels" in seen and not recipe.heads.subtypes:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from treeling.translit import normalize
@@ -46,6 +47,7 @@ def rule_inputs(forms: Sequence[str]) -> list[str]:
     ]
 
 
+@lru_cache(50_000)
 def find_rule(form: str, lemma: str) -> LemmaRule:
     """The rule that keeps the longest common stem."""
     matches = {

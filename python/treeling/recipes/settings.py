@@ -138,7 +138,12 @@ class AdaptSettings(LoopSettings):
 
 
 class RawSettings(Strict):
-    vector_size: OptionalWidth = 32
+    adapt: bool = True
+    words: PositiveInt = 1
+    vector_size: OptionalWidth = 0
+    labelled_words: NonNegativeInt = 0
+    epochs: PositiveInt = 1
+    minutes: NonNegativeFloat = 0
 
 
 class Recipe(Strict):

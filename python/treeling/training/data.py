@@ -53,9 +53,7 @@ def read_annotated(
     lenient: bool = False,
     may_be_empty: bool = False,
 ) -> Data:
-    """One error lists every problem in all the files."""
-    if not as_list(treebanks):
-        raise InputError("there is no treebank to train on. Name at least one CoNLL-U file.")
+    """One error lists every problem in all the files. Any of the three may name none."""
     problems: list[str] = []
 
     def read(paths: Paths, part: str) -> list[tuple[StrPath, list[Sentence]]]:

@@ -19,7 +19,6 @@ N_CONTEXTS = 600
 KINDS = ("word", "prefix", "suffix")
 # A feature that was seen this often gets half of a whole vector's length.
 HALF_TRUST_COUNT = 3
-OWN = 1.0
 
 
 def feature_vectors(
@@ -39,8 +38,7 @@ def feature_vectors(
     pairs = torch.stack([text[:-1], text[1:]])
     follows = _sparse(pairs, (edge + 1, edge + 1))
     as_feature = _incidence(spelled, features).t()  # [feature, word]
-    # A word's own endings count once for each form: they show which paradigm a stem has.
-    sides = follows.t() @ as_context, follows @ as_context, OWN * as_context
+    sides = follows.t() @ as_context, follows @ as_context
     together = torch.cat([as_feature @ side for side in sides], 1).sqrt_()
     scaled = together / together.sum(1, keepdim=True).clamp(min=1).sqrt()
     scaled /= together.sum(0).clamp(min=1).sqrt()

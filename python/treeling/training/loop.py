@@ -81,7 +81,7 @@ def fit(
             bar.update()
             is_due = int(now_done * settings.validations) > int(done * settings.validations)
             if task.validate_after:
-                is_due = progress.step in task.validate_after
+                is_due = progress.step in task.validate_after or now_done == 1
             if task.validate and is_due:
                 score = task.validate(progress)
                 if score is not None and score >= progress.best_score:

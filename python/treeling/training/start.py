@@ -12,7 +12,8 @@ from treeling.errors import InputError
 from treeling.model import folder
 from treeling.model.labels import Label, Vocabulary, universal
 from treeling.model.network import Network
-from treeling.model.weights import is_same_signature, take_prefixed
+from treeling.model.weights import is_same_signature, take_prefixed, trained_weights
+from treeling.parser import Parser
 from treeling.progress import log
 from treeling.recipes import Recipe, flatten
 from treeling.training.data import digest
@@ -68,6 +69,11 @@ class Start:
             )
         log.info("Starting from scratch, since the starter model has another %s", misfits[0])
         return None
+
+    @classmethod
+    def of(cls, parser: Parser) -> Self:
+        """For a network of the same shape."""
+        return cls(parser.network.vocabulary, trained_weights(parser.network), parser.identity())
 
     def grown(self, new: Vocabulary) -> Vocabulary:
         """The new columns only. Tags and relations that a few sentences lack stay possible."""

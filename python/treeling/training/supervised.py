@@ -1,5 +1,6 @@
 """Learning from annotated sentences."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -27,7 +28,6 @@ from treeling.training.start import Start
 from treeling.training.vectors import CachingParser, attach_vectors
 from treeling.translit import normalize
 
-SCALE = 1.0
 CALIBRATION_SENTENCES = 2000
 
 
@@ -37,23 +37,35 @@ def fit_parser(
     origin: Origin,
     checkpoints: Checkpoints | None = None,
     history: Path | None = None,
+    *,
+    earlier: Parser | None = None,
+    seconds: float = math.inf,
 ) -> Parser:
-    """A new parser, trained on checked sentences, in the script that does best on dev."""
+    """A new parser, trained on checked sentences, in the script that does best on dev.
+
+    A second round goes on from the `earlier` parser, for at most that many `seconds`.
+    """
 
     def fit_script(script: str) -> tuple[float, Parser]:
         chosen = recipe.with_encoder(script=script)
         with seeded(origin.seed):
-            encoder = open_encoder(chosen)
-            start = Start.find(chosen, encoder)
+            is_reused = earlier and earlier.network.encoder and earlier.network.encoder.is_frozen
+            encoder = earlier.network.encoder if earlier and is_reused else open_encoder(chosen)
+            start = Start.of(earlier) if earlier else Start.find(chosen, encoder)
             vocabulary = Vocabulary.collect(data.sentences, recipe, data.raw)
             network = Network(chosen, start.grown(vocabulary) if start else vocabulary, encoder)
         parser = Parser(network.to(processes.device()), origin)
         lessons = _Lessons(parser, data, start)
         scored = ({DEV: data.dev} if data.dev else {}) | dict(data.watched)
         examiner = Examiner(
-            CachingParser(parser, data.vectors), scored, lessons.plan.epochs_at, history
+            CachingParser(parser, data.vectors),
+            scored,
+            lessons.plan.epochs_at,
+            history if data.watched else None,
         )
-        task = lessons.task()._replace(validate=examiner.validate if scored else None)
+        task = lessons.task()._replace(
+            validate=examiner.validate if scored else None, seconds=seconds
+        )
         log.info(
             "Learning %s from %d sentences in %d steps%s",
             ", ".join([*vocabulary.labels, *["heads"] * vocabulary.has_trees]),
@@ -68,13 +80,15 @@ def fit_parser(
             "starting model": start and start.identity,
         }
         job = describe_job(recipe, Recipe.model_fields.keys() - {"adapt"}, facts)
-        checkpoint = checkpoints.stage(script, job) if checkpoints else None
+        checkpoint = checkpoints.stage("again" if earlier else script, job) if checkpoints else None
         progress = fit(task, recipe.training, origin.seed, checkpoint)
         if network.spelling_reader:
             network.spelling_reader.absorb_hints()
         parser.history = progress.history
         return progress.best_score, parser
 
+    if earlier:
+        return fit_script(earlier.network.recipe.encoder.script)[1]
     if recipe.encoder.script != "best":
         return fit_script(recipe.encoder.script)[1]
     if not data.dev:
@@ -96,11 +110,15 @@ class _Lessons:
             start.copy_into(self.network)
         else:
             self._calibrate([*chain(*treebanks)])
-        if data.raw and (reader := self.network.spelling_reader):
+        if (
+            data.raw
+            and self.network.recipe.raw.vector_size
+            and (reader := self.network.spelling_reader)
+        ):
             words = [normalize(sentence.forms) for sentence in (*data.sentences, *data.raw)]
             features, size = self.network.vocabulary.spelling, self.network.recipe.raw.vector_size
             with seeded(parser.origin.seed):
-                reader.add_hints(SCALE * feature_vectors(words, features, size))
+                reader.add_hints(feature_vectors(words, features, size))
         self.has_start = start is not None
         self.plan = Plan(treebanks, self.settings, parser.origin.seed)
 

@@ -15,17 +15,21 @@ pub(crate) fn sentence_ends(text: &str) -> Vec<usize> {
 
 /// Whether lines that stop without a full stop go on in the next. They do not if the beginning
 /// has many of them and they are far from equally long, as headings and bare sentences are.
-pub(crate) fn is_hard_wrapped(beginning: &str) -> bool {
+///
+/// With `needs_proof`, they do only if most lines are such, and sentences end inside lines.
+pub(crate) fn is_hard_wrapped(beginning: &str, needs_proof: bool) -> bool {
     let lines: Vec<_> = beginning.lines().take(200).map(str::trim).collect();
-    let is_open = |pair: &&[&str]| !pair.contains(&"") && !ends_sentence(pair[0]);
-    let mut widths: Vec<_> = lines
-        .windows(2)
-        .filter(is_open)
-        .map(|pair| pair[0].chars().count())
-        .collect();
+    let followed = || lines.windows(2).filter(|pair| !pair.contains(&""));
+    let open = || followed().filter(|pair| !ends_sentence(pair[0]));
+    let mut widths: Vec<_> = open().map(|pair| pair[0].chars().count()).collect();
     widths.sort_unstable();
     let percentile = |share: usize| widths[widths.len() * share / 100];
-    widths.len() < 10 || 4 * percentile(35) >= 3 * percentile(90)
+    let is_even = || 4 * percentile(35) >= 3 * percentile(90);
+    if !needs_proof {
+        return widths.len() < 10 || is_even();
+    }
+    let with_inner_end = open().filter(|pair| sentence_ends(pair[0]).len() > 1);
+    2 * widths.len() > followed().count() && 10 * with_inner_end.count() > widths.len() && is_even()
 }
 
 pub(crate) fn is_space(c: char) -> bool {

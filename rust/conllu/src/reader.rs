@@ -12,6 +12,8 @@ use crate::{Cause, Error, Problem, Sentence, Source};
 pub enum Format {
     /// CoNLL-U if the beginning looks at all like it, otherwise `Text`.
     Auto,
+    /// `Auto` for a corpus, whose lines seldom break a sentence.
+    Bulk,
     Conllu,
     /// Running text, with blank lines between paragraphs.
     Text,
@@ -35,7 +37,7 @@ impl Reader {
     pub fn new(mut source: Source, format: Format, lenient: bool) -> Result<Self, Error> {
         let beginning = source.peek()?;
         let is_conllu = match format {
-            Format::Auto => looks_like_conllu(beginning),
+            Format::Auto | Format::Bulk => looks_like_conllu(beginning),
             format => format == Format::Conllu,
         };
         let state = if is_conllu {
@@ -44,7 +46,7 @@ impl Reader {
                 ..Default::default()
             })
         } else {
-            State::Text(TextReader::new(format == Format::Lines, beginning))
+            State::Text(TextReader::new(format, beginning))
         };
         Ok(Self { source, state })
     }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::breaks::{ends_sentence, is_hard_wrapped, is_space, sentence_ends, wraps_anywhere};
 use crate::sentence::NFC;
 use crate::words::{Word, is_invisible, split_words, unannotated};
-use crate::{Cause, Error, MAX_WORDS, Problem, Sentence, Source};
+use crate::{Cause, Error, Format, MAX_WORDS, Problem, Sentence, Source};
 
 /// How much text may wait for the end of its line or sentence.
 const PENDING_BYTES: usize = 1 << 17;
@@ -29,10 +29,11 @@ pub(crate) struct TextReader {
 }
 
 impl TextReader {
-    pub fn new(sentence_per_line: bool, beginning: &str) -> Self {
+    pub fn new(format: Format, beginning: &str) -> Self {
+        let sentence_per_line = format == Format::Lines;
         Self {
             sentence_per_line,
-            joins_lines: !sentence_per_line && is_hard_wrapped(beginning),
+            joins_lines: !sentence_per_line && is_hard_wrapped(beginning, format == Format::Bulk),
             starts_paragraph: true,
             ..Self::default()
         }

@@ -4,7 +4,7 @@ import json
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -16,13 +16,12 @@ from treeling.experiments.choices import choose, find_raw
 from treeling.experiments.udify import paper
 from treeling.experiments.udify.tables import TREES, Result, format_tables
 from treeling.files import Paths, StrPath, as_list, open_output
-from treeling.model.folder import MODEL
-from treeling.parser import Analysis, load
+from treeling.parser import Analysis
 from treeling.progress import log
 from treeling.rawtext import Sieve, Tally
 from treeling.recipes import Recipe, load_recipe
-from treeling.training.checkpoint import claim
 from treeling.training.data import Data, digest, read_annotated, treebank_files
+from treeling.training.output import keep_trained
 from treeling.training.supervised import fit_parser
 from treeling.training.vectors import CachingParser
 
@@ -151,12 +150,9 @@ class _Study:
         return results
 
     def _train(self, data: Data, seed: int, place: Path) -> CachingParser:
-        if processes.on_first(lambda: MODEL.is_at(place)):
-            return CachingParser(load(place), data.vectors)
-        with claim(place, MODEL, resume=True, force=False) as checkpoints:
-            origin, history = data.origin(self.recipe, seed), Path(f"{place}.history.jsonl")
-            parser = fit_parser(data, self.recipe, origin, checkpoints, history)
-            processes.on_first(lambda: parser.save(place))
+        origin = data.origin(self.recipe, seed)
+        learn = partial(fit_parser, data, self.recipe, origin)
+        parser = keep_trained(learn, origin, place, resume=True, force=False)
         return CachingParser(parser, data.vectors)
 
     def _score(

@@ -10,7 +10,6 @@ import safetensors.torch
 from torch import Tensor
 
 from treeling.files import absolute_name
-from treeling.model.encoder import loading
 from treeling.model.storage import FolderFormat
 from treeling.recipes.settings import LanguageModule, Strict
 from treeling.translit import Scheme, load_scheme
@@ -99,6 +98,8 @@ class Source:
 
     def identity(self) -> str:
         """Changes whenever the encoder does. Its base must be on this machine."""
+        from treeling.model.encoder import loading  # imports transformers
+
         digest = hashlib.sha256(repr((self.base, loading.revision(self.base))).encode())
         if self.adaptation:
             digest.update(self.adaptation.model_dump_json().encode())

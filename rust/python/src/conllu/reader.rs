@@ -26,10 +26,11 @@ impl Reader {
         name: String,
         format: &str,
         lenient: bool,
-        lossy: bool,
+        bulk: bool,
         warn: Option<Py<PyAny>>,
     ) -> PyResult<Self> {
         let format = match format {
+            "auto" if bulk => Format::Bulk,
             "auto" => Format::Auto,
             "conllu" => Format::Conllu,
             "text" => Format::Text,
@@ -46,7 +47,7 @@ impl Reader {
                 let text = text.to_str().map_err(|_| input_error(LONE_SURROGATE))?;
                 Source::from_text(text.to_owned())
             }
-            Err(_) => Source::from_bytes(File(input.unbind())).lossy(lossy),
+            Err(_) => Source::from_bytes(File(input.unbind())).lossy(bulk),
         };
         let sentences = conllu::Reader::new(source, format, lenient);
         let sentences = sentences.map_err(|error| raised(&name, error))?;

@@ -1,0 +1,36 @@
+from typing import Annotated
+
+import typer
+
+import treeling
+from treeling.cli import options
+
+
+def distill(
+    raw: options.RawText,
+    output: options.NewModel,
+    model: options.Model = None,
+    treebank: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="Learn from these annotated sentences too."),
+    ] = None,
+    dev: options.Dev = None,
+    recipe: options.Recipe = "student",
+    seed: options.Seed = 0,
+    assignments: options.Assignments = None,
+    resume: options.Resume = False,
+    force: options.Force = False,
+) -> None:
+    """Train a small, fast model with no encoder, on another model's parses of raw text."""
+    treeling.distill(
+        raw,
+        model,
+        output,
+        treebanks=treebank,
+        dev=dev,
+        recipe=recipe,
+        seed=seed,
+        settings=options.settings_from(assignments),
+        resume=resume,
+        force=force,
+    )

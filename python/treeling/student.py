@@ -1,0 +1,51 @@
+"""`treeling.distill`: a small model with no pretrained encoder, taught by a large one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from treeling.augment.selftraining import label, read_raw
+from treeling.errors import InputError
+from treeling.files import Paths, StrPath, as_list
+from treeling.model.folder import MODEL
+from treeling.parser import Parser, load
+from treeling.recipes import Recipe, load_recipe
+from treeling.training.checkpoint import Checkpoints
+from treeling.training.data import digest, read_annotated
+from treeling.training.output import keep_trained
+from treeling.training.supervised import fit_parser
+
+
+def distill(
+    raw: Paths,
+    model: StrPath | Parser | None,
+    output: StrPath | None = None,
+    *,
+    treebanks: Paths = None,
+    dev: Paths = None,
+    recipe: StrPath | Recipe = "student",
+    seed: int = 0,
+    settings: Mapping[str, object] | None = None,
+    resume: bool = False,
+    force: bool = False,
+) -> Parser:
+    """Train a student on the teacher `model`'s parses of raw text, and on `treebanks` if given.
+
+    The other options are those of `treeling.train`.
+    """
+    chosen, folder = load_recipe(recipe, settings), None if output is None else Path(output)
+    if not as_list(raw):
+        raise InputError("there is no raw text. Name at least one file.")
+    if folder:
+        MODEL.check_destination(folder, force=force or resume)
+    data = read_annotated(chosen, treebanks, dev)
+    data.raw = read_raw(raw, chosen.raw.words, [*data.sentences, *data.dev])
+    teacher = model if isinstance(model, Parser) else load(model)
+    origin = data.origin(chosen, seed)
+    origin = origin.model_copy(update={"data_sha256": digest([origin, teacher.identity()])})
+
+    def learn(checkpoints: Checkpoints | None, history: Path | None) -> Parser:
+        taught = replace(data, train=[*data.train, label(teacher, data, chosen.raw.words)])
+        return fit_parser(taught, chosen, origin, checkpoints, history)
+
+    return keep_trained(learn, origin, folder, resume=resume, force=force)
