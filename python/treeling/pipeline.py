@@ -16,6 +16,7 @@ from treeling.parser import Parser
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
 from treeling.training.data import read_annotated
 from treeling.training.output import keep_trained
+from treeling.training.supervised import fit_parser
 
 
 def train(
@@ -52,7 +53,7 @@ def train(
             MODEL.check_destination(folder, force=force or resume)
         held_out = [*data.dev, *chain(*data.watched.values())]
         if as_list(raw) and (chosen.raw.vector_size or chosen.raw.labelled_words):
-            data.raw = read_raw(raw, chosen.raw.words, [*data.sentences, *held_out])
+            data.raw = read_raw(raw, chosen.raw.words, held_out)
         if as_list(raw) and (chosen.raw.adapt or chosen.modules.required):
             place = (
                 folder or Path(stack.enter_context(tempfile.TemporaryDirectory()), "model")
@@ -60,7 +61,7 @@ def train(
             adapted = place.with_name(f"{place.name}.encoder")
             chosen = _adapt_first(raw, held_out, adapted, chosen, seed, resume=resume, force=force)
         origin = data.origin(chosen, seed)
-        learn = partial(self_train, data, chosen, origin)
+        learn = partial(fit_parser, data, chosen, origin, rounds=self_train)
         return keep_trained(learn, origin, folder, resume=resume, force=force)
 
 

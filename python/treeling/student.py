@@ -39,7 +39,7 @@ def distill(
     if folder:
         MODEL.check_destination(folder, force=force or resume)
     data = read_annotated(chosen, treebanks, dev)
-    data.raw = read_raw(raw, chosen.raw.words, [*data.sentences, *data.dev])
+    data.raw = read_raw(raw, chosen.raw.words, data.dev)
     teacher = model if isinstance(model, Parser) else load(model)
     origin = data.origin(chosen, seed)
     origin = origin.model_copy(update={"data_sha256": digest([origin, teacher.identity()])})

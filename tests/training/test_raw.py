@@ -15,7 +15,7 @@ from treeling.recipes import load_recipe
 from treeling.training.checkpoint import Checkpoint
 from treeling.training.lexicon import feature_vectors
 
-RAW = {"raw.labelled_words": 500, "raw.vector_size": 4}
+RAW = {"raw.labelled_words": 500, "raw.vector_size": 4, "raw.steps": 6}
 
 
 def test_words_that_keep_the_same_company_get_like_vectors():
@@ -54,7 +54,7 @@ def test_the_model_knows_the_raw_words_and_no_encoder_is_made(train, raw, tmp_pa
 def test_a_run_stopped_in_its_second_round_resumes_exactly(train, raw, tmp_path, monkeypatch):
     def save_and_stop(self, model, optimizer, progress):
         save(self, model, optimizer, progress)
-        if self.path.stem == "again" and progress.step == 2:
+        if self.path.stem == "original-mixed" and progress.step == 2:
             raise KeyboardInterrupt
 
     save, options = (
@@ -69,9 +69,11 @@ def test_a_run_stopped_in_its_second_round_resumes_exactly(train, raw, tmp_path,
 
 
 def test_the_time_budget_ends_the_second_round(train, raw):
-    settings = RAW | {"raw.epochs": 3000, "raw.minutes": 0.01}
+    settings = RAW | {"raw.steps": 100_000, "raw.minutes": 0.01}
     history = train(raw=raw, watch=tiny.TEST, settings=settings).history
-    assert 0 < history[-1]["epoch"] < 3000
+    steps = [row["step"] for row in history]
+    assert steps == sorted(set(steps))
+    assert 18 < steps[-1] < 100_000
 
 
 def test_a_student_follows_its_teacher_without_transformers(model, parser, raw, tmp_path):

@@ -137,7 +137,7 @@ def test_half_precision_learns_nearly_the_same(udify, precision):
 def test_temperature_evens_out_the_treebanks(temperature, small):
     treebanks = [[Example([name], [name]) for _ in range(n)] for name, n in (("a", 90), ("b", 10))]
     settings = {"training.temperature": temperature, "training.batch_sentences": 20}
-    steps = Plan(treebanks, load_recipe(settings=settings).training, 0).epoch(0)
+    steps = Plan(treebanks, load_recipe(settings=settings).training, 0, 1).epoch(0)
     assert Counter(e.words[0] for step in steps for e in step) == {"a": 100 - small, "b": small}
     assert sum(len({e.words[0] for e in step}) == 2 for step in steps) >= 3
 

@@ -1,28 +1,24 @@
-"""Learning from raw text: a first parser labels some of it, and a second learns from both."""
+"""Learning from raw text: the parser labels some of it, and learns from that too."""
 
 import math
 import time
 from collections.abc import Iterable
-from dataclasses import replace
-from pathlib import Path
 
 from treeling import processes
 from treeling.augment.methods import lot
 from treeling.batching import cut_chunks
 from treeling.corpus import Sentence
 from treeling.files import Paths, as_list, display_name
-from treeling.model.folder import Origin
+from treeling.model.weights import restore_weights, trained_weights
 from treeling.parser import CHUNK_WORDS, Parser
 from treeling.progress import log
 from treeling.rawtext import Sieve, Tally
-from treeling.recipes import Recipe, load_recipe
-from treeling.training.checkpoint import Checkpoints
 from treeling.training.data import Data
-from treeling.training.supervised import fit_parser
+from treeling.training.supervised import Training
 from treeling.training.vectors import CachingParser
 
-# The share of the time budget in which text is labelled.
-LABELLING_SHARE = 0.4
+# Gives 32 annotated sentences about a seventh of the mixed round.
+TEMPERATURE = 2.5
 
 
 def read_raw(paths: Paths, most_words: int, exclude: Iterable[Sentence]) -> list[Sentence]:
@@ -46,22 +42,28 @@ def label(
     return labelled
 
 
-def self_train(
-    data: Data,
-    recipe: Recipe,
-    origin: Origin,
-    checkpoints: Checkpoints | None = None,
-    history: Path | None = None,
-) -> Parser:
-    """`fit_parser`, with a second round if there is raw text and the recipe labels some."""
-    settings = recipe.raw
-    if not (data.raw and settings.labelled_words):
-        return fit_parser(data, recipe, origin, checkpoints, history)
-    teacher = fit_parser(replace(data, watched={}), recipe, origin, checkpoints)
+def self_train(training: Training) -> None:
+    """The rounds of training. Without raw text, or if the recipe labels none, there is one."""
+    settings, network = training.recipe.raw, training.network
+    steps = training.fit().steps
+    if not (training.data.raw and settings.labelled_words):
+        return
+    first = trained_weights(network)
     seconds = 60 * settings.minutes or math.inf
-    labelled = label(teacher, data, settings.labelled_words, LABELLING_SHARE * seconds)
+    labelled = label(training.parser, training.data, settings.labelled_words, seconds / 2)
     log.info("Labelled %s words of raw text", f"{sum(map(len, labelled)):,}")
-    again = replace(data, train=[data.sentences, labelled])
-    second = load_recipe(recipe, {"training.steps": 0, "training.epochs": settings.epochs})
-    seconds *= 1 - LABELLING_SHARE
-    return fit_parser(again, second, origin, checkpoints, history, earlier=teacher, seconds=seconds)
+    later = {"schedule": "linear", "frozen_epochs": 0}
+    training.fit(
+        "mixed",
+        labelled,
+        seconds / 2,
+        steps=settings.steps,
+        batch_words=2 * training.recipe.training.batch_words,
+        temperature=TEMPERATURE,
+        **later,
+    )
+    # The model's own labels have taught it words, and also its own mistakes in syntax.
+    rate = training.recipe.training.learning_rate / 2
+    training.fit("last", steps=math.ceil(steps / 2), learning_rate=rate, **later)
+    last = trained_weights(network)
+    restore_weights(network, {name: weight.lerp(first[name], 0.5) for name, weight in last.items()})

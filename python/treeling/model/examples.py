@@ -72,14 +72,13 @@ class Featurizer:
         return Example(normalize(sentence.forms), rule_inputs(sentence.forms))
 
     def labelled(self, sentence: Sentence) -> Example:
-        """For a sentence that the vocabulary was collected from."""
+        """A label that the vocabulary lacks is masked, unless it is a known relation's subtype."""
         example = self.unlabelled(sentence)
         for column, ids in self._label_ids.items():
-            # A relation that is missing is a subtype, in a vocabulary that has none.
-            example.targets[column] = [
-                ids[label if label in ids else universal(str(label))] if label else MASKED
-                for label in gold_labels(sentence, column)
-            ]
+            labels = gold_labels(sentence, column)
+            if column == "deprels":
+                labels = [label if label in ids else universal(str(label)) for label in labels]
+            example.targets[column] = [ids.get(label or "", MASKED) for label in labels]
         example.targets["heads"] = [MASKED if head is None else head for head in sentence.heads]
         return example
 

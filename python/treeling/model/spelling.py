@@ -8,6 +8,7 @@ from treeling.translit import romanize
 PREFIXES = (1, 2, 3, 4)
 SUFFIXES = (1, 2, 3, 4, 5)
 MAX_SHAPE = 4
+LEXICAL_KINDS = ("word", "prefix", "suffix")
 
 
 def spelling_features(word: str) -> list[str]:
@@ -25,3 +26,9 @@ def spelling_features(word: str) -> list[str]:
         *(f"prefix {latin[:size]}" for size in PREFIXES if size <= len(latin)),
         *(f"suffix {latin[-size:]}" for size in SUFFIXES if size <= len(latin)),
     ]
+
+
+def is_lexical(feature: str) -> bool:
+    """Whether it belongs to a language, unlike a shape, a digit or a punctuation mark."""
+    kind, _, text = feature.partition(" ")
+    return kind in LEXICAL_KINDS and any(map(str.isalpha, text))

@@ -142,7 +142,7 @@ class RawSettings(Strict):
     words: PositiveInt = 1
     vector_size: OptionalWidth = 0
     labelled_words: NonNegativeInt = 0
-    epochs: PositiveInt = 1
+    steps: PositiveInt = 1
     minutes: NonNegativeFloat = 0
 
 

@@ -12,11 +12,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from treeling.model.spelling import spelling_features
+from treeling.model.spelling import LEXICAL_KINDS, spelling_features
 
 N_CONTEXTS = 600
-# Each kind of feature has dimensions of its own, so that each can be trusted to its own degree.
-KINDS = ("word", "prefix", "suffix")
 # A feature that was seen this often gets half of a whole vector's length.
 HALF_TRUST_COUNT = 3
 
@@ -43,8 +41,9 @@ def feature_vectors(
     scaled = together / together.sum(1, keepdim=True).clamp(min=1).sqrt()
     scaled /= together.sum(0).clamp(min=1).sqrt()
     seen = torch.tensor([frequencies[feature] for feature in features])
-    vectors = torch.zeros(len(features), len(KINDS), size)
-    for at, kind in enumerate(KINDS):
+    # Each kind has dimensions of its own, so that each can be trusted to its own degree.
+    vectors = torch.zeros(len(features), len(LEXICAL_KINDS), size)
+    for at, kind in enumerate(LEXICAL_KINDS):
         rows = torch.tensor([feature.startswith(kind) for feature in features]) & (seen > 0)
         if (rank := min(size, int(rows.sum()) - 1, scaled.size(1) - 1)) > 0:
             axes = torch.svd_lowrank(scaled[rows], rank + 1, niter=3)[0][:, 1:]  # 0 is frequency

@@ -14,9 +14,9 @@ UDIFY_WARMUP_STEPS = 8000
 UDIFY_FACTOR = 5
 
 
-def default_steps(n_words: int) -> int:
+def default_steps(n_words: int, *, has_start: bool) -> int:
     """Near what did well on dev at 32 and 1,700 sentences. More steps learn a few by heart."""
-    return max(round(4 * n_words**0.68), 1)
+    return max(round((1.5 if has_start else 4) * n_words**0.68), 1)
 
 
 def udify_schedule(step: int, epoch_steps: int) -> float:
@@ -34,14 +34,14 @@ class Plan:
     """The same for a seed, however many processes share the steps."""
 
     def __init__(
-        self, treebanks: Sequence[list[Example]], settings: TrainingSettings, seed: int
+        self, treebanks: Sequence[list[Example]], settings: TrainingSettings, seed: int, steps: int
     ) -> None:
+        """`steps` counts if the settings give no length."""
         self.treebanks, self.settings, self.seed = treebanks, settings, seed
         self.epoch_steps = len(self.epoch(0))
         epochs = range(0 if settings.steps else settings.epochs)
         self.epoch_ends = [*accumulate(len(self.epoch(number)) for number in epochs)]
-        n_words = sum(len(example) for treebank in treebanks for example in treebank)
-        self.steps = settings.steps or max(self.epoch_ends, default=default_steps(n_words))
+        self.steps = settings.steps or max(self.epoch_ends, default=steps)
 
     def epochs_at(self, step: int) -> float:
         if step in self.epoch_ends:

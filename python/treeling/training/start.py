@@ -12,8 +12,8 @@ from treeling.errors import InputError
 from treeling.model import folder
 from treeling.model.labels import Label, Vocabulary, universal
 from treeling.model.network import Network
-from treeling.model.weights import is_same_signature, take_prefixed, trained_weights
-from treeling.parser import Parser
+from treeling.model.spelling import is_lexical
+from treeling.model.weights import is_same_signature, take_prefixed
 from treeling.progress import log
 from treeling.recipes import Recipe, flatten
 from treeling.training.data import digest
@@ -29,6 +29,9 @@ SHAPING = (
 )
 # With fewer of its labels known to the model, a treebank follows another scheme than the model.
 SAME_SCHEME = 0.75
+SPELLING = "spelling_reader.embed.weight"
+# What the starter knows of other languages' words and affixes mostly misleads in a new one.
+FOREIGN_WORD_SHARE = 0.2
 # The tensors that have a row for each label, by column. A tagger's are found by its name.
 BY_LABEL = {
     "guess_tag.weight": "upos",
@@ -61,6 +64,8 @@ class Start:
         if encoder and not _has_base(encoder, manifest.recipe, signature):
             misfits = [f"encoder ({manifest.recipe.encoder.name})"]
         if not misfits:
+            if name == "starter":
+                tensors[SPELLING] = _with_faint_words(tensors[SPELLING], manifest.vocabulary)
             return cls(manifest.vocabulary, tensors, digest([manifest.origin]))
         if name != "starter":
             raise InputError(
@@ -69,11 +74,6 @@ class Start:
             )
         log.info("Starting from scratch, since the starter model has another %s", misfits[0])
         return None
-
-    @classmethod
-    def of(cls, parser: Parser) -> Self:
-        """For a network of the same shape."""
-        return cls(parser.network.vocabulary, trained_weights(parser.network), parser.identity())
 
     def grown(self, new: Vocabulary) -> Vocabulary:
         """The new columns only. Tags and relations that a few sentences lack stay possible."""
@@ -95,7 +95,7 @@ class Start:
                 continue
             part, _, rest = name.partition(".")
             column = rest.partition(".")[0] if part == "taggers" else BY_LABEL.get(name)
-            if name == "spelling_reader.embed.weight":
+            if name == SPELLING:
                 _copy_rows(target[1:], new.spelling, source[1:], old.spelling)
             elif column and ".tail." not in name and ".head." not in name:
                 labels = [dict(each.labels)[column] for each in (new, old)]  # type: ignore[index]
@@ -107,6 +107,11 @@ class Start:
                 _copy_rows(target, labels[0], source, labels[1], by_base=column == "deprels")
             elif target.shape == source.shape:
                 target.copy_(source)
+
+
+def _with_faint_words(rows: Tensor, vocabulary: Vocabulary) -> Tensor:
+    shares = [FOREIGN_WORD_SHARE if is_lexical(feature) else 1 for feature in vocabulary.spelling]
+    return rows * torch.tensor([1.0, *shares])[:, None]
 
 
 def _has_base(encoder: "WordEncoder", recipe: Recipe, signature: Tensor | None) -> bool:
