@@ -21,7 +21,7 @@ Format: TypeAlias = Literal["auto", "conllu", "text", "lines"]
 MAX_WORDS = _core.conllu.MAX_WORDS
 """The most words in a sentence that is trained on or parsed."""
 
-_CONLLU_NAME = re.compile(r"\.conllu?(\.gz|\.xz)?$", re.IGNORECASE)
+CONLLU_NAME = re.compile(r"\.conllu?(\.gz|\.xz)?$", re.IGNORECASE)
 _TEXT = re.compile(r"^#[ \t]*text[ \t]*= *(.+)$", re.MULTILINE)
 
 
@@ -55,7 +55,7 @@ def reader_of(
 ) -> _core.conllu.Reader:
     """`bulk` is for a raw corpus: bytes that are not text become U+FFFD, with no warning, and a
     line ends a sentence unless the text is plainly wrapped."""
-    if format == "auto" and _CONLLU_NAME.search(os.fspath(path)):
+    if format == "auto" and CONLLU_NAME.search(os.fspath(path)):
         format = "conllu"
     warn = None if bulk else _warn
     return _core.conllu.Reader(file, display_name(path), format, lenient, bulk, warn)

@@ -1,5 +1,6 @@
 """Opening inputs and outputs. `-` is the standard stream, and output is whole or absent."""
 
+import glob
 import gzip
 import lzma
 import os
@@ -43,9 +44,23 @@ def as_list(paths: Paths) -> list[StrPath]:
     return given
 
 
+def can_be_reread(path: StrPath) -> bool:
+    return path != "-" and not (Path(path).is_fifo() or Path(path).is_char_device())
+
+
+def files_under(folder: StrPath) -> list[Path]:
+    """At any depth, in order, through links. Hidden files and folders are left out."""
+    if not os.fspath(folder):
+        raise InputError("a path is empty. Name a file or a folder.")
+    found = map(Path, glob.glob(f"{glob.escape(os.fspath(folder))}/**", recursive=True))  # noqa: PTH207
+    return sorted(path for path in found if path.is_file())
+
+
 @contextmanager
 def open_input(path: StrPath) -> Iterator[BufferedReader]:
     """A name that ends in .gz or .xz is unpacked."""
+    if os.environ.get("WORLD_SIZE", "1") != "1" and not can_be_reread(path):
+        raise InputError(f"{display_name(path)}: processes cannot share a stream. Name a file.")
     if path == "-":
         yield cast(BufferedReader, sys.stdin.buffer)
         return

@@ -82,8 +82,6 @@ class Parser:
 
         Under `torchrun` or `accelerate launch`, the processes share the work and the first writes.
         """
-        if source == "-" and processes.count() > 1:
-            raise InputError("several processes cannot share standard input. Name a file.")
         sentences = corpus.read_input(source, format=format, lenient=lenient)
         parsed = self._annotate(sentences, display_name(source), processes.shared_map)
         if processes.rank() == 0:
@@ -152,7 +150,7 @@ class Parser:
                     predictions[i][column] = list(islice(flat, len(examples[i])))
             if with_arcs and scores is not None:
                 for i, own in zip(indices, scores.softmax(-1).cpu().numpy(), strict=True):
-                    arcs[i] = own[: len(examples[i]) + 1, : len(examples[i]) + 1]
+                    arcs[i] = own[: len(examples[i]) + 1, : len(examples[i]) + 1].copy()
         return zip(predictions, arcs, strict=True)
 
     def identity(self) -> str:

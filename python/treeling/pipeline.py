@@ -10,7 +10,7 @@ from pathlib import Path
 from treeling.augment.selftraining import read_raw, self_train
 from treeling.corpus import Sentence
 from treeling.errors import InputError
-from treeling.files import Paths, StrPath, as_list
+from treeling.files import Paths, StrPath, as_list, can_be_reread
 from treeling.model.folder import MODEL
 from treeling.parser import Parser
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
@@ -52,9 +52,12 @@ def train(
         if folder:  # before the long part; a model that is there may be this very one
             MODEL.check_destination(folder, force=force or resume)
         held_out = [*data.dev, *chain(*data.watched.values())]
-        if as_list(raw) and (chosen.raw.vector_size or chosen.raw.labelled_words):
+        counts_words = chosen.spelling.size and chosen.raw.vector_size
+        if as_list(raw) and (counts_words or chosen.raw.labelled_words):
             data.raw = read_raw(raw, chosen.raw.words, held_out)
         if as_list(raw) and (chosen.raw.adapt or chosen.modules.required):
+            if data.raw and not all(map(can_be_reread, as_list(raw))):
+                raise InputError("this recipe reads the raw text twice. Name a file, not a stream.")
             place = (
                 folder or Path(stack.enter_context(tempfile.TemporaryDirectory()), "model")
             ).resolve()

@@ -11,7 +11,15 @@ from pathlib import Path
 from treeling import corpus
 from treeling.corpus import Format, Sentence
 from treeling.errors import InputError
-from treeling.files import Paths, StrPath, as_list, display_name, open_input
+from treeling.files import (
+    Paths,
+    StrPath,
+    as_list,
+    can_be_reread,
+    display_name,
+    files_under,
+    open_input,
+)
 from treeling.progress import log
 from treeling.translit import normalize
 
@@ -19,8 +27,8 @@ from treeling.translit import normalize
 MAX_WORDS = 200
 MAX_WORD_LETTERS = 200
 NOT_UTF8 = "not UTF-8"
-# Hidden files, and our own output if it goes into the same folder.
-_NOT_TEXT = re.compile(r"(^|/)\.|\.(stage|shard|safetensors)$|(^|/)(encoder|model)\.json$")
+# Our own output, if it goes into the same folder.
+_NOT_TEXT = re.compile(r"\.(stage|shard|safetensors)$|^(encoder|model)\.json$")
 _WIKI_STARTS = (b"<doc id=", b'{"id":')
 _WIKI_TAG = re.compile(r"<doc id=.*>|</doc>")
 _LOST = re.compile("[\ufffd□]")  # the reader writes the second for the first
@@ -114,8 +122,19 @@ def _keys(sentence: Sentence) -> set[str]:
 def text_files(path: StrPath) -> list[StrPath]:
     if not Path(path).is_dir():
         return [path]
-    files = (file for file in sorted(Path(path).rglob("*")) if file.is_file())
-    return [file for file in files if not _NOT_TEXT.search(file.relative_to(path).as_posix())]
+    return [file for file in files_under(path) if not _NOT_TEXT.search(file.name)]
+
+
+def read_excluded(paths: Paths, format: Format = "auto") -> Iterator[Sentence]:
+    """Text is cut both as raw text would be and by its lines, so that either cut is kept out."""
+    for path in (file for given in as_list(paths) for file in text_files(given)):
+        formats: list[Format] = ["auto"]
+        if can_be_reread(path) and not corpus.CONLLU_NAME.search(str(path)):
+            formats += ["lines", "text"] if format == "text" else ["lines"]
+        for item in (item for each in formats for item in _read(path, each)):
+            if isinstance(item, InputError):
+                raise item
+            yield item
 
 
 def _read(path: StrPath, format: Format) -> Iterator[Sentence | InputError]:
@@ -126,16 +145,18 @@ def _read(path: StrPath, format: Format) -> Iterator[Sentence | InputError]:
             yield from corpus.with_errors(reader)
             return
         for text in iter(reader.read_text, ""):
-            lines = (_without_wiki_markup(line) for line in text.split("\n"))
+            lines = [*map(_without_wiki_markup, text.split("\n"))]
+            yield from [InputError(f"{display_name(path)}, a line of JSON")] * lines.count(None)
             # A blank line between lines, so that each ends a sentence.
-            yield from corpus.from_text("\n\n".join(lines), quiet=True)
+            yield from corpus.from_text("\n\n".join(filter(None, lines)), quiet=True)
 
 
-def _without_wiki_markup(line: str) -> str:
+def _without_wiki_markup(line: str) -> str | None:
+    """None for a damaged line."""
     if line.startswith('{"id":'):  # WikiExtractor's --json
         try:
-            text = str(json.loads(line)["text"]).replace("\n", "\n\n")
+            text: str = json.loads(line)["text"].replace("\n", "\n\n")
             return text.encode(errors="replace").decode()
-        except (ValueError, KeyError):
-            return line
+        except (ValueError, KeyError, AttributeError):
+            return None
     return "" if _WIKI_TAG.fullmatch(line.strip()) else line

@@ -1,19 +1,25 @@
 """`treeling.distill`: a small model with no pretrained encoder, taught by a large one."""
 
+import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from treeling.augment.selftraining import label, read_raw
+from treeling import processes
+from treeling.augment.selftraining import read_raw
+from treeling.augment.shards import Shards
 from treeling.errors import InputError
 from treeling.files import Paths, StrPath, as_list
 from treeling.model.folder import MODEL
 from treeling.parser import Parser, load
+from treeling.progress import log
 from treeling.recipes import Recipe, load_recipe
 from treeling.training.checkpoint import Checkpoints
 from treeling.training.data import digest, read_annotated
 from treeling.training.output import keep_trained
 from treeling.training.supervised import fit_parser
+
+FEW_WORDS = 20_000
 
 
 def distill(
@@ -40,12 +46,20 @@ def distill(
         MODEL.check_destination(folder, force=force or resume)
     data = read_annotated(chosen, treebanks, dev)
     data.raw = read_raw(raw, chosen.raw.words, data.dev)
+    if (n_words := sum(map(len, data.raw))) < FEW_WORDS:
+        log.warning("warning: a student learns little from %d words. Give 100,000.", n_words)
     teacher = model if isinstance(model, Parser) else load(model)
     origin = data.origin(chosen, seed)
     origin = origin.model_copy(update={"data_sha256": digest([origin, teacher.identity()])})
 
     def learn(checkpoints: Checkpoints | None, history: Path | None) -> Parser:
-        taught = replace(data, train=[*data.train, label(teacher, data, chosen.raw.words)])
-        return fit_parser(taught, chosen, origin, checkpoints, history)
+        with tempfile.TemporaryDirectory() as scratch:
+            place = checkpoints.folder if checkpoints else processes.on_first(lambda: Path(scratch))
+            shards = Shards(place, teacher, with_arcs=False)
+            labelled = [sentence for sentence, _ in shards.read(shards.fill(data.raw, "labelling"))]
+            taught = replace(data, train=[*data.train, labelled])
+            student = fit_parser(taught, chosen, origin, checkpoints, history)
+            processes.on_first(shards.clear)
+        return student
 
     return keep_trained(learn, origin, folder, resume=resume, force=force)

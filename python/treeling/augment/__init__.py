@@ -1,5 +1,7 @@
 """An artificial treebank from raw text: parse, learn a bigram model, decode, merge and sample."""
 
+import json
+import os
 import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,16 +16,25 @@ from treeling.augment.methods import Anchor, Labeller, Method, with_comments
 from treeling.augment.shards import Shards
 from treeling.corpus import Format, Sentence
 from treeling.errors import InputError
-from treeling.files import Paths, StrPath, as_list, open_input
+from treeling.files import (
+    Paths,
+    StrPath,
+    as_list,
+    can_be_reread,
+    open_input,
+    open_output,
+    scratch_beside,
+)
 from treeling.parser import Parser, load
 from treeling.progress import log
-from treeling.rawtext import Sieve, Tally, text_files
+from treeling.rawtext import Sieve, Tally, read_excluded, text_files
 from treeling.training.checkpoint import locked
 
 __all__ = ["Anchor", "Summary", "augment"]
 
 DEFAULT_METHOD: Method = "anchored"
 DEFAULT_SENTENCES = 300
+_CODE = re.compile(r"(?!raw|tmp|txt|src|out|dev|new|old|all)[a-z]{2,3}([_-][A-Z][A-Za-z]+)?")
 
 
 class Summary(NamedTuple):
@@ -42,15 +53,16 @@ def augment(
     sentences: int = DEFAULT_SENTENCES,
     read: int | None = None,
     exclude: Paths = None,
+    summary: StrPath | None = None,
     seed: int = 0,
     format: Format = "auto",
     anchor: Anchor = Anchor(),  # noqa: B008
 ) -> dict[str, Summary]:
     """Write that many model-labelled sentences of each language, or all of them for 0.
 
-    `raw` maps languages to files and folders; in a plain list, a name up to its first dot is the
-    language. At most `read` sentences of each are used, and none of the `exclude` files. Parsed
-    text waits in OUTPUT.shards, so the same call goes on where it was stopped.
+    `raw` maps languages to files and folders, or lists those that `languages_in` can name. At most
+    `read` sentences of each are used, and none of the `exclude` files. `summary` gets the counts as
+    JSON. Parsed text waits in OUTPUT.shards, so the same call goes on where it was stopped.
     """
     if method not in get_args(Method):
         raise InputError(f"there is no method {method}. Use {', '.join(get_args(Method))}.")
@@ -59,9 +71,10 @@ def augment(
     if read is not None and read < 1:
         raise InputError(f"{read} sentences cannot be read. Give 1 or more, or leave it out.")
     languages = _by_language(raw)
-    kept_out = [file for path in as_list(exclude) for file in _excluded_files(path)]
-    _check_files([*(f for files in languages.values() for f in files), *kept_out], output)
-    sieve = Sieve((s for file in kept_out for s in corpus.read_input(file, lenient=True)), format)
+    inputs = [file for path in as_list(exclude) for file in text_files(path)]
+    inputs += (file for files in languages.values() for file in files)
+    _check_files(inputs, [path for path in (output, summary) if path and path != "-"])
+    sieve = Sieve(read_excluded(exclude, format), format)
     parser = model if isinstance(model, Parser) else load(model)
     if not parser.network.vocabulary.has_trees:
         raise InputError("the model has learned no trees. Give one that was trained with heads.")
@@ -80,6 +93,12 @@ def augment(
         written = processes.on_first(lambda: _write(labeller, shards, paths, output))
     for language, tally in tallies.items():
         log.info("%s: %s; wrote %s", language, tally, f"{written[language]:,}")
+        if not written[language]:
+            log.warning("warning: %s has no usable sentence", language)
+    if summary and processes.rank() == 0:
+        counts = {name: vars(tally) | {"written": written[name]} for name, tally in tallies.items()}
+        with open_output(summary) as file:
+            file.write(json.dumps(counts, ensure_ascii=False, indent=1).encode())
     return {language: Summary(tallies[language], written[language]) for language in languages}
 
 
@@ -103,7 +122,7 @@ def _by_language(raw: Paths | Mapping[str, Paths]) -> dict[str, list[StrPath]]:
     if isinstance(raw, Mapping):
         named = [(language, path) for language, paths in raw.items() for path in as_list(paths)]
     else:
-        named = [(language_of(path), path) for path in as_list(raw)]
+        named = [pair for path in as_list(raw) for pair in languages_in(path)]
     if not named:
         raise InputError("there is no raw text. Name at least one file.")
     languages: dict[str, list[StrPath]] = {}
@@ -113,28 +132,38 @@ def _by_language(raw: Paths | Mapping[str, Paths]) -> dict[str, list[StrPath]]:
     return languages
 
 
-def language_of(path: StrPath) -> str:
-    return "text" if path == "-" else Path(path).resolve().name.partition(".")[0] or "text"
+def languages_in(path: StrPath) -> list[tuple[str, StrPath]]:
+    """A name up to its first dot is the language, unless a code lies just below or above it."""
+    if path == "-":
+        return [("text", path)]
+
+    def stem(place: Path) -> str:
+        return place.name.partition(".")[0]
+
+    place = Path(os.path.abspath(path))  # noqa: PTH100 (a link's own name counts)
+    if place.is_dir():
+        inside = sorted(entry for entry in place.glob("[!.]*") if _CODE.fullmatch(stem(entry)))
+        if inside and len(inside) == len([*place.glob("[!.]*")]):
+            return [(stem(entry), Path(path, entry.name)) for entry in inside]
+    is_part = not _CODE.fullmatch(stem(place)) and _CODE.fullmatch(place.parent.name)
+    return [(place.parent.name if is_part else stem(place) or "text", path)]
 
 
-def _excluded_files(path: StrPath) -> list[StrPath]:
-    """Of a folder with treebanks, such as a UD release, only those."""
-    files = text_files(path)
-    return [file for file in files if ".conllu" in Path(file).suffixes] or files
-
-
-def _check_files(inputs: Sequence[StrPath], output: StrPath | None) -> None:
+def _check_files(inputs: Sequence[StrPath], outputs: Sequence[StrPath]) -> None:
     """Before the long part."""
-    for path in inputs:
-        if path == "-" and processes.count() > 1:
-            raise InputError("several processes cannot share standard input. Name a file.")
-        if not Path(path).is_fifo():
-            with open_input(path):
+    for path in filter(can_be_reread, inputs):
+        with open_input(path):
+            pass
+    taken = {Path(path).resolve() for path in inputs}
+    for output in outputs:
+        if Path(output).is_dir():
+            raise InputError(f"{output}: is a folder. Name a file for the output.")
+        if (place := Path(output).resolve()) in taken:
+            raise InputError(f"{output}: is an input or another output too. Choose another name.")
+        taken.add(place)
+        if not place.exists():
+            with scratch_beside(place):
                 pass
-        if output and path != "-" and Path(output).exists() and Path(output).samefile(path):
-            raise InputError(f"{output}: is an input too. Choose another output.")
-    if output and Path(output).is_dir():
-        raise InputError(f"{output}: is a folder. Name a file for the output.")
 
 
 def _shard_folder(output: StrPath | None, stack: ExitStack) -> Path:

@@ -15,6 +15,8 @@ Unit: TypeAlias = Literal["word", "lemma", "suffix", "tag"]
 Redrawn: TypeAlias = tuple[Sentence, list[int]]  # as parsed, and the bigram model's heads
 
 SUFFIX_LETTERS = 2
+# `anchored` holds a weight for every possible arc, so it learns anew after this many.
+ANCHORED_ARCS = 20_000_000
 UNITS: dict[Unit, Callable[[Sentence], list[str]]] = {
     "word": lambda sentence: sentence.forms,
     "lemma": lambda sentence: [
@@ -33,10 +35,10 @@ class Anchor(NamedTuple):
     """How `anchored` holds the bigram model to the parser."""
 
     unit: Unit = "tag"  # what stands for a word
-    strength: float = 2  # the power of the parser's probabilities
+    strength: float = 3  # the power of the parser's probabilities
     smoothing: float = 10
-    iterations: int = 3
-    candidates: int = 1  # draw this many times the sample, and keep those most agreed on
+    iterations: int = 2
+    candidates: int = 3  # draw this many times the sample, and keep those most agreed on
 
 
 class Labeller(NamedTuple):
@@ -67,12 +69,17 @@ class Labeller(NamedTuple):
             return (bigram.with_heads(*pair) for pair in pairs)
         return self._relabelled(pairs)
 
-    def heads(self, analyses: Iterable[Analysis]) -> list[list[int]]:
+    def heads(self, analyses: Iterable[Analysis]) -> Iterator[list[int]]:
         """Each sentence's tree by this method."""
         if self.method == "self":
-            return [[head or 0 for head in sentence.heads] for sentence, _ in analyses]
-        if self.method == "unsup":
-            return bigram.fit((sentence for sentence, _ in analyses), quiet=True).trees()
+            yield from ([head or 0 for head in sentence.heads] for sentence, _ in analyses)
+        elif self.method == "unsup":
+            yield from bigram.fit((sentence for sentence, _ in analyses), quiet=True).trees()
+        else:
+            for part in cut_chunks(analyses, ANCHORED_ARCS, lambda one: (len(one[0]) + 1) ** 2):
+                yield from self._anchored_heads(part)
+
+    def _anchored_heads(self, analyses: list[Analysis]) -> list[list[int]]:
         unit, strength, smoothing, iterations, _ = self.anchor
         examples = (
             bigram.Example(UNITS[unit](s), s.heads, None if arcs is None else arcs**strength)
@@ -99,12 +106,15 @@ def lot(sentence: Sentence, seed: int = 0) -> int:
 
 
 def with_comments(sentence: Sentence, name: str, method: str) -> Sentence:
-    """Other comments go, since they may speak of annotation that is no longer there."""
-    comments = [f"# sent_id = {name}", f"# annotation = model-labelled by Treeling, {method}"]
+    """Other comments go, and so does any enhanced graph: they are not of this annotation."""
+    lines = [f"# sent_id = {name}", f"# annotation = model-labelled by Treeling, {method}"]
     if text := corpus.text_of(sentence):
-        comments.append(f"# text = {text}")
-    rows = (line for line in str(sentence).split("\n") if not line.startswith("#"))
-    return Sentence("\n".join([*comments, *rows]))
+        lines.append(f"# text = {text}")
+    for cells in (line.split("\t") for line in str(sentence).split("\n") if line[:1].isdigit()):
+        if "." not in cells[0]:
+            misc = "SpaceAfter=No" if "SpaceAfter=No" in cells[-1] else "_"
+            lines.append("\t".join([*cells[:-2], "_", misc]))
+    return Sentence("\n".join(lines))
 
 
 def _agreement(pair: Redrawn) -> float:

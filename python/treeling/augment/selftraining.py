@@ -3,17 +3,18 @@
 import math
 import time
 from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
 from treeling import processes
 from treeling.augment.methods import lot
 from treeling.batching import cut_chunks
 from treeling.corpus import Sentence
-from treeling.files import Paths, as_list, display_name
-from treeling.model.weights import restore_weights, trained_weights
-from treeling.parser import CHUNK_WORDS, Parser
+from treeling.files import Paths, StrPath, as_list, display_name
+from treeling.model.weights import trained_weights
+from treeling.parser import CHUNK_WORDS
 from treeling.progress import log
 from treeling.rawtext import Sieve, Tally
-from treeling.training.data import Data
 from treeling.training.supervised import Training
 from treeling.training.vectors import CachingParser
 
@@ -22,20 +23,30 @@ TEMPERATURE = 2.5
 
 
 def read_raw(paths: Paths, most_words: int, exclude: Iterable[Sentence]) -> list[Sentence]:
-    """The beginning of the text, shuffled so that any first part of it is a fair sample."""
-    tally = Tally()
-    sentences = next(cut_chunks(Sieve(exclude).sentences(paths, tally), most_words), [])
-    tally.report(", ".join(map(display_name, as_list(paths))))
+    """The beginning of each path, shuffled so that any first part is a fair sample of them."""
+    sieve, tally = Sieve(exclude), Tally()
+    # The small ones first, so that the large ones can have what those leave.
+    given = sorted(as_list(paths), key=lambda path: Path(path).is_dir() * 2**60 + _size(path))
+    sentences: list[Sentence] = []
+    for number, path in enumerate(given):
+        quota = (most_words - sum(map(len, sentences))) // (len(given) - number)
+        own = next(cut_chunks(sieve.sentences(path, tally), quota), [])
+        if sum(map(len, own)) >= quota:
+            log.info("%s: using its first %d words; raw.words is the limit", path, quota)
+        sentences += own
+    tally.report(", ".join(map(display_name, given)))
     return sorted(sentences, key=lot)
 
 
-def label(
-    teacher: Parser, data: Data, most_words: int, seconds: float = math.inf
-) -> list[Sentence]:
-    """The first sentences of the raw text, parsed. It stops early when the time is up."""
-    deadline, parser = time.monotonic() + seconds, CachingParser(teacher, data.vectors)
+def _size(path: StrPath) -> int:
+    return Path(path).stat().st_size if Path(path).is_file() else 0
+
+
+def _label(parser: CachingParser, sentences: list[Sentence], seconds: float) -> list[Sentence]:
+    """It stops early when the time is up."""
+    deadline = time.monotonic() + seconds
     labelled: list[Sentence] = []
-    for chunk in cut_chunks(next(cut_chunks(data.raw, most_words)), CHUNK_WORDS):
+    for chunk in cut_chunks(sentences, CHUNK_WORDS):
         labelled += (sentence for sentence, _ in parser.analyse_all(chunk, with_arcs=False))
         if processes.on_first(lambda: time.monotonic() > deadline):
             break
@@ -50,14 +61,16 @@ def self_train(training: Training) -> None:
         return
     first = trained_weights(network)
     seconds = 60 * settings.minutes or math.inf
-    labelled = label(training.parser, training.data, settings.labelled_words, seconds / 2)
-    log.info("Labelled %s words of raw text", f"{sum(map(len, labelled)):,}")
-    later = {"schedule": "linear", "frozen_epochs": 0}
+    sample = next(cut_chunks(training.data.raw, settings.labelled_words))
+    labelled = _label(CachingParser(training.parser, training.data.vectors), sample, seconds / 2)
+    n_words = sum(map(len, labelled))
+    log.info("Labelled %s words of raw text", f"{n_words:,}")
+    later: dict[str, Any] = {"schedule": "linear", "frozen_epochs": 0}
     training.fit(
         "mixed",
         labelled,
         seconds / 2,
-        steps=settings.steps,
+        steps=math.ceil(settings.steps * min(n_words / settings.labelled_words, 1)),
         batch_words=2 * training.recipe.training.batch_words,
         temperature=TEMPERATURE,
         **later,
@@ -66,4 +79,5 @@ def self_train(training: Training) -> None:
     rate = training.recipe.training.learning_rate / 2
     training.fit("last", steps=math.ceil(steps / 2), learning_rate=rate, **later)
     last = trained_weights(network)
-    restore_weights(network, {name: weight.lerp(first[name], 0.5) for name, weight in last.items()})
+    average = {name: weight.lerp(first[name], 0.5) for name, weight in last.items()}
+    training.end_with(average, first, last)

@@ -1,11 +1,10 @@
-import json
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from treeling.cli import options
-from treeling.files import open_output
+from treeling.files import StrPath
 
 
 def augment(
@@ -41,15 +40,15 @@ def augment(
 
     The same command goes on where it was stopped.
     """
-    from treeling import augment, processes
+    from treeling import augment
 
-    languages: dict[str, list[str]] = {}
+    languages: dict[str, list[StrPath]] = {}
     for argument in raw:
-        language, equals, path = argument.partition("=")
-        if not equals or Path(argument).exists():
-            language, path = augment.language_of(argument), argument
-        languages.setdefault(language, []).append(path)
-    summaries = augment.augment(
+        name, equals, rest = argument.partition("=")
+        is_named = equals and not Path(argument).exists()
+        for language, path in [(name, rest)] if is_named else augment.languages_in(argument):
+            languages.setdefault(language, []).append(path)
+    augment.augment(
         languages,
         model,
         output,
@@ -57,10 +56,7 @@ def augment(
         sentences=sentences,
         read=read,
         exclude=exclude,
+        summary=summary,
         seed=seed,
         format=format,
     )
-    if summary and processes.rank() == 0:
-        counts = {name: vars(tally) | {"written": n} for name, (tally, n) in summaries.items()}
-        with open_output(summary) as file:
-            file.write(json.dumps(counts, ensure_ascii=False, indent=1).encode())

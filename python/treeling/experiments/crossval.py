@@ -12,6 +12,7 @@ from treeling.files import Paths, StrPath
 from treeling.progress import log
 from treeling.recipes import DEFAULT_RECIPE, load_recipe
 from treeling.training.data import Data, read_annotated
+from treeling.training.start import starter_has_seen
 from treeling.training.supervised import fit_parser
 from treeling.translit import normalize
 
@@ -37,7 +38,11 @@ def crossval(
 ) -> dict[str, Spread]:
     """Train once per fold, and score each metric on the filled cells of the fold left out."""
     chosen = load_recipe(recipe, settings, encoder)
-    parts = cut_folds(read_annotated(chosen, treebanks, lenient=lenient).sentences, folds, seed)
+    sentences = read_annotated(chosen, treebanks, lenient=lenient).sentences
+    parts = cut_folds(sentences, folds, seed)
+    if chosen.training.start == "starter" and starter_has_seen(sentences):
+        log.info("Starting from scratch, since the starter model has learned these sentences")
+        chosen = load_recipe(chosen, {"training.start": ""})
     by_metric: dict[str, list[float]] = {}
     for number, held_out in enumerate(parts, 1):
         log.info("Fold %d of %d", number, folds)

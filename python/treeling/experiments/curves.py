@@ -68,12 +68,10 @@ def differences(
     baseline: StrPath, other: StrPath, treebanks: Paths, *, metric: str = "UAS"
 ) -> dict[str, float]:
     """The other model's score less the baseline's, on each file or each test file of a folder."""
-    from treeling.training.data import treebank_files, treebank_names
+    from treeling.recipes import load_recipe
+    from treeling.training.data import read_annotated
 
-    files = treebank_files(treebanks, "test")
-    gold = dict(
-        zip(treebank_names(files), ([*treeling.corpus.read(f)] for f in files), strict=True)
-    )
+    gold = read_annotated(load_recipe(), None, watch=treebanks, lenient=True).watched
     for name, sentences in gold.items():
         if metric not in (known := treeling.evaluate(sentences, sentences, partial=True)):
             raise InputError(f"{name}: has no {metric}. Choose among {', '.join(known)}.")

@@ -3,7 +3,6 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
 from typing import Self
 
 from treeling.corpus import Sentence
@@ -15,6 +14,8 @@ from treeling.translit import normalize
 BLANK = "_"
 ROOT_RELATION = "root"
 UNKNOWN_RELATION = "dep"
+# So that raw text does not crowd annotated words out of the spelling features.
+ANNOTATED_WEIGHT = 10
 
 Label = str | LemmaRule
 
@@ -49,6 +50,12 @@ class Vocabulary(Strict):
     spelling: tuple[str, ...]
     labels: dict[Column, tuple[Label, ...]]
     has_trees: bool
+    # Without a UPOS column, a starting model's tags still feed the context layer.
+    hidden_tags: tuple[Label, ...] = ()
+
+    @property
+    def guessed_tags(self) -> tuple[Label, ...]:
+        return self.labels.get("upos", self.hidden_tags)
 
     @classmethod
     def collect(
@@ -65,9 +72,10 @@ class Vocabulary(Strict):
             seen["lemmas"][COPY] += 1  # so that some rule fits every form
         if "deprels" in seen and not recipe.heads.subtypes:
             seen["deprels"] = Counter(universal(str(each)) for each in seen["deprels"].elements())
-        words = Counter(
-            word for sentence in chain(sentences, raw) for word in normalize(sentence.forms)
-        )
+        words = Counter(word for sentence in raw for word in normalize(sentence.forms))
+        for sentence in sentences:
+            for word in normalize(sentence.forms):
+                words[word] += ANNOTATED_WEIGHT
         features: Counter[str] = Counter()
         for word, count in words.items():
             features.update(dict.fromkeys(spelling_features(word), count))

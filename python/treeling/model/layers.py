@@ -93,7 +93,8 @@ class VectorReader(nn.Module):
         self.spread.copy_(spread.clamp(min=0.01))
 
     def standardise(self, vectors: Tensor) -> Tensor:
-        return self.dropout((vectors - self.mean).div_(self.spread))
+        states: Tensor = self.dropout((vectors - self.mean).div_(self.spread))
+        return states
 
     def forward(self, states: Tensor, task: str) -> Tensor:
         """From `standardise`'s result to [words, size]."""

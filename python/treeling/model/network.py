@@ -59,9 +59,9 @@ class Network(nn.Module):
         if recipe.spelling.size:
             self.spelling_reader = SpellingReader(len(vocabulary.spelling), recipe.spelling)
         # With few trees, syntax is far easier to learn over tags than over words.
-        if recipe.context.tag_size and "upos" in n_labels:
-            self.guess_tag = nn.Linear(size, n_labels["upos"])
-            self.embed_tag = nn.Parameter(torch.randn(n_labels["upos"], recipe.context.tag_size))
+        if recipe.context.tag_size and (n_tags := len(vocabulary.guessed_tags)):
+            self.guess_tag = nn.Linear(size, n_tags)
+            self.embed_tag = nn.Parameter(torch.randn(n_tags, recipe.context.tag_size))
             size += recipe.context.tag_size
         if recipe.context.layers:
             self.context = Context(size, recipe.context)
@@ -82,7 +82,7 @@ class Network(nn.Module):
         """The training loss per word. Masked cells add nothing."""
         read = self._reader(batch)
         scores = self._tag(read, batch)
-        if self.guess_tag:
+        if self.guess_tag and "upos" in scores:
             scores[GUESS] = read("upos")[1]
         if self.arcs:
             reading = read(TREES)[0]

@@ -105,13 +105,11 @@ class Checkpoints:
     def stage(self, name: str, job: Job) -> Checkpoint:
         if self._is_stale:  # only now, when the new run is sure to start
             self.clear()
-        path = self.folder / f"{name}.stage"
-        if 0 < processes.add_up([path.exists()])[0] < processes.count():
-            raise InputError(
-                f"{path}: only some of the processes see it. "
-                "Put the output on a file system that all the machines share."
-            )
-        return Checkpoint(path, job)
+        mine = {key: value for key, value in job.items() if key != "encoder"}  # which has paths
+        theirs = processes.on_first(lambda: mine)
+        if processes.add_up([mine != theirs])[0]:
+            raise InputError("the processes differ in data or settings. Give all the same files.")
+        return Checkpoint(self.folder / f"{name}.stage", job)
 
     def clear(self) -> None:
         processes.on_first(self._remove_stages)
@@ -174,6 +172,8 @@ def locked(output: Path) -> Iterator[None]:
 
     processes.on_first(acquire)
     try:
+        if processes.add_up([not Path(lock.lock_file).exists()])[0]:
+            raise InputError(f"{output}: not all machines see it. Put it on a shared file system.")
         yield
     finally:
         if lock.is_locked:

@@ -9,16 +9,16 @@ from itertools import chain
 from pathlib import Path
 
 from treeling import corpus
-from treeling.corpus import Sentence
+from treeling.corpus import CONLLU_NAME, Sentence
 from treeling.errors import InputError
-from treeling.files import Paths, StrPath, as_list, display_name
+from treeling.files import Paths, StrPath, as_list, display_name, files_under
 from treeling.model.folder import Origin
 from treeling.model.labels import BLANK, is_annotated
 from treeling.progress import log
 from treeling.recipes import Recipe
 from treeling.training.vectors import KnownVectors
 
-_PART = re.compile(r"(?:^|[-_.])(train|dev|test)(?:-\w+)?\.conllu$")
+_PART = re.compile(r"(?:^|[-_.])(train|dev|test)(?:-\w+)?\.conllu")
 
 
 @dataclass
@@ -89,9 +89,11 @@ def treebank_files(paths: Paths, part: str) -> list[StrPath]:
         if not Path(path).is_dir():
             files.append(path)
             continue
-        inside = sorted(file for file in Path(path).rglob("*.conllu") if file.name[0] != ".")
+        inside = [file for file in files_under(path) if CONLLU_NAME.search(file.name)]
         parts = {file: match[1] for file in inside if (match := _PART.search(file.name))}
         wanted = [file for file in parts if parts[file] == part] if parts else inside
+        for file in (file for file in inside if parts and file not in parts):
+            log.info("%s: leaving it out, as it is no train, dev or test file of the release", file)
         if not wanted:
             kind = f"*-{part}.conllu" if parts else ".conllu"
             raise InputError(f"{path}: has no {kind} file. Name the files themselves.")
@@ -101,7 +103,7 @@ def treebank_files(paths: Paths, part: str) -> list[StrPath]:
 
 def treebank_names(paths: Sequence[StrPath]) -> list[str]:
     """Such as `br_keb`; or the paths themselves, if such names would be ambiguous."""
-    names = [Path(path).name.removesuffix(".conllu").removesuffix("-ud-test") for path in paths]
+    names = [CONLLU_NAME.sub("", Path(path).name).removesuffix("-ud-test") for path in paths]
     return names if len({*names, "dev"}) > len(names) else [*map(display_name, paths)]
 
 

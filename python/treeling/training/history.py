@@ -32,17 +32,32 @@ class Examiner:
             "epoch": round(before["epoch"] + plan.epochs_at(progress.step), 2),
             "step": before["step"] + progress.step,
         }
-        total = None
-        for name, gold in self.treebanks.items():
-            parsed = [sentence for sentence, _ in self.parser.analyse_all(gold, with_arcs=False)]
-            scores = scoring.evaluate(gold, parsed, partial=True)
-            shown = {metric: scores[metric] for metric in METRICS if metric in scores}
-            log.info("%s: %s", name, "  ".join(f"{m} {score:.1f}" for m, score in shown.items()))
-            rounded = {metric: round(score, 2) for metric, score in shown.items()}
-            progress.history.append(when | {"treebank": name} | rounded)
-            if name == DEV:
-                total = sum(shown.values())
+        total = self._enter(when, progress.history)
         self.write(progress.history)
+        return total
+
+    def scores(self, name: str) -> dict[str, float]:
+        gold = self.treebanks[name]
+        parsed = [sentence for sentence, _ in self.parser.analyse_all(gold, with_arcs=False)]
+        scores = scoring.evaluate(gold, parsed, partial=True)
+        return {metric: scores[metric] for metric in METRICS if metric in scores}
+
+    def end_training(self) -> float:
+        """For weights that changed after the last step: their scores take that step's place."""
+        when = {key: self.earlier[-1][key] for key in ("epoch", "step")}
+        del self.earlier[-len(self.treebanks) :]
+        total = self._enter(when, self.earlier)
+        self.write()
+        return total or 0
+
+    def _enter(self, when: dict[str, Any], history: list[dict[str, Any]]) -> float | None:
+        total = None
+        for name in self.treebanks:
+            scores = self.scores(name)
+            log.info("%s: %s", name, "  ".join(f"{m} {score:.1f}" for m, score in scores.items()))
+            history.append(when | {"treebank": name} | {m: round(s, 2) for m, s in scores.items()})
+            if name == DEV:
+                total = sum(scores.values())
         return total
 
     def end_round(self, history: list[dict[str, Any]]) -> None:

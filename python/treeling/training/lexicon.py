@@ -30,16 +30,23 @@ def feature_vectors(
     for own, count in zip(spelled, [*counts.values(), len(sentences)], strict=True):
         frequencies.update(dict.fromkeys(own, count))
     contexts = [f for f, _ in frequencies.most_common() if not f.startswith(("prefix", "length"))]
-    as_context = _incidence(spelled, contexts[:N_CONTEXTS]).to_dense()  # [word, context]
     edge = len(numbers)
     text = torch.tensor([edge, *chain(*([*map(numbers.get, s), edge] for s in sentences))])
     pairs = torch.stack([text[:-1], text[1:]])
     follows = _sparse(pairs, (edge + 1, edge + 1))
-    as_feature = _incidence(spelled, features).t()  # [feature, word]
-    sides = follows.t() @ as_context, follows @ as_context
-    together = torch.cat([as_feature @ side for side in sides], 1).sqrt_()
-    scaled = together / together.sum(1, keepdim=True).clamp(min=1).sqrt()
-    scaled /= together.sum(0).clamp(min=1).sqrt()
+    as_feature = _incidence(spelled, features).t().coalesce()  # [feature, word]
+    as_context = _incidence(spelled, contexts[:N_CONTEXTS])  # [word, context]
+    # A few contexts at a time, since all of them for every word would take gigabytes.
+    blocks = (
+        as_context.index_select(1, at).to_dense()
+        for at in torch.arange(as_context.size(1)).split(50)
+    )
+    sides = (follows.t().coalesce(), follows)
+    scaled = torch.cat(
+        [as_feature @ (side @ block) for block in blocks for side in sides], 1
+    ).sqrt_()
+    by_feature, by_context = scaled.sum(1, keepdim=True), scaled.sum(0)
+    scaled.div_(by_feature.clamp(min=1).sqrt()).div_(by_context.clamp(min=1).sqrt())
     seen = torch.tensor([frequencies[feature] for feature in features])
     # Each kind has dimensions of its own, so that each can be trusted to its own degree.
     vectors = torch.zeros(len(features), len(LEXICAL_KINDS), size)

@@ -1,21 +1,26 @@
 """Starting from a trained model: the starter that ships with Treeling, or any other."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
+from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.model import folder
 from treeling.model.labels import Label, Vocabulary, universal
-from treeling.model.network import Network
+from treeling.model.network import Network, open_encoder
 from treeling.model.spelling import is_lexical
 from treeling.model.weights import is_same_signature, take_prefixed
 from treeling.progress import log
+from treeling.rawtext import fingerprint, sentence_key
 from treeling.recipes import Recipe, flatten
+from treeling.recipes.settings import Column
 from treeling.training.data import digest
 
 if TYPE_CHECKING:
@@ -32,16 +37,11 @@ SAME_SCHEME = 0.75
 SPELLING = "spelling_reader.embed.weight"
 # What the starter knows of other languages' words and affixes mostly misleads in a new one.
 FOREIGN_WORD_SHARE = 0.2
-# The tensors that have a row for each label, by column. A tagger's are found by its name.
-BY_LABEL = {
-    "guess_tag.weight": "upos",
-    "guess_tag.bias": "upos",
-    "embed_tag": "upos",
-    "relations.linear.weight": "deprels",
-    "relations.linear.bias": "deprels",
-    "relations.bilinear": "deprels",
-    "relations.by_offset.weight": "deprels",
-}
+# The tensors, beside a tagger's, that have a row for each label.
+BY_TAG = ("guess_tag.weight", "guess_tag.bias", "embed_tag")
+BY_RELATION = ("relations.linear.weight", "relations.linear.bias")
+ACROSS_BY_RELATION = ("relations.bilinear", "relations.by_offset.weight")
+SEEN_SENTENCES = folder.STARTER / "sentences.npy"
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Start:
     identity: str
 
     @classmethod
-    def find(cls, recipe: Recipe, encoder: "WordEncoder | None") -> Self | None:
+    def find(cls, recipe: Recipe, encoder: "WordEncoder | None", new: Vocabulary) -> Self | None:
         """The model that `training.start` names. Only the starter may quietly not fit."""
         name = recipe.training.start
         if not name:
@@ -61,7 +61,9 @@ class Start:
         take_prefixed(folder.ADAPTATION, tensors)
         ours, theirs = (dict(flatten(each.model_dump())) for each in (recipe, manifest.recipe))
         misfits = [key for key in SHAPING if ours[key] != theirs[key]]
-        if encoder and not _has_base(encoder, manifest.recipe, signature):
+        if recipe.context.tag_size and new.guessed_tags and not manifest.vocabulary.guessed_tags:
+            misfits.append("set of columns, without UPOS")
+        if encoder and not _has_base(encoder, manifest, signature):
             misfits = [f"encoder ({manifest.recipe.encoder.name})"]
         if not misfits:
             if name == "starter":
@@ -78,13 +80,15 @@ class Start:
     def grown(self, new: Vocabulary) -> Vocabulary:
         """The new columns only. Tags and relations that a few sentences lack stay possible."""
         labels = dict(new.labels)
-        for column in {"upos", "deprels"} & labels.keys():
+        for column in (column for column in labels if column in ("upos", "deprels")):
             known = self.vocabulary.labels.get(column, ())
             bases = {universal(str(label)) for label in labels[column]}
             if len(bases.intersection(known)) >= SAME_SCHEME * len(bases):
                 labels[column] = tuple(dict.fromkeys((*labels[column], *known)))
         spelling = tuple(dict.fromkeys((*new.spelling, *self.vocabulary.spelling)))
-        return new.model_copy(update={"labels": labels, "spelling": spelling})
+        hidden = () if "upos" in labels else self.vocabulary.guessed_tags
+        changes = {"labels": labels, "spelling": spelling, "hidden_tags": hidden}
+        return new.model_copy(update=changes)
 
     @torch.no_grad()
     def copy_into(self, network: Network) -> None:
@@ -93,20 +97,37 @@ class Start:
         for name, target in network.state_dict().items():
             if (source := self.tensors.get(name)) is None:
                 continue
-            part, _, rest = name.partition(".")
-            column = rest.partition(".")[0] if part == "taggers" else BY_LABEL.get(name)
             if name == SPELLING:
                 _copy_rows(target[1:], new.spelling, source[1:], old.spelling)
-            elif column and ".tail." not in name and ".head." not in name:
-                labels = [dict(each.labels)[column] for each in (new, old)]  # type: ignore[index]
-                if name in ("relations.bilinear", "relations.by_offset.weight"):
-                    target, source = (
-                        tensor.unflatten(1, (len(names), -1)).transpose(0, 1)
-                        for tensor, names in zip((target, source), labels, strict=True)
-                    )
-                _copy_rows(target, labels[0], source, labels[1], by_base=column == "deprels")
-            elif target.shape == source.shape:
+            elif name in BY_TAG:
+                _copy_rows(target, new.guessed_tags, source, old.guessed_tags)
+            elif name in (*BY_RELATION, *ACROSS_BY_RELATION):
+                wanted, known = new.labels["deprels"], old.labels["deprels"]
+                if name in ACROSS_BY_RELATION:
+                    target = target.unflatten(1, (len(wanted), -1)).transpose(0, 1)
+                    source = source.unflatten(1, (len(known), -1)).transpose(0, 1)
+                _copy_rows(target, wanted, source, known, by_base=True)
+            elif name.startswith("taggers."):
+                _, column, kind = name.split(".", 2)
+                wanted, known = (each.labels[cast(Column, column)] for each in (new, old))
+                if kind in ("weight", "bias"):
+                    _copy_rows(target, wanted, source, known)
+                elif wanted == known:  # an adaptive softmax has no row for each label
+                    target.copy_(source)
+            else:
                 target.copy_(source)
+
+
+def fingerprints(sentences: Iterable[Sentence]) -> NDArray[np.uint32]:
+    """Of the sentences that are too long to be alike by chance."""
+    keys = (sentence_key(sentence) for sentence in sentences if len(sentence) > 3)
+    return np.array([fingerprint(key) % 2**32 for key in keys], np.uint32)
+
+
+def starter_has_seen(sentences: Iterable[Sentence]) -> bool:
+    """Whether it learned so many of them that a score on them would be too high."""
+    own = fingerprints(sentences)
+    return bool(np.isin(own, np.load(SEEN_SENTENCES)).sum() > len(own) / 100)
 
 
 def _with_faint_words(rows: Tensor, vocabulary: Vocabulary) -> Tensor:
@@ -114,10 +135,13 @@ def _with_faint_words(rows: Tensor, vocabulary: Vocabulary) -> Tensor:
     return rows * torch.tensor([1.0, *shares])[:, None]
 
 
-def _has_base(encoder: "WordEncoder", recipe: Recipe, signature: Tensor | None) -> bool:
+def _has_base(encoder: "WordEncoder", start: folder.Manifest, signature: Tensor | None) -> bool:
     """By name, or by what it computes, so that a downloaded copy counts too."""
-    if encoder.source.base == recipe.encoder.name:
+    base, recipe = encoder.source.base, start.recipe
+    if base == recipe.encoder.name:
         return True
+    if not start.adaptation and (encoder.source.adaptation or encoder.scheme):
+        encoder = open_encoder(recipe.with_encoder(name=base)) or encoder
     return signature is not None and is_same_signature(encoder.signature(), signature)
 
 

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
 from treeling import processes
 from treeling.batching import cut_batches
@@ -15,6 +16,7 @@ from treeling.model.examples import Example
 from treeling.model.folder import Origin
 from treeling.model.labels import Vocabulary
 from treeling.model.network import PARTS, Network, open_encoder
+from treeling.model.weights import restore_weights
 from treeling.parser import Parser
 from treeling.progress import log
 from treeling.recipes import Recipe
@@ -25,7 +27,7 @@ from treeling.training.history import DEV, Examiner
 from treeling.training.lexicon import feature_vectors
 from treeling.training.loop import Step, Task, fit, seeded
 from treeling.training.plan import Plan, default_steps, udify_schedule
-from treeling.training.start import Start
+from treeling.training.start import Start, starter_has_seen
 from treeling.training.vectors import CachingParser, attach_vectors
 from treeling.translit import normalize
 
@@ -48,8 +50,8 @@ class Training:
         self.data, self.recipe, self.checkpoints = data, recipe, checkpoints
         with seeded(origin.seed):
             encoder = open_encoder(recipe)
-            start = Start.find(recipe, encoder)
             vocabulary = Vocabulary.collect(data.sentences, recipe, data.raw)
+            start = Start.find(recipe, encoder, vocabulary)
             self.network = Network(
                 recipe, start.grown(vocabulary) if start else vocabulary, encoder
             )
@@ -67,6 +69,11 @@ class Training:
             self._calibrate()
         self._add_hints()
         scored = ({DEV: data.dev} if data.dev else {}) | dict(data.watched)
+        for name, sentences in scored.items():
+            if start and recipe.training.start == "starter" and starter_has_seen(sentences):
+                log.warning(
+                    "warning: the starter model learned part of %s: it scores too high", name
+                )
         reader = CachingParser(self.parser, data.vectors)
         self.examiner = Examiner(reader, scored, history if data.watched else None)
         self.dev_score = -math.inf
@@ -112,10 +119,22 @@ class Training:
         stage = f"{script}-{name}" if name else script
         checkpoint = self.checkpoints.stage(stage, self.job) if self.checkpoints else None
         progress = fit(task, settings, seed, checkpoint)
-        self.parser.history += progress.history
         self.examiner.end_round(progress.history)
         self.dev_score = progress.best_score
         return plan
+
+    def end_with(self, *candidates: dict[str, Tensor]) -> None:
+        """Keep the weights that score best on dev, or else the first, and enter their scores."""
+
+        def dev_score(weights: dict[str, Tensor]) -> float:
+            restore_weights(self.network, weights)
+            return sum(self.examiner.scores(DEV).values())
+
+        restore_weights(
+            self.network, max(candidates, key=dev_score) if self.data.dev else candidates[0]
+        )
+        if self.examiner.treebanks:
+            self.dev_score = self.examiner.end_training()
 
     def _examples(self, sentences: Sequence[Sentence]) -> list[Example]:
         examples = [*map(self.parser.featurizer.labelled, sentences)]
@@ -166,6 +185,7 @@ def fit_parser(
     def fit_script(script: str) -> Training:
         training = Training(data, recipe.with_encoder(script=script), origin, checkpoints, history)
         rounds(training)
+        training.parser.history = training.examiner.earlier
         if training.network.spelling_reader:
             training.network.spelling_reader.absorb_hints()
         return training

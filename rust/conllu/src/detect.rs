@@ -11,6 +11,14 @@ pub(crate) fn looks_like_conllu(beginning: &str) -> bool {
     })
 }
 
+/// In a large corpus some line looks like anything, so there most lines must.
+pub(crate) fn is_mostly_conllu(beginning: &str) -> bool {
+    let lines = beginning.split(['\n', '\r']);
+    let rows = lines.filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let (alike, other): (Vec<_>, Vec<_>) = rows.partition(|line| looks_like_conllu(line));
+    looks_like_conllu(beginning) && alike.len() >= other.len()
+}
+
 /// A number, then many tabs, or blanks and tags between any likely separators.
 fn looks_like_row(line: &str) -> bool {
     if !line.starts_with(|c: char| c.is_ascii_digit()) {

@@ -1,6 +1,6 @@
 //! A stream of sentences from CoNLL-U or plain text.
 
-use crate::detect::looks_like_conllu;
+use crate::detect::{is_mostly_conllu, looks_like_conllu};
 use crate::parse::Block;
 use crate::repair::{is_blank, is_comment};
 use crate::sentence::comment_value;
@@ -37,7 +37,8 @@ impl Reader {
     pub fn new(mut source: Source, format: Format, lenient: bool) -> Result<Self, Error> {
         let beginning = source.peek()?;
         let is_conllu = match format {
-            Format::Auto | Format::Bulk => looks_like_conllu(beginning),
+            Format::Auto => looks_like_conllu(beginning),
+            Format::Bulk => is_mostly_conllu(beginning),
             format => format == Format::Conllu,
         };
         let state = if is_conllu {

@@ -5,11 +5,11 @@ import random
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from treeling import bigram, corpus, processes, scoring
-from treeling.augment.methods import Labeller, Method, with_comments
+from treeling.augment.methods import Anchor, Labeller, Method, with_comments
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.experiments.choices import choose, find_raw
@@ -112,7 +112,7 @@ class _Study:
         """Files are named after all that decides them, so that other runs can share the folder."""
         tests = (sentence for test in self.tests.values() for sentence in test)
         key = digest([self.data.origin(self.recipe, seed), *tests])[:8]
-        raw_key = digest(sentence for text in self.raw.values() for sentence in text)[:8]
+        raw_key = digest([ROWS, Anchor(), *chain(*self.raw.values())])[:8]
         base = self.folder / f"baseline-{seed}-{key}"
         teacher = cache(lambda: self._train(self.data, seed, base))
 
@@ -120,19 +120,23 @@ class _Study:
         def analysed(code: str) -> tuple[list[Analysis], list[Analysis]]:
             """The raw text and the test set."""
             test = self.tests[paper.TREEBANKS[code]]
-            return teacher().analyse_all(self.raw[code]), teacher().analyse_all(test)
+            analyse = partial(teacher().analyse_all, with_arcs="anchored" in methods)
+            return analyse(self.raw[code]), analyse(test)
 
         def measure(row: str, place: Path) -> list[Result]:
             log.info("Run %d: %s", seed + 1, row)
             if row == "baseline":
                 return self._score(teacher(), row, seed, {})
             labeller = Labeller(teacher(), *ROWS[row], seed)
-            made = [
-                with_comments(tree, f"{code}-{number}", labeller.method)
-                for code in self.raw
-                for number, tree in enumerate(labeller.trees(analysed(code)[0].copy), 1)
-            ]
-            processes.on_first(lambda: corpus.write(made, f"{place}.conllu"))
+            treebank = Path(f"{place}.conllu")
+            if not processes.on_first(treebank.exists):
+                artificial = [
+                    with_comments(tree, f"{code}-{number}", labeller.method)
+                    for code in self.raw
+                    for number, tree in enumerate(labeller.trees(analysed(code)[0].copy), 1)
+                ]
+                processes.on_first(lambda: corpus.write(artificial, treebank))
+            made = [*corpus.read(treebank)]
             trees = {
                 paper.TREEBANKS[code]: self._tree_uas(labeller, code, *analysed(code))
                 for code in self.raw
@@ -160,7 +164,9 @@ class _Study:
     ) -> list[Result]:
         results = []
         for name, gold in self.tests.items():
-            scores = scoring.evaluate(gold, [parsed for parsed, _ in parser.analyse_all(gold)])
+            scores = scoring.evaluate(
+                gold, [parsed for parsed, _ in parser.analyse_all(gold, with_arcs=False)]
+            )
             scores |= {TREES: trees[name]} if name in trees else {}
             results.append(Result(row, seed, name, sum(map(len, gold)), scores))
         return results
@@ -169,7 +175,7 @@ class _Study:
         self, labeller: Labeller, code: str, raw: list[Analysis], test: list[Analysis]
     ) -> float:
         """Raw text has no gold trees, so the test set's words join it, for this figure alone."""
-        heads = labeller.heads([*raw, *test])[len(raw) :]
+        heads = islice(labeller.heads([*raw, *test]), len(raw), None)
         redrawn = map(bigram.with_heads, (sentence for sentence, _ in test), heads)
         return scoring.evaluate(self.tests[paper.TREEBANKS[code]], redrawn)["UAS"]
 

@@ -80,15 +80,17 @@ class Int8Layer:
         self._widen = Int8Linear(layer.intermediate.dense)
         self._narrow = Int8Linear(layer.output.dense)
         self._activate: Callable[[Tensor], Tensor] = layer.intermediate.intermediate_act_fn
-        self._norms = layer.attention.output.LayerNorm, layer.output.LayerNorm
+        self._norms: list[Callable[[Tensor], Tensor]] = [
+            layer.attention.output.LayerNorm,
+            layer.output.LayerNorm,
+        ]
 
     def __call__(self, states: Tensor, shapes: list[tuple[int, int]]) -> Tensor:
         """`states` is [pieces, size]: runs of equally long rows, each of a shape (rows, length)."""
         runs = self._project(states).split([rows * length for rows, length in shapes])
         attended = torch.cat([*map(self._attend, runs, shapes)])
         states = self._norms[0](self._merge(attended).add_(states))
-        states = self._norms[1](self._narrow(self._activate(self._widen(states))).add_(states))
-        return states
+        return self._norms[1](self._narrow(self._activate(self._widen(states))).add_(states))
 
     def _attend(self, projected: Tensor, shape: tuple[int, int]) -> Tensor:
         query, key, value = projected.view(*shape, 3, self._n_heads, -1).permute(2, 0, 3, 1, 4)
