@@ -10,9 +10,11 @@ import tiny
 import treeling
 from support import run_cli, violations
 from treeling import corpus
+from treeling.augment.selftraining import read_raw
 from treeling.model.layers import SpellingReader
 from treeling.recipes import load_recipe
 from treeling.training.checkpoint import Checkpoint
+from treeling.training.history import METRICS
 from treeling.training.lexicon import feature_vectors
 
 RAW = {"raw.labelled_words": 500, "raw.vector_size": 4, "raw.steps": 6}
@@ -51,7 +53,9 @@ def test_the_model_knows_the_raw_words_and_no_encoder_is_made(train, raw, tmp_pa
     assert list(map(str, loaded.annotate(text))) == list(map(str, trained.annotate(text)))
 
 
-def test_a_run_stopped_in_its_second_round_resumes_exactly(train, raw, tmp_path, monkeypatch):
+def test_a_run_stopped_in_its_second_round_resumes_exactly(
+    train, raw, tmp_path, monkeypatch, caplog
+):
     def save_and_stop(self, model, optimizer, progress):
         save(self, model, optimizer, progress)
         if self.path.stem == "original-mixed" and progress.step == 2:
@@ -64,8 +68,27 @@ def test_a_run_stopped_in_its_second_round_resumes_exactly(train, raw, tmp_path,
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Checkpoint, "save", save_and_stop)
         train(output=tmp_path / "model", **options)
+    caplog.set_level("INFO", "treeling")
     resumed = train(output=tmp_path / "model", resume=True, **options)
+    assert "Resuming at step 2" in caplog.messages
     assert resumed.identity() == train(**options).identity()
+
+
+def test_with_dev_no_round_beats_the_result_and_dev_is_kept_out(train, raw, tmp_path, caplog):
+    caplog.set_level("INFO", "treeling")
+    parser = train(raw=[raw, tiny.TEST], dev=tiny.TEST, settings=RAW)
+    assert any(f"{len(list(corpus.read(tiny.TEST)))} excluded" in line for line in caplog.messages)
+    totals = [sum(row[metric] for metric in METRICS) for row in parser.history]
+    scores = treeling.evaluate(tiny.TEST, parser.annotate(corpus.read(tiny.TEST)), partial=True)
+    assert sum(scores[metric] for metric in METRICS) == pytest.approx(totals[-1], abs=0.1)
+    assert totals[-1] >= max(totals[:10])
+
+
+def test_every_raw_file_has_its_share_of_the_limit(raw, tmp_path):
+    (tmp_path / "own.txt").write_text("Малък собствен текст.", "utf-8")
+    sentences = read_raw([raw, tmp_path / "own.txt"], 100, ())
+    assert ["Малък", "собствен", "текст", "."] in [sentence.forms for sentence in sentences]
+    assert 100 <= sum(map(len, sentences)) < 120
 
 
 def test_the_time_budget_ends_the_second_round(train, raw):

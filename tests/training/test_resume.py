@@ -142,7 +142,7 @@ def test_the_cache_saves_work_and_never_changes_a_result(train, tmp_path, monkey
 
 def test_the_cache_tells_encoders_apart_and_keeps_its_bound(train, tmp_path, monkeypatch):
     monkeypatch.setenv("TREELING_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(vectors, "MAX_CACHE_BYTES", 60_000)
+    monkeypatch.setenv("TREELING_CACHE_GB", str(60_000 / 2**30))
     seen = set()
     for seed in range(4):
         train(encoder=tiny.make_encoder(tmp_path / "encoder", seed=seed))

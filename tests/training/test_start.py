@@ -1,13 +1,16 @@
 """Training that starts from a model: the starter, or the user's own."""
 
+import numpy as np
 import pytest
 
 import tiny
 import treeling
-from support import run_cli, violations, with_cells
+from support import benchmark_data, run_cli, violations, with_cells
 from treeling import corpus
+from treeling.experiments import crossval
 from treeling.model.folder import MODEL, STARTER
 from treeling.recipes import load_recipe
+from treeling.training import start
 
 STILL = {"training.steps": 1, "training.learning_rate": 1e-9}
 
@@ -66,13 +69,34 @@ def test_a_new_subtype_starts_as_its_relation(train, model, tmp_path):
     assert by_label[:, new].allclose(by_label[:, old], atol=1e-6)
 
 
-def test_a_treebank_in_another_scheme_gets_its_own_labels_only(train, model, tmp_path):
-    def rename(cells):
-        cells[7] = cells[7] if cells[7] == "root" else f"my{cells[7]}"
+def test_trees_without_tags_keep_all_that_the_start_knows(train, parser, model, tmp_path):
+    untagged = changed(tmp_path / "t.conllu", lambda cells: cells.__setitem__(3, "_"))
+    train(untagged, tmp_path / "again", settings=STILL | {"training.start": str(model)})
+    gold = list(corpus.read(tiny.TRAIN))
+    ours, theirs = (
+        list(each.annotate(gold)) for each in (treeling.load(tmp_path / "again"), parser)
+    )
+    assert [(s.heads, s.deprels) for s in ours] == [(s.heads, s.deprels) for s in theirs]
+    assert set(ours[0].upos) == {"_"}
 
-    settings = STILL | {"training.start": str(model)}
-    network = train(changed(tmp_path / "t.conllu", rename), settings=settings).network
-    assert all(label.startswith("my") for label in network.vocabulary.labels["deprels"])
+
+def test_crossval_never_starts_from_a_model_that_saw_the_folds(tmp_path, monkeypatch):
+    def note_start(data, recipe, origin):
+        raise LookupError(recipe.training.start or "scratch")
+
+    monkeypatch.setattr(crossval, "fit_parser", note_start)
+    with pytest.raises(LookupError, match="starter"):
+        treeling.crossval(tiny.TRAIN)
+    np.save(tmp_path / "seen.npy", start.fingerprints(corpus.read(tiny.TRAIN)))
+    monkeypatch.setattr(start, "SEEN_SENTENCES", tmp_path / "seen.npy")
+    with pytest.raises(LookupError, match="scratch"):
+        treeling.crossval(tiny.TRAIN)
+
+
+def test_the_starter_lists_its_sources_and_no_benchmark_language():
+    data = benchmark_data()
+    assert start.starter_has_seen(corpus.read(data / "sources" / "wo_wtb.conllu"))
+    assert not start.starter_has_seen(corpus.read(data / "splits" / "ug" / "0" / "test.conllu"))
 
 
 def test_a_named_start_that_does_not_fit_is_refused(train, model):

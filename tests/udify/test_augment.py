@@ -9,7 +9,7 @@ import tiny
 import treeling
 from support import assert_refused, run_cli, violations
 from treeling import bigram, corpus
-from treeling.augment import Anchor, augment, shards
+from treeling.augment import Anchor, augment, languages_in, methods, shards
 from treeling.parser import Parser
 
 METHODS = ["self", "unsup", "anchored"]
@@ -160,3 +160,40 @@ def test_lines_end_sentences_unless_the_text_is_wrapped(made, tmp_path):
     lines = ["Заглавие", "куче спи", "котка спи", prose[0]]
     (tmp_path / "lines").write_text("\n".join(lines), "utf-16")
     assert texts(made(tmp_path / "lines", method="self", sentences=0)) == lines
+
+
+def test_a_text_file_of_unpunctuated_lines_is_excluded_line_by_line(made, tmp_path):
+    (tmp_path / "held").mkdir()
+    (tmp_path / "held" / "test.txt").write_text("куче спи\nкотка спи\n", "utf-8")
+    (tmp_path / "text").write_text("котка спи\nптица пее\nкуче спи\n", "utf-8")
+    assert texts(made(tmp_path / "text", exclude=tmp_path / "held")) == ["птица пее"]
+
+
+def test_a_line_that_looks_like_a_row_does_not_make_text_a_treebank(made, raw, tmp_path):
+    (tmp_path / "text").write_bytes(b"1\t2\t3\t4\t5\t6\n" + raw.read_bytes())
+    assert len(made(tmp_path / "text", sentences=40)) == 40
+
+
+def test_languages_are_named_by_files_and_folders(tmp_path):
+    for name in ("corpus/br.txt.gz", "corpus/fo/wiki_00", "wiki/AA/wiki_00"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    names = {
+        "corpus": ["br", "fo"],
+        "corpus/fo": ["fo"],
+        "corpus/fo/wiki_00": ["fo"],
+        "wiki": ["wiki"],
+    }
+    for path, languages in names.items():
+        assert [language for language, _ in languages_in(tmp_path / path)] == languages
+
+
+def test_anchored_keeps_the_candidates_most_agreed_on(made, raw, monkeypatch):
+    def changed(candidates):
+        sample = made(raw, sentences=40, anchor=Anchor(strength=0.2, candidates=candidates))
+        return sum(sentence.heads != own[corpus.text_of(sentence)] for sentence in sample)
+
+    own = {corpus.text_of(s): s.heads for s in made(raw, method="self", sentences=0)}
+    assert changed(3) < changed(1)
+    monkeypatch.setattr(methods, "ANCHORED_ARCS", 3000)
+    assert texts(made(raw, sentences=0)) == list(own)

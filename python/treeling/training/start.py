@@ -32,8 +32,6 @@ SHAPING = (
     *("spelling.size", "context.layers", "context.size", "context.tag_size"),
     *("heads.arc_size", "heads.relation_size", "heads.root", "heads.distances", "heads.style"),
 )
-# With fewer of its labels known to the model, a treebank follows another scheme than the model.
-SAME_SCHEME = 0.75
 SPELLING = "spelling_reader.embed.weight"
 # What the starter knows of other languages' words and affixes mostly misleads in a new one.
 FOREIGN_WORD_SHARE = 0.2
@@ -82,9 +80,7 @@ class Start:
         labels = dict(new.labels)
         for column in (column for column in labels if column in ("upos", "deprels")):
             known = self.vocabulary.labels.get(column, ())
-            bases = {universal(str(label)) for label in labels[column]}
-            if len(bases.intersection(known)) >= SAME_SCHEME * len(bases):
-                labels[column] = tuple(dict.fromkeys((*labels[column], *known)))
+            labels[column] = tuple(dict.fromkeys((*labels[column], *known)))
         spelling = tuple(dict.fromkeys((*new.spelling, *self.vocabulary.spelling)))
         hidden = () if "upos" in labels else self.vocabulary.guessed_tags
         changes = {"labels": labels, "spelling": spelling, "hidden_tags": hidden}
