@@ -9,7 +9,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from io import BufferedReader
 from pathlib import Path
@@ -88,6 +88,16 @@ def scratch_beside(target: Path) -> Iterator[Path]:
         raise InputError(message) from error
     with scratch as folder:
         yield Path(folder)
+
+
+def remove_work(folder: Path, suffix: str) -> None:
+    """Remove such files, the half-written ones too, and then the folder if that empties it."""
+    for path in folder.glob(f"*{suffix}"):
+        path.unlink()
+    for half_written in folder.glob(f".*{suffix}.*"):
+        shutil.rmtree(half_written)
+    with suppress(OSError):  # absent, or it holds something that is not ours
+        folder.rmdir()
 
 
 @contextmanager

@@ -184,6 +184,7 @@ def test_languages_are_named_by_files_and_folders(tmp_path):
         "corpus/fo/wiki_00": ["fo"],
         "wiki": ["wiki"],
     }
+    names["bob/breton.txt"] = ["breton"]
     for path, languages in names.items():
         assert [language for language, _ in languages_in(tmp_path / path)] == languages
 

@@ -1,8 +1,6 @@
 """An artificial treebank from raw text: parse, learn a bigram model, decode, merge and sample."""
 
 import json
-import os
-import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -12,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from treeling import corpus, processes
+from treeling.augment.languages import files_by_language, languages_in
 from treeling.augment.methods import Anchor, Labeller, Method, with_comments
 from treeling.augment.shards import Shards
 from treeling.corpus import Format, Sentence
@@ -30,11 +29,10 @@ from treeling.progress import log
 from treeling.rawtext import Sieve, Tally, read_excluded, text_files
 from treeling.training.checkpoint import locked
 
-__all__ = ["Anchor", "Summary", "augment"]
+__all__ = ["Anchor", "Summary", "augment", "languages_in"]
 
 DEFAULT_METHOD: Method = "anchored"
 DEFAULT_SENTENCES = 300
-_CODE = re.compile(r"(?!raw|tmp|txt|src|out|dev|new|old|all)[a-z]{2,3}([_-][A-Z][A-Za-z]+)?")
 
 
 class Summary(NamedTuple):
@@ -70,7 +68,7 @@ def augment(
         raise InputError(f"{sentences} sentences cannot be written. Give 0 for all of them.")
     if read is not None and read < 1:
         raise InputError(f"{read} sentences cannot be read. Give 1 or more, or leave it out.")
-    languages = _by_language(raw)
+    languages = files_by_language(raw)
     inputs = [file for path in as_list(exclude) for file in text_files(path)]
     inputs += (file for files in languages.values() for file in files)
     _check_files(inputs, [path for path in (output, summary) if path and path != "-"])
@@ -116,37 +114,6 @@ def _write(
     corpus.write(labelled(), output)
     shards.clear()
     return written
-
-
-def _by_language(raw: Paths | Mapping[str, Paths]) -> dict[str, list[StrPath]]:
-    if isinstance(raw, Mapping):
-        named = [(language, path) for language, paths in raw.items() for path in as_list(paths)]
-    else:
-        named = [pair for path in as_list(raw) for pair in languages_in(path)]
-    if not named:
-        raise InputError("there is no raw text. Name at least one file.")
-    languages: dict[str, list[StrPath]] = {}
-    for language, path in named:
-        # It becomes part of sent_id, which has no spaces or slashes.
-        languages.setdefault(re.sub(r"[^\w-]", "_", language), []).extend(text_files(path))
-    return languages
-
-
-def languages_in(path: StrPath) -> list[tuple[str, StrPath]]:
-    """A name up to its first dot is the language, unless a code lies just below or above it."""
-    if path == "-":
-        return [("text", path)]
-
-    def stem(place: Path) -> str:
-        return place.name.partition(".")[0]
-
-    place = Path(os.path.abspath(path))  # noqa: PTH100 (a link's own name counts)
-    if place.is_dir():
-        inside = sorted(entry for entry in place.glob("[!.]*") if _CODE.fullmatch(stem(entry)))
-        if inside and len(inside) == len([*place.glob("[!.]*")]):
-            return [(stem(entry), Path(path, entry.name)) for entry in inside]
-    is_part = not _CODE.fullmatch(stem(place)) and _CODE.fullmatch(place.parent.name)
-    return [(place.parent.name if is_part else stem(place) or "text", path)]
 
 
 def _check_files(inputs: Sequence[StrPath], outputs: Sequence[StrPath]) -> None:

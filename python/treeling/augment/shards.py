@@ -5,10 +5,8 @@ left is either right or never looked at.
 """
 
 import io
-import shutil
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +14,7 @@ import numpy as np
 from treeling import corpus, processes
 from treeling.batching import cut_chunks
 from treeling.corpus import Sentence
-from treeling.files import open_output
+from treeling.files import open_output, remove_work
 from treeling.parser import Analysis, Parser
 from treeling.progress import log, progress_bar
 from treeling.training.data import digest
@@ -54,12 +52,7 @@ class Shards:
                 yield Analysis(sentence, own)
 
     def clear(self) -> None:
-        for path in self.folder.glob("*.shard"):
-            path.unlink()
-        for half_written in self.folder.glob(".*.shard.*"):
-            shutil.rmtree(half_written)
-        with suppress(OSError):  # absent, or it holds something that is not ours
-            self.folder.rmdir()
+        remove_work(self.folder, ".shard")
 
     def _write(self, chunk: list[Sentence]) -> tuple[Path, int, bool]:
         path = self.folder / f"{digest([self._identity, *chunk])[:32]}.shard"

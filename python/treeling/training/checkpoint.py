@@ -1,9 +1,8 @@
 """The state of an unfinished run: one safetensors file for each stage, replaced whole."""
 
 import json
-import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,7 +14,7 @@ from torch import Tensor, nn
 
 from treeling import processes
 from treeling.errors import InputError
-from treeling.files import open_output
+from treeling.files import open_output, remove_work
 from treeling.model.storage import FolderFormat
 from treeling.model.weights import restore_weights, take_prefixed, trained_weights, with_prefix
 from treeling.recipes import Recipe, flatten
@@ -112,16 +111,8 @@ class Checkpoints:
         return Checkpoint(self.folder / f"{name}.stage", job)
 
     def clear(self) -> None:
-        processes.on_first(self._remove_stages)
+        processes.on_first(lambda: remove_work(self.folder, ".stage"))
         self._is_stale = False
-
-    def _remove_stages(self) -> None:
-        for path in self.folder.glob("*.stage"):
-            path.unlink()
-        for half_written in self.folder.glob(".*.stage.*"):
-            shutil.rmtree(half_written)
-        with suppress(OSError):  # absent, or it holds something that is not ours
-            self.folder.rmdir()
 
 
 @contextmanager

@@ -1,0 +1,44 @@
+"""Telling the language of raw text from the names of its files."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from treeling.errors import InputError
+from treeling.files import Paths, StrPath, as_list
+from treeling.rawtext import text_files
+
+_CODE = re.compile(r"[a-z]{2,3}([_-][A-Z][A-Za-z]+)?")
+_NUMBERED_PART = re.compile(r"(wiki|part|shard)?[-_]?\d+")
+
+
+def files_by_language(raw: Paths | Mapping[str, Paths]) -> dict[str, list[StrPath]]:
+    if isinstance(raw, Mapping):
+        named = [(language, path) for language, paths in raw.items() for path in as_list(paths)]
+    else:
+        named = [pair for path in as_list(raw) for pair in languages_in(path)]
+    if not named:
+        raise InputError("there is no raw text. Name at least one file.")
+    languages: dict[str, list[StrPath]] = {}
+    for language, path in named:
+        # It becomes part of sent_id, which has no spaces or slashes.
+        languages.setdefault(re.sub(r"[^\w-]", "_", language), []).extend(text_files(path))
+    return languages
+
+
+def languages_in(path: StrPath) -> list[tuple[str, StrPath]]:
+    """A name up to its first dot is the language, but for a folder of codes and a code's parts."""
+    if path == "-":
+        return [("text", path)]
+
+    def stem(place: Path) -> str:
+        return place.name.partition(".")[0]
+
+    place = Path(os.path.abspath(path))  # noqa: PTH100 (a link's own name counts)
+    if place.is_dir():
+        inside = sorted(entry for entry in place.glob("[!.]*") if _CODE.fullmatch(stem(entry)))
+        if inside and len(inside) == len([*place.glob("[!.]*")]):
+            return [(stem(entry), Path(path, entry.name)) for entry in inside]
+    is_part = _NUMBERED_PART.fullmatch(stem(place)) and _CODE.fullmatch(place.parent.name)
+    return [(place.parent.name if is_part else stem(place) or "text", path)]
