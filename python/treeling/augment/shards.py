@@ -61,7 +61,7 @@ class Shards:
             text = "".join(str(analysis.sentence) for analysis in analyses).encode()
             arcs = [analysis.arcs.ravel() for analysis in analyses if analysis.arcs is not None]
             packed = io.BytesIO()
-            halves = np.concatenate(arcs or [np.empty(0)]).astype(np.float16)
+            halves = np.concatenate(arcs or [np.empty(0, np.float32)]).astype(np.float16)
             np.savez(packed, text=np.frombuffer(text, np.uint8), arcs=halves)
             with open_output(path) as file:
                 file.write(packed.getbuffer())
