@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeling import corpus
-from treeling.corpus import Format, Sentence
+from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.files import Paths, as_list, display_name
 from treeling.rawtext import Sieve, Tally
@@ -35,13 +35,13 @@ class RawText(NamedTuple):
         return digest([*self.words, *parts])
 
 
-def read_raw(paths: Paths, exclude: Iterable[Sentence] = (), format: Format = "auto") -> RawText:
+def read_raw(paths: Paths, exclude: Iterable[Sentence] = ()) -> RawText:
     """Files, or folders of them. Repeated sentences go, and so do those in `exclude`."""
     numbers: dict[str, int] = {}
     train, held_out = array("I"), array("I")
     tally, n_kept = Tally(), 0
     names = ", ".join(map(display_name, as_list(paths)))
-    usable = Sieve(exclude, format, corpus.MAX_WORDS).sentences(paths, tally)
+    usable = Sieve(exclude, max_words=corpus.MAX_WORDS).sentences(paths, tally)
     for n_kept, sentence in enumerate(usable, 1):
         part = train if n_kept % HELD_OUT_EVERY else held_out
         part.extend(numbers.setdefault(word, len(numbers)) for word in normalize(sentence.forms))
