@@ -33,5 +33,5 @@ install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml $(RUST_SOURCES)
 	test -x "$(BIN)/pip" || $(PYTHON) -m venv "$(VENV)"
-	"$(BIN)/pip" install --editable ".[test,lint]"
+	"$(BIN)/pip" install --editable ".[serve,spacy,test,lint]"
 	touch $@

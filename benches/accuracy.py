@@ -33,7 +33,7 @@ def measure(
     gold = list(treeling.corpus.read(split / f"{arguments.score}.conllu"))
     # The draws of a language share their test set, which the cache then encodes once.
     analyses = CachingParser(parser, {}).analyse_all(gold, with_arcs=False)
-    return treeling.evaluate(gold, [parsed for parsed, _ in analyses])
+    return treeling.evaluate(gold, [each.sentence for each in analyses])
 
 
 def print_table(runs: dict[str, list[dict[str, float]]]) -> None:

@@ -14,7 +14,7 @@ from accuracy import LANGUAGES
 from timing import print_header, print_row
 from treeling import bigram, corpus
 from treeling.augment.methods import Anchor, Labeller
-from treeling.augment.selftraining import read_raw
+from treeling.augment.selftraining import sample_raw
 from treeling.batching import cut_chunks
 from treeling.recipes import load_recipe
 from treeling.training.data import Data
@@ -49,13 +49,15 @@ def main() -> None:
     data = Data([[sentence for source in sources for sentence in source]])
     starter = CachingParser(treeling.load(), data.vectors)
     dev = {language: read_dev(language) for language in LANGUAGES}
-    texts = (read_raw(DATA / "raw" / f"{language}.txt", 10**6, ()) for language in LANGUAGES)
+    texts = (
+        sample_raw(DATA / "raw" / f"{language}.txt", 10**6, (), None) for language in LANGUAGES
+    )
     raw = [starter.analyse_all(next(cut_chunks(text, RAW_WORDS))) for text in texts]
 
     def retrained_uas(made: list[corpus.Sentence], seed: int) -> float:
         both = replace(data, train=[*data.train, made] if made else data.train)
         parser = CachingParser(fit_parser(both, recipe, both.origin(recipe, seed)), data.vectors)
-        parsed = ([s for s, _ in parser.analyse_all(gold)] for gold in dev.values())
+        parsed = ([each.sentence for each in parser.analyse_all(gold)] for gold in dev.values())
         return statistics.fmean(s["UAS"] for s in map(treeling.evaluate, dev.values(), parsed))
 
     def tree_uas(labeller: Labeller, text: list, gold: list[corpus.Sentence]) -> float:

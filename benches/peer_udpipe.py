@@ -19,10 +19,12 @@ import treeling
 from accuracy import LANGUAGES, print_table
 
 
-def trained_model(train: Path, models: Path) -> Path:
-    """The model of a training file, which is trained now unless `models` already holds it."""
+def trained_model(train: Path, models: Path, *, tokenizer: bool = False) -> Path:
+    """A tagger and parser, or else a tokenizer. It is trained now unless `models` holds it."""
     # Named by content, because every split calls its training files the same.
-    path = models / f"{train.stem}-{hashlib.sha256(train.read_bytes()).hexdigest()[:12]}.udpipe"
+    name = f"{train.stem}-{hashlib.sha256(train.read_bytes()).hexdigest()[:12]}"
+    path = models / f"{name}{'-tokenizer' * tokenizer}.udpipe"
+    on, off = udpipe.Trainer.DEFAULT, udpipe.Trainer.NONE
     if path.exists():
         return path
     error = udpipe.ProcessingError()
@@ -30,9 +32,7 @@ def trained_model(train: Path, models: Path) -> Path:
         "morphodita_parsito",
         read_sentences(train),
         udpipe.Sentences(),  # heldout data
-        udpipe.Trainer.NONE,  # tokenizer
-        udpipe.Trainer.DEFAULT,  # tagger
-        udpipe.Trainer.DEFAULT,  # parser
+        *((on, off, off) if tokenizer else (off, on, on)),
         error,
     )
     check(error, train)

@@ -26,7 +26,7 @@ def main() -> None:
     for name in ("fo_oft", "br_keb", "tl_trg", "yo_ytb"):
         path = Path(os.environ["TREELING_DATA"], "udify", f"{name}-ud-test.conllu")
         analyses = parser.analyse_all([*treeling.corpus.read(path)], with_arcs=False)
-        scores = treeling.evaluate(path, [parsed for parsed, _ in analyses])
+        scores = treeling.evaluate(path, [each.sentence for each in analyses])
         print_row(name, *(f"{scores[metric]:.1f}" for metric in METRICS))
 
 

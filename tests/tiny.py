@@ -21,6 +21,7 @@ SETTINGS = {
     "heads.arc_size": 16,
     "heads.relation_size": 8,
     "training.steps": 12,
+    "calibration.folds": 0,
 }
 UDIFY = {
     "heads.arc_size": 16,

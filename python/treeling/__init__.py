@@ -11,33 +11,46 @@ __all__ = [
     "Parser",
     "TreelingError",
     "adapt",
+    "audit",
     "augment",
     "bigram",
+    "break_down",
     "corpus",
     "crossval",
     "decode",
     "distill",
     "evaluate",
     "load",
+    "select",
+    "serve",
     "threads",
     "train",
     "translit",
+    "view",
 ]
 
 if TYPE_CHECKING:
-    from treeling import adapt, augment, bigram, corpus, decode, threads, translit
+    from treeling import adapt, augment, bigram, corpus, decode, threads, translit, view
+    from treeling.breakdown import break_down
+    from treeling.experiments.audit import audit
     from treeling.experiments.crossval import crossval
     from treeling.parser import Parser, load
     from treeling.pipeline import train
     from treeling.scoring import evaluate
+    from treeling.selection import select
+    from treeling.server import serve
     from treeling.student import distill
 else:
     _HOMES = {
         "Parser": "parser",
+        "audit": "experiments.audit",
+        "break_down": "breakdown",
         "crossval": "experiments.crossval",
         "distill": "student",
         "evaluate": "scoring",
         "load": "parser",
+        "select": "selection",
+        "serve": "server",
         "train": "pipeline",
     }
 

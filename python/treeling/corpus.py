@@ -16,11 +16,13 @@ if TYPE_CHECKING:
 
 Sentence: TypeAlias = _core.conllu.Sentence
 SentenceLike: TypeAlias = "Sentence | TokenList"
-Format: TypeAlias = Literal["auto", "conllu", "text", "lines"]
+Segmenter: TypeAlias = _core.conllu.Segmenter
+Format: TypeAlias = Literal["auto", "conllu", "text", "lines", "words", "vertical"]
 
 MAX_WORDS = _core.conllu.MAX_WORDS
 """The most words in a sentence that is trained on or parsed."""
 
+BLANK = "_"
 CONLLU_NAME = re.compile(r"\.conllu?(\.gz|\.xz)?$", re.IGNORECASE)
 _TEXT = re.compile(r"^#[ \t]*text[ \t]*= *(.+)$", re.MULTILINE)
 
@@ -34,11 +36,15 @@ def read(path: StrPath, *, lenient: bool = False) -> Iterator[Sentence]:
 
 
 def read_input(
-    path: StrPath, format: Format = "auto", *, lenient: bool = False
+    path: StrPath,
+    format: Format = "auto",
+    *,
+    lenient: bool = False,
+    segmenter: Segmenter | None = None,
 ) -> Iterator[Sentence]:
-    """Stream CoNLL-U, running text, or text with a sentence on each line ("lines")."""
-    with open_reader(path, format, lenient=lenient) as reader:
-        yield from reader
+    """Stream CoNLL-U or text. Without a `segmenter`, text is cut by Unicode's rules."""
+    with open_input(path) as file:
+        yield from reader_of(file, path, format, lenient=lenient, segmenter=segmenter)
 
 
 @contextmanager
@@ -51,14 +57,21 @@ def open_reader(
 
 
 def reader_of(
-    file: IO[bytes], path: StrPath, format: Format, *, lenient: bool, bulk: bool = False
+    file: IO[bytes],
+    path: StrPath,
+    format: Format,
+    *,
+    lenient: bool,
+    bulk: bool = False,
+    quiet: bool = False,
+    segmenter: Segmenter | None = None,
 ) -> _core.conllu.Reader:
     """`bulk` is for a raw corpus: bytes that are not text become U+FFFD, with no warning, and a
     line ends a sentence unless the text is plainly wrapped."""
     if format == "auto" and CONLLU_NAME.search(os.fspath(path)):
         format = "conllu"
-    warn = None if bulk else _warn
-    return _core.conllu.Reader(file, display_name(path), format, lenient, bulk, warn)
+    warn = None if bulk or quiet else _warn
+    return _core.conllu.Reader(file, display_name(path), format, lenient, bulk, warn, segmenter)
 
 
 def with_errors(reader: _core.conllu.Reader) -> Iterator[Sentence | InputError]:
@@ -124,15 +137,30 @@ def as_sentence(item: SentenceLike) -> Sentence:
     raise InputError(f"{item!r:.60} is no sentence. Give a list of Sentence or conllu.TokenList.")
 
 
-def from_text(text: str, format: Format = "text", *, quiet: bool = False) -> list[Sentence]:
+def from_text(
+    text: str, format: Format = "text", *, quiet: bool = False, segmenter: Segmenter | None = None
+) -> list[Sentence]:
     """The sentences of a string, as `read_input` finds them in a file."""
     warn = None if quiet else _warn
-    return list(_core.conllu.Reader(text, "the text", format, False, False, warn))
+    return list(_core.conllu.Reader(text, "the text", format, False, False, warn, segmenter))
 
 
 def text_of(sentence: Sentence) -> str | None:
     """Its `# text` comment."""
-    return match[1] if (match := _TEXT.search(str(sentence))) else None
+    return match[1] if (match := _TEXT.search(sentence.comments)) else None
+
+
+def universal(relation: str) -> str:
+    """Without its subtype."""
+    return relation.partition(":")[0]
+
+
+def dependents(heads: Iterable[int | None]) -> dict[int | None, list[int]]:
+    """By the ID of a head, the indexes of its dependents."""
+    found: dict[int | None, list[int]] = {}
+    for word, head in enumerate(heads):
+        found.setdefault(head, []).append(word)
+    return found
 
 
 def from_words(words: Sequence[str], sent_id: str | int) -> Sentence:

@@ -44,6 +44,16 @@ def as_list(paths: Paths) -> list[StrPath]:
     return given
 
 
+def refuse_overwriting(output: StrPath | None, inputs: Paths, *, force: bool = True) -> None:
+    """For an output that is only a part of the inputs, or that people go on to edit by hand."""
+    if output is None or output == "-" or not Path(output).is_file():
+        return
+    if any(Path(path).exists() and Path(path).samefile(output) for path in as_list(inputs)):
+        raise InputError(f"{output}: is an input too, and would be lost. Choose another output.")
+    if not force:
+        raise InputError(f"{output}: exists, and may hold corrections. Add --force to replace it.")
+
+
 def can_be_reread(path: StrPath) -> bool:
     return path != "-" and not (Path(path).is_fifo() or Path(path).is_char_device())
 

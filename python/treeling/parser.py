@@ -3,9 +3,10 @@
 import hashlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from dataclasses import fields
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, cast, overload
+from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack, cast, overload
 
 import numpy as np
 import torch
@@ -14,61 +15,86 @@ from numpy.typing import NDArray
 
 from treeling import corpus, processes
 from treeling.batching import cut_batches, cut_chunks
+from treeling.confidence import Confidence, with_confidence, without_confidence
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.files import StrPath, display_name
 from treeling.model import folder
+from treeling.model.calibration import evidence
 from treeling.model.examples import Example, Featurizer
-from treeling.model.labels import write_labels
-from treeling.model.network import Network
+from treeling.model.given import check_given, given_heads
+from treeling.model.labels import are_given, write_labels
 from treeling.model.weights import trained_weights
 from treeling.progress import log, progress_bar
+from treeling.recipes.settings import Column
+from treeling.view.notebook import ParsedSentence, ParsedText
 
 # Sentences are sorted by length within a chunk, which bounds memory whatever the file's size.
 CHUNK_WORDS = 20_000
 BATCH_WORDS = 4096
+NO_CHANCE = -10.0  # log odds
 
-Prediction: TypeAlias = dict[str, list[int | None]]  # label numbers by column, and "heads"
+Labels: TypeAlias = dict[str, list[int | None]]  # label numbers by column, and "heads"
+Odds: TypeAlias = dict[str, list[float]]  # by column: what confidence is made from
 Arcs: TypeAlias = NDArray[np.float32]
+
+
+class Prediction(NamedTuple):
+    labels: Labels
+    odds: Odds
+    arcs: list[Arcs]  # one, if asked for
 
 
 class Analysis(NamedTuple):
     sentence: Sentence
     arcs: Arcs | None  # [dependent, head], ROOT at 0: each word's probabilities for its head
+    odds: Odds = {}  # noqa: RUF012
 
 
-class Parser:
-    """A trained model. `treeling.train` and `treeling.load` make one."""
+class Options(TypedDict, total=False):
+    keep: bool
+    confidence: bool
 
-    def __init__(self, network: Network, origin: folder.Origin) -> None:
-        self.network = network
-        self.origin = origin
-        self.featurizer = Featurizer(network.vocabulary)
-        self.history: list[dict[str, object]] = []
+
+class Parser(folder.Model):
+    """A trained model. `treeling.train` and `treeling.load` make one.
+
+    Each way to parse has two options. `keep` leaves the filled cells as they are, and finds the
+    best tree around the given arcs. `confidence` writes probabilities into MISC.
+    """
+
+    def __init__(self, model: folder.Model) -> None:
+        super().__init__(**{field.name: getattr(model, field.name) for field in fields(model)})
+        self.featurizer = Featurizer(self.network.vocabulary)
+        self.history: list[dict[str, Any]] = []
         """The scores taken during training, if this process trained it."""
 
     @overload
-    def parse(self, source: TokenList) -> TokenList: ...
+    def parse(self, source: TokenList, **options: Unpack[Options]) -> TokenList: ...
     @overload
-    def parse(self, source: str | Iterable[TokenList | list[str]]) -> SentenceList: ...
+    def parse(
+        self, source: str | Iterable[TokenList | list[str]], **options: Unpack[Options]
+    ) -> SentenceList: ...
     @overload
-    def parse(self, source: list[str]) -> TokenList: ...
-    def parse(self, source: str | Iterable[object]) -> TokenList | SentenceList:
-        """Tag and parse. The input is left as it is, and its annotation is ignored.
+    def parse(self, source: list[str], **options: Unpack[Options]) -> TokenList: ...
+    def parse(
+        self, source: str | Iterable[object], **options: Unpack[Options]
+    ) -> TokenList | SentenceList:
+        """Tag and parse. The input is left as it is.
 
         One sentence, as a list of words or a `TokenList`, gives a `TokenList`.
         Text, be it prose or CoNLL-U, or several sentences, gives a list of them.
         """
         if isinstance(source, str):
-            sentences = corpus.from_text(source, "auto")
+            sentences = corpus.from_text(source, "auto", segmenter=self.segmenter)
         elif not isinstance(source, Iterable):
             raise InputError(f"{source!r:.60} cannot be parsed. Give text, words or a TokenList.")
         else:
             items = source if isinstance(source, TokenList) else list(source)
             if isinstance(items, TokenList) or (items and isinstance(items[0], str)):
-                return self.parse([cast("list[str]", items)])[0]
+                return self.parse([cast("list[str]", items)], **options)[0]
             sentences = [_to_sentence(item, number) for number, item in enumerate(items, 1)]
-        return SentenceList([corpus.to_tokenlist(parsed) for parsed in self.annotate(sentences)])
+        return ParsedText([*map(ParsedSentence.of, self.annotate(sentences, **options))])
 
     def parse_file(
         self,
@@ -77,29 +103,38 @@ class Parser:
         *,
         format: corpus.Format = "auto",
         lenient: bool = False,
+        **options: Unpack[Options],
     ) -> None:
         """Stream CoNLL-U or text to CoNLL-U, on standard output unless `output` is given.
 
         Under `torchrun` or `accelerate launch`, the processes share the work and the first writes.
         """
-        sentences = corpus.read_input(source, format=format, lenient=lenient)
-        parsed = self._annotate(sentences, display_name(source), processes.shared_map)
+        sentences = corpus.read_input(source, format, lenient=lenient, segmenter=self.segmenter)
+        parsed = self._annotate(sentences, display_name(source), processes.shared_map, options)
         if processes.rank() == 0:
             corpus.write(parsed, output)
         else:
             deque(parsed, maxlen=0)
 
-    def annotate(self, sentences: Iterable[Sentence], name: str = "input") -> Iterator[Sentence]:
+    def annotate(
+        self, sentences: Iterable[Sentence], name: str = "input", **options: Unpack[Options]
+    ) -> Iterator[Sentence]:
         """Parse a stream of any length, in order. Messages call it `name`."""
-        return self._annotate(sentences, name, map)
+        return self._annotate(sentences, name, map, options)
 
     def _annotate(
-        self, sentences: Iterable[Sentence], name: str, map_chunks: Callable[..., Iterable[Any]]
+        self,
+        sentences: Iterable[Sentence],
+        name: str,
+        map_chunks: Callable[..., Iterable[Any]],
+        options: Options,
     ) -> Iterator[Sentence]:
         def annotate_chunk(chunk: list[Sentence]) -> list[Sentence]:
             for sentence in chunk:
+                if options.get("keep"):
+                    check_given(sentence, name)
                 _warn_if_too_long(sentence, name)
-            return [analysis.sentence for analysis in self.analyse(chunk)]
+            return [analysis.sentence for analysis in self.analyse(chunk, **options)]
 
         with progress_bar("parsing", "words", None) as bar:
             for parsed in map_chunks(annotate_chunk, cut_chunks(sentences, CHUNK_WORDS)):
@@ -123,35 +158,66 @@ class Parser:
         examples: Sequence[Example] | None = None,
         *,
         with_arcs: bool = False,
+        keep: bool = False,
+        confidence: bool = False,
     ) -> list[Analysis]:
         """Parse sentences that fit in memory. Their `examples` may hold their vectors already."""
         self.network.eval()
         examples = examples or self.examples(sentences)
+        for example, sentence in zip(examples, sentences, strict=True):
+            if keep:
+                example.targets["heads"] = given_heads(sentence)
+                example.targets |= self.featurizer.label_numbers(sentence, ["upos"])
         split = [example.parts(corpus.MAX_WORDS) for example in examples]
-        predicted = iter(self._predict([part for parts in split for part in parts], with_arcs))
+        predicted = iter(self._predict([*chain(*split)], with_arcs, confidence))
         analyses = []
         for sentence, parts in zip(sentences, split, strict=True):
-            labels, arcs = zip(*islice(predicted, len(parts)), strict=True)
-            parsed = write_labels(sentence, _joined(iter(labels)), self.network.vocabulary)
-            analyses.append(Analysis(parsed, arcs[0] if len(parts) == 1 else None))
+            labels, odds, arcs = _joined(islice(predicted, len(parts)))
+            parsed = write_labels(sentence, labels, self.network.vocabulary, keep=keep)
+            if confidence:
+                parsed = with_confidence(parsed, self._confidence(odds, labels, sentence, keep))
+            elif not keep:
+                parsed = without_confidence(parsed)
+            analyses.append(Analysis(parsed, arcs[0] if len(arcs) == 1 else None, odds))
         return analyses
 
     def _predict(
-        self, examples: Sequence[Example], with_arcs: bool
-    ) -> Iterable[tuple[Prediction, Arcs | None]]:
-        predictions: list[Prediction] = [{} for _ in examples]
-        arcs: list[Arcs | None] = [None] * len(examples)
+        self, examples: Sequence[Example], with_arcs: bool, with_odds: bool
+    ) -> list[Prediction]:
+        predictions = [Prediction({}, {}, []) for _ in examples]
         for indices in cut_batches([len(example) for example in examples], BATCH_WORDS):
             batch = self.featurizer.batch([examples[i] for i in indices], self.network.device)
             best, scores = self.network.predict(batch)
-            for column, numbers in best.items():
-                flat = iter(numbers.tolist())
-                for i in indices:
-                    predictions[i][column] = list(islice(flat, len(examples[i])))
-            if with_arcs and scores is not None:
-                for i, own in zip(indices, scores.softmax(-1).cpu().numpy(), strict=True):
-                    arcs[i] = own[: len(examples[i]) + 1, : len(examples[i]) + 1].copy()
-        return zip(predictions, arcs, strict=True)
+            odds = evidence(best, scores, batch.is_word) if with_odds else {}
+            for part, columns in (("labels", best), ("odds", odds)):
+                for column, numbers in columns.items():
+                    flat = iter(numbers.tolist())
+                    for i in indices:
+                        getattr(predictions[i], part)[column] = [*islice(flat, len(examples[i]))]
+            if with_arcs and "heads" in scores:
+                for i, own in zip(indices, scores["heads"].softmax(-1).cpu().numpy(), strict=True):
+                    size = len(examples[i]) + 1
+                    predictions[i].arcs.append(own[:size, :size].copy())
+        return predictions
+
+    def _confidence(self, odds: Odds, labels: Labels, given: Sentence, keep: bool) -> Confidence:
+        """A given label is certain, and is not written."""
+        chances = self.calibration.apply(odds)
+        is_sure = {
+            c: [keep and filled for filled in are_given(given, cast(Column, c))] for c in chances
+        }
+        if "deprels" in chances:
+            words = zip(
+                labels["heads"], is_sure["heads"], chances["heads"], chances["deprels"], strict=True
+            )
+            chances["deprels"] = [
+                (1 if has_head else of_head) * (of_relation if head else 1)
+                for head, has_head, of_head, of_relation in words
+            ]
+        return {
+            column: [None if sure else p for sure, p in zip(is_sure[column], own, strict=True)]
+            for column, own in chances.items()
+        }
 
     def identity(self) -> str:
         """Changes whenever the model does."""
@@ -164,16 +230,17 @@ class Parser:
 
     def save(self, model: StrPath, *, force: bool = False) -> None:
         """Write a model folder. An existing model is replaced only with `force`."""
-        folder.save_model(self.network, self.origin, Path(model), force=force)
+        folder.save_model(self, Path(model), force=force)
 
 
 def load(model: StrPath | None = None, *, encoder: StrPath | None = None) -> Parser:
-    """Open a model folder, or else the starter model, on a GPU if there is one.
+    """Open a model folder, a Hugging Face Hub name, or else the starter, on a GPU if there is one.
 
     `encoder` finds an encoder that has moved.
     """
-    network, origin = folder.load_model(folder.STARTER if model is None else Path(model), encoder)
-    return Parser(network.to(processes.device()), origin)
+    opened = folder.load_model(folder.STARTER if model is None else model, encoder)
+    opened.network.to(processes.device())
+    return Parser(opened)
 
 
 def _to_sentence(item: object, number: int) -> Sentence:
@@ -189,14 +256,19 @@ def _to_sentence(item: object, number: int) -> Sentence:
 def _joined(parts: Iterator[Prediction]) -> Prediction:
     """One tree from those of a sentence's parts: later roots hang from the first, unlabelled."""
     whole = next(parts)
-    for part in parts:
-        if "heads" in part:
-            if "deprels" in part:
-                part["deprels"][part["heads"].index(0)] = None
-            offset, root = len(whole["heads"]), whole["heads"].index(0) + 1
-            part["heads"] = [head + offset if head else root for head in part["heads"]]
-        for column, numbers in part.items():
-            whole[column] += numbers
+    for labels, odds, arcs in parts:
+        if "heads" in labels:
+            if "deprels" in labels:
+                labels["deprels"][labels["heads"].index(0)] = None
+            if odds:
+                odds["heads"][labels["heads"].index(0)] = NO_CHANCE
+            offset, root = len(whole.labels["heads"]), whole.labels["heads"].index(0) + 1
+            labels["heads"] = [head + offset if head else root for head in labels["heads"]]
+        for column, numbers in labels.items():
+            whole.labels[column] += numbers
+        for column, values in odds.items():
+            whole.odds[column] += values
+        whole.arcs.extend(arcs)
     return whole
 
 

@@ -3,17 +3,18 @@
 import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from treeling.augment.selftraining import read_raw, self_train
-from treeling.corpus import Sentence
+from treeling.augment.selftraining import sample_raw, self_train
+from treeling.corpus import Segmenter, Sentence
 from treeling.errors import InputError
 from treeling.files import Paths, StrPath, as_list, can_be_reread
 from treeling.model.folder import MODEL
 from treeling.parser import Parser
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
+from treeling.training.assess import assessed
+from treeling.training.checkpoint import Checkpoints
 from treeling.training.data import read_annotated
 from treeling.training.output import keep_trained
 from treeling.training.supervised import fit_parser
@@ -45,6 +46,7 @@ def train(
     if not as_list(treebanks):
         raise InputError("there is no treebank to train on. Name at least one CoNLL-U file.")
     data = read_annotated(chosen, treebanks, dev, watch, lenient=lenient)
+    data.segmenter = Segmenter.learn(data.sentences)
     folder = None if output is None else Path(output)
     if resume and not folder:
         raise InputError("there is nothing to resume without an output folder. Name one.")
@@ -54,7 +56,7 @@ def train(
         held_out = [*data.dev, *chain(*data.watched.values())]
         counts_words = chosen.spelling.size and chosen.raw.vector_size
         if as_list(raw) and (counts_words or chosen.raw.labelled_words):
-            data.raw = read_raw(raw, chosen.raw.words, held_out)
+            data.raw = sample_raw(raw, chosen.raw.words, held_out, data.segmenter)
         if as_list(raw) and (chosen.raw.adapt or chosen.modules.required):
             if data.raw and not all(map(can_be_reread, as_list(raw))):
                 raise InputError("this recipe reads the raw text twice. Name a file, not a stream.")
@@ -64,7 +66,11 @@ def train(
             adapted = place.with_name(f"{place.name}.encoder")
             chosen = _adapt_first(raw, held_out, adapted, chosen, seed, resume=resume, force=force)
         origin = data.origin(chosen, seed)
-        learn = partial(fit_parser, data, chosen, origin, rounds=self_train)
+
+        def learn(checkpoints: Checkpoints | None, history: Path | None) -> Parser:
+            parser = fit_parser(data, chosen, origin, checkpoints, history, rounds=self_train)
+            return assessed(parser, data)
+
         return keep_trained(learn, origin, folder, resume=resume, force=force)
 
 

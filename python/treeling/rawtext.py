@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from treeling import corpus
-from treeling.corpus import Format, Sentence
+from treeling.corpus import Format, Segmenter, Sentence
 from treeling.errors import InputError
 from treeling.files import (
     Paths,
@@ -38,6 +38,11 @@ _LETTER = re.compile(r"[^\W\d_]")
 def sentence_key(sentence: Sentence) -> str:
     """The same for a sentence however it is cut into words."""
     return "".join(normalize(sentence.forms))
+
+
+def text_key(sentence: Sentence) -> str:
+    """The same however its multiword tokens are split, too."""
+    return "".join(normalize([form for form, _, _ in sentence.tokens]))
 
 
 def fingerprint(text: str) -> int:
@@ -77,16 +82,20 @@ class Sieve:
     """Lets each usable sentence through once. No line can stop it."""
 
     def __init__(
-        self, exclude: Iterable[Sentence] = (), format: Format = "auto", max_words: int = MAX_WORDS
+        self,
+        exclude: Iterable[Sentence] = (),
+        format: Format = "auto",
+        max_words: int = MAX_WORDS,
+        segmenter: Segmenter | None = None,
     ) -> None:
-        self.format, self.max_words = format, max_words
-        self._excluded = {fingerprint(key) for sentence in exclude for key in _keys(sentence)}
+        self.format, self.max_words, self.segmenter = format, max_words, segmenter
+        self.excluded = all_fingerprints(exclude, segmenter)
         self._seen: set[int] = set()
 
     def sentences(self, paths: Paths, tally: Tally) -> Iterator[Sentence]:
         """From files and folders."""
         for path in (file for given in as_list(paths) for file in text_files(given)):
-            for item in _read(path, self.format):
+            for item in _read(path, self.format, self.segmenter):
                 tally.read += 1
                 if isinstance(item, InputError):
                     tally.skip("malformed", str(item))
@@ -96,7 +105,7 @@ class Sieve:
                     yield item
 
     def _reason_to_skip(self, sentence: Sentence) -> str | None:
-        key = sentence_key(sentence)
+        key = text_key(sentence)
         if _LOST.search(key):
             return NOT_UTF8
         is_blob = len(key) > MAX_WORD_LETTERS and max(map(len, sentence.forms)) > MAX_WORD_LETTERS
@@ -104,7 +113,7 @@ class Sieve:
             return "too long"
         if not _LETTER.search(key):
             return "without a letter"
-        if (number := fingerprint(key)) in self._excluded:
+        if (number := fingerprint(key)) in self.excluded:
             return "excluded"
         if number in self._seen:
             return "repeated"
@@ -112,11 +121,14 @@ class Sieve:
         return None
 
 
-def _keys(sentence: Sentence) -> set[str]:
-    """Also as raw text has it: with its multiword tokens whole, perhaps cut into several."""
-    text = corpus.text_of(sentence) or " ".join(sentence.forms)
-    parts = [*map(sentence_key, corpus.from_text(text, quiet=True))]
-    return {sentence_key(sentence), "".join(parts), *parts}
+def all_fingerprints(sentences: Iterable[Sentence], segmenter: Segmenter | None) -> set[int]:
+    """Of each sentence however raw text may have it: perhaps cut into several."""
+    keys = set()
+    for sentence in sentences:
+        text = corpus.text_of(sentence) or " ".join(form for form, _, _ in sentence.tokens)
+        parts = [*map(text_key, corpus.from_text(text, quiet=True, segmenter=segmenter))]
+        keys |= {sentence_key(sentence), text_key(sentence), "".join(parts), *parts}
+    return set(map(fingerprint, keys))
 
 
 def text_files(path: StrPath) -> list[StrPath]:
@@ -125,22 +137,26 @@ def text_files(path: StrPath) -> list[StrPath]:
     return [file for file in files_under(path) if not _NOT_TEXT.search(file.name)]
 
 
-def read_excluded(paths: Paths, format: Format = "auto") -> Iterator[Sentence]:
+def read_excluded(
+    paths: Paths, format: Format = "auto", segmenter: Segmenter | None = None
+) -> Iterator[Sentence]:
     """Text is cut both as raw text would be and by its lines, so that either cut is kept out."""
     for path in (file for given in as_list(paths) for file in text_files(given)):
         formats: list[Format] = ["auto"]
         if can_be_reread(path) and not corpus.CONLLU_NAME.search(str(path)):
-            formats += ["lines", "text"] if format == "text" else ["lines"]
-        for item in (item for each in formats for item in _read(path, each)):
+            formats += {"lines", format} - {"auto", "conllu"}
+        for item in (item for each in formats for item in _read(path, each, segmenter)):
             if isinstance(item, InputError):
                 raise item
             yield item
 
 
-def _read(path: StrPath, format: Format) -> Iterator[Sentence | InputError]:
+def _read(
+    path: StrPath, format: Format, segmenter: Segmenter | None = None
+) -> Iterator[Sentence | InputError]:
     with open_input(path) as file:
         is_wiki = file.peek(16).startswith(_WIKI_STARTS)
-        reader = corpus.reader_of(file, path, format, lenient=True, bulk=True)
+        reader = corpus.reader_of(file, path, format, lenient=True, bulk=True, segmenter=segmenter)
         if not is_wiki:
             yield from corpus.with_errors(reader)
             return
@@ -148,7 +164,9 @@ def _read(path: StrPath, format: Format) -> Iterator[Sentence | InputError]:
             lines = [*map(_without_wiki_markup, text.split("\n"))]
             yield from [InputError(f"{display_name(path)}, a line of JSON")] * lines.count(None)
             # A blank line between lines, so that each ends a sentence.
-            yield from corpus.from_text("\n\n".join(filter(None, lines)), quiet=True)
+            yield from corpus.from_text(
+                "\n\n".join(filter(None, lines)), quiet=True, segmenter=segmenter
+            )
 
 
 def _without_wiki_markup(line: str) -> str | None:

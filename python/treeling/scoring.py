@@ -1,12 +1,12 @@
 """The metrics of the CoNLL 2018 shared task."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from treeling import _core
 from treeling.collapse import count_words
-from treeling.corpus import Sentence, SentenceLike, as_sentence, read
+from treeling.corpus import BLANK, Sentence, SentenceLike, as_sentence, read, universal
 from treeling.errors import InputError
 from treeling.files import StrPath, display_name
 from treeling.translit import SchemeLike, load_scheme
@@ -55,7 +55,7 @@ def score(
     gold: Treebank, system: Treebank, *, partial: bool = False, lenient: bool = False
 ) -> dict[str, Score]:
     """Like `evaluate`, with the counts behind each figure."""
-    return _Comparison(gold, system, partial, lenient).scores()
+    return Comparison(gold, system, partial=partial, lenient=lenient).scores()
 
 
 def score_by_collapse(
@@ -68,7 +68,7 @@ def score_by_collapse(
 ) -> dict[str, dict[str, Score]]:
     """Scores of "all" words, of those with a letter that the scheme "collapsed", and of "other"."""
     scheme = load_scheme(scheme)
-    comparison = _Comparison(gold, system, partial, lenient)
+    comparison = Comparison(gold, system, partial=partial, lenient=lenient)
     counts = count_words([*comparison.gold, *comparison.system])
     warn_of_misfit(scheme, counts.letters())
     touched = counts.collapse(scheme).touched_forms
@@ -95,12 +95,36 @@ def table(scores: dict[str, Score]) -> str:
     return "\n".join(lines)
 
 
-class _Comparison:
-    def __init__(self, gold: Treebank, system: Treebank, partial: bool, lenient: bool) -> None:
+class Partner(NamedTuple):
+    """A gold word, and what the system made of it. Words are numbered through all sentences."""
+
+    system: int | None
+    tag: str
+    head: int | None  # -1 is ROOT
+    relation: str
+    # Whether the system has it too. None where partial gold is blank.
+    has_tag: bool | None
+    has_head: bool | None
+    has_relation: bool | None
+
+    @property
+    def has_arc(self) -> bool | None:
+        return (
+            None
+            if None in (self.has_head, self.has_relation)
+            else self.has_head and self.has_relation
+        )
+
+
+class Comparison:
+    """Two annotations of one text."""
+
+    def __init__(self, gold: Treebank, system: Treebank, *, partial: bool, lenient: bool) -> None:
         if gold == system == "-":
             raise InputError("standard input can be read only once. Name a file for one side.")
-        gold_name, self.gold = _load(gold, "gold", lenient)
-        system_name, self.system = _load(system, "system", lenient)
+        gold_name, gold_sentences = open_treebank(gold, "gold", lenient)
+        system_name, system_sentences = open_treebank(system, "system", lenient)
+        self.gold, self.system = [*gold_sentences], [*system_sentences]
         if not self.gold:
             raise InputError(f"{gold_name}: has no sentences. Name an annotated CoNLL-U file.")
         self.names = (gold_name, system_name)
@@ -110,11 +134,40 @@ class _Comparison:
         rows = _core.scorer.count(self.gold, self.system, self.names, self.partial, forms)
         return {row[0]: Score(*row[1:]) for row in rows}
 
+    def partners(self) -> list[Partner]:
+        """One for each gold word, aligned as for the scores."""
+        places = _core.scorer.partners(self.gold, self.system, self.names)
+        system, partners = [*_words(self.system)], []
+        for (tag, head, relation), place in zip(_words(self.gold), places, strict=True):
+            agreed = [False] * 3
+            if place is not None:
+                its_tag, its_head, its_relation = system[place]
+                wanted = head if head is None or head < 0 else places[head]
+                has_head = wanted is not None and wanted == its_head
+                agreed = [tag == its_tag, has_head, universal(relation) == universal(its_relation)]
+            facts = (
+                None if self.partial and cell in (BLANK, None) else holds
+                for cell, holds in zip((tag, head, relation), agreed, strict=True)
+            )
+            partners.append(Partner(place, tag, head, relation, *facts))
+        return partners
 
-def _load(treebank: Treebank, side: str, lenient: bool) -> tuple[str, list[Sentence]]:
+
+def open_treebank(treebank: Treebank, side: str, lenient: bool) -> tuple[str, Iterator[Sentence]]:
+    """What messages call it, and its sentences."""
     if isinstance(treebank, str | os.PathLike):
-        return display_name(treebank), list(read(treebank, lenient=lenient))
-    return f"the {side} data", list(map(as_sentence, treebank))
+        return display_name(treebank), read(treebank, lenient=lenient)
+    return f"the {side} data", map(as_sentence, treebank)
+
+
+def _words(sentences: Iterable[Sentence]) -> Iterator[tuple[str, int | None, str]]:
+    start = 0
+    for sentence in sentences:
+        heads = (
+            head if head is None else start + head - 1 if head else -1 for head in sentence.heads
+        )
+        yield from zip(sentence.upos, heads, sentence.deprels, strict=True)
+        start += len(sentence)
 
 
 def _percent(part: int, whole: int) -> float:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from treeling import processes
-from treeling.augment.selftraining import read_raw
+from treeling.augment.selftraining import sample_raw
 from treeling.augment.shards import Shards
 from treeling.errors import InputError
 from treeling.files import Paths, StrPath, as_list
@@ -14,6 +14,7 @@ from treeling.model.folder import MODEL
 from treeling.parser import Parser, load
 from treeling.progress import log
 from treeling.recipes import Recipe, load_recipe
+from treeling.training.assess import assessed
 from treeling.training.checkpoint import Checkpoints
 from treeling.training.data import digest, read_annotated
 from treeling.training.output import keep_trained
@@ -45,10 +46,11 @@ def distill(
     if folder:
         MODEL.check_destination(folder, force=force or resume)
     data = read_annotated(chosen, treebanks, dev)
-    data.raw = read_raw(raw, chosen.raw.words, data.dev)
+    teacher = model if isinstance(model, Parser) else load(model)
+    data.segmenter = teacher.segmenter
+    data.raw = sample_raw(raw, chosen.raw.words, data.dev, data.segmenter)
     if (n_words := sum(map(len, data.raw))) < FEW_WORDS:
         log.warning("warning: a student learns little from %d words. Give 100,000.", n_words)
-    teacher = model if isinstance(model, Parser) else load(model)
     origin = data.origin(chosen, seed)
     origin = origin.model_copy(update={"data_sha256": digest([origin, teacher.identity()])})
 
@@ -56,10 +58,10 @@ def distill(
         with tempfile.TemporaryDirectory() as scratch:
             place = checkpoints.folder if checkpoints else processes.on_first(lambda: Path(scratch))
             shards = Shards(place, teacher, with_arcs=False)
-            labelled = [sentence for sentence, _ in shards.read(shards.fill(data.raw, "labelling"))]
+            labelled = [each.sentence for each in shards.read(shards.fill(data.raw, "labelling"))]
             taught = replace(data, train=[*data.train, labelled])
             student = fit_parser(taught, chosen, origin, checkpoints, history)
             processes.on_first(shards.clear)
-        return student
+        return assessed(student, data, may_crossvalidate=False)
 
     return keep_trained(learn, origin, folder, resume=resume, force=force)

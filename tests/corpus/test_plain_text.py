@@ -59,7 +59,8 @@ def test_sentences_have_ids_text_spacing_paragraphs_and_lines():
     assert str(second).startswith("# sent_id = 2\n")
     assert str(third).startswith("# newpar\n# sent_id = 3\n")
     spacing = [token["misc"] for token in corpus.to_tokenlist(first)]
-    assert spacing == [{"SpaceAfter": "No"}, None, None, {"SpaceAfter": "No"}, None]
+    glued = {"SpaceAfter": "No"}
+    assert spacing == [glued, {"SpacesAfter": r"\s\s"}, None, glued, None]
     assert (first.line, first.word_line(3), second.line, third.line) == (1, 2, 2, 4)
 
 

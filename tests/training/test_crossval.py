@@ -9,7 +9,7 @@ import tiny
 import treeling
 from support import run_cli
 from treeling import corpus
-from treeling.experiments.crossval import cut_folds
+from treeling.training.folds import cut_folds
 
 
 @given(st.lists(st.sampled_from("abcdefgh")), st.integers(2, 4), st.integers())

@@ -10,7 +10,7 @@ import tiny
 import treeling
 from support import run_cli, violations
 from treeling import corpus
-from treeling.augment.selftraining import read_raw
+from treeling.augment.selftraining import sample_raw
 from treeling.model.layers import SpellingReader
 from treeling.recipes import load_recipe
 from treeling.training.checkpoint import Checkpoint
@@ -86,7 +86,7 @@ def test_with_dev_no_round_beats_the_result_and_dev_is_kept_out(train, raw, tmp_
 
 def test_every_raw_file_has_its_share_of_the_limit(raw, tmp_path):
     (tmp_path / "own.txt").write_text("Малък собствен текст.", "utf-8")
-    sentences = read_raw([raw, tmp_path / "own.txt"], 100, ())
+    sentences = sample_raw([raw, tmp_path / "own.txt"], 100, (), None)
     assert ["Малък", "собствен", "текст", "."] in [sentence.forms for sentence in sentences]
     assert 100 <= sum(map(len, sentences)) < 120
 

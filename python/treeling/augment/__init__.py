@@ -72,8 +72,9 @@ def augment(
     inputs = [file for path in as_list(exclude) for file in text_files(path)]
     inputs += (file for files in languages.values() for file in files)
     _check_files(inputs, [path for path in (output, summary) if path and path != "-"])
-    sieve = Sieve(read_excluded(exclude, format), format)
     parser = model if isinstance(model, Parser) else load(model)
+    excluded = read_excluded(exclude, format, parser.segmenter)
+    sieve = Sieve(excluded, format, segmenter=parser.segmenter)
     if not parser.network.vocabulary.has_trees:
         raise InputError("the model has learned no trees. Give one that was trained with heads.")
     with ExitStack() as stack:

@@ -72,9 +72,9 @@ class Labeller(NamedTuple):
     def heads(self, analyses: Iterable[Analysis]) -> Iterator[list[int]]:
         """Each sentence's tree by this method."""
         if self.method == "self":
-            yield from ([head or 0 for head in sentence.heads] for sentence, _ in analyses)
+            yield from ([head or 0 for head in sentence.heads] for sentence, *_ in analyses)
         elif self.method == "unsup":
-            yield from bigram.fit((sentence for sentence, _ in analyses), quiet=True).trees()
+            yield from bigram.fit((sentence for sentence, *_ in analyses), quiet=True).trees()
         else:
             for part in cut_chunks(analyses, ANCHORED_ARCS, lambda one: (len(one[0]) + 1) ** 2):
                 yield from self._anchored_heads(part)
@@ -83,7 +83,7 @@ class Labeller(NamedTuple):
         unit, strength, smoothing, iterations, _ = self.anchor
         examples = (
             bigram.Example(UNITS[unit](s), s.heads, None if arcs is None else arcs**strength)
-            for s, arcs in analyses
+            for s, arcs, _ in analyses
         )
         return bigram.fit(
             examples, iterations=iterations, smoothing=smoothing, leave_one_out=True, quiet=True

@@ -9,7 +9,7 @@ from typing import Any
 from treeling import processes
 from treeling.augment.methods import lot
 from treeling.batching import cut_chunks
-from treeling.corpus import Sentence
+from treeling.corpus import Segmenter, Sentence
 from treeling.files import Paths, StrPath, as_list, display_name
 from treeling.model.weights import trained_weights
 from treeling.parser import CHUNK_WORDS
@@ -22,9 +22,11 @@ from treeling.training.vectors import CachingParser
 TEMPERATURE = 2.5
 
 
-def read_raw(paths: Paths, most_words: int, exclude: Iterable[Sentence]) -> list[Sentence]:
+def sample_raw(
+    paths: Paths, most_words: int, exclude: Iterable[Sentence], segmenter: Segmenter | None
+) -> list[Sentence]:
     """The beginning of each path, shuffled so that any first part is a fair sample of them."""
-    sieve, tally = Sieve(exclude), Tally()
+    sieve, tally = Sieve(exclude, segmenter=segmenter), Tally()
     # The small ones first, so that the large ones can have what those leave.
     given = sorted(as_list(paths), key=lambda path: Path(path).is_dir() * 2**60 + _size(path))
     sentences: list[Sentence] = []
@@ -47,7 +49,7 @@ def _label(parser: CachingParser, sentences: list[Sentence], seconds: float) -> 
     deadline = time.monotonic() + seconds
     labelled: list[Sentence] = []
     for chunk in cut_chunks(sentences, CHUNK_WORDS):
-        labelled += (sentence for sentence, _ in parser.analyse_all(chunk, with_arcs=False))
+        labelled += (each.sentence for each in parser.analyse_all(chunk, with_arcs=False))
         if processes.on_first(lambda: time.monotonic() > deadline):
             break
     return labelled

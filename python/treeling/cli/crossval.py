@@ -1,7 +1,4 @@
 import json
-from typing import Annotated
-
-import typer
 
 import treeling
 from treeling.cli import options
@@ -9,7 +6,7 @@ from treeling.cli import options
 
 def crossval(
     treebanks: options.Treebanks,
-    folds: Annotated[int, typer.Option("--folds", "-k", metavar="K", help="How many folds.")] = 5,
+    folds: options.Folds = 5,
     recipe: options.Recipe = "quick",
     encoder: options.Encoder = None,
     seed: options.Seed = 0,

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+import treeling
 from treeling.cli import options
 
 HEADINGS = {
@@ -16,6 +17,10 @@ def evaluate(
     gold: Annotated[str, typer.Argument(help="The correct annotation, as CoNLL-U.")],
     system: Annotated[str, typer.Argument(help="A parser's output for the same text.")],
     as_json: options.Json = False,
+    details: Annotated[
+        bool,
+        typer.Option("--details", help="Add confidence intervals, each relation, and confusions."),
+    ] = False,
     partial: Annotated[
         bool, typer.Option("--partial", help="Leave blank gold cells out of the scores.")
     ] = False,
@@ -30,6 +35,12 @@ def evaluate(
     """Score a parse with the CoNLL 2018 metrics."""
     from treeling.scoring import f1_scores, score, score_by_collapse, table
 
+    if details and by_collapse:
+        raise typer.BadParameter("give --details or --by-collapse, not both.")
+    if details:
+        found = treeling.break_down(gold, system, partial=partial, lenient=lenient)
+        print(json.dumps(found.to_json()) if as_json else found)
+        return
     if by_collapse is None:
         scores = score(gold, system, partial=partial, lenient=lenient)
         print(json.dumps(f1_scores(scores)) if as_json else table(scores))

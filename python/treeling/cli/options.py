@@ -32,7 +32,11 @@ Force = Annotated[bool, typer.Option("--force", help="Replace what an earlier ru
 Model = Annotated[
     str | None,
     typer.Option(
-        "--model", "-m", metavar="MODEL", help="A trained model.", show_default="the starter model"
+        "--model",
+        "-m",
+        metavar="MODEL",
+        help="A model folder, or a name on the Hugging Face Hub.",
+        show_default="the starter model",
     ),
 ]
 NewModel = Annotated[
@@ -46,8 +50,16 @@ Source = Annotated[
     str, typer.Argument(metavar="INPUT", help="CoNLL-U or plain text; - is standard input.")
 ]
 InputFormat = Annotated[
-    Format, typer.Option(help="What the input is; lines is text with a sentence a line.")
+    Format,
+    typer.Option(
+        help="What the input is. Text may have a sentence a line (lines), also be tokenised "
+        "(words), or have a word a line (vertical)."
+    ),
 ]
+Scheme = Annotated[
+    str, typer.Option(metavar="NAME|FILE", help="A shipped scheme such as ug, or your table.")
+]
+Folds = Annotated[int, typer.Option("--folds", "-k", metavar="K", help="How many folds.")]
 Lenient = Annotated[bool, typer.Option("--lenient", help="Drop ranges of one word, such as 7-7.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
 

@@ -10,6 +10,12 @@ def parse(
     source: options.Source,
     model: options.Model = None,
     output: options.Output = None,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Leave the filled cells alone, and fill in the rest.")
+    ] = False,
+    confidence: Annotated[
+        bool, typer.Option("--confidence", help="Write probabilities, and highlight the doubtful.")
+    ] = False,
     format: options.InputFormat = "auto",
     encoder: Annotated[
         str | None,
@@ -18,4 +24,6 @@ def parse(
     lenient: options.Lenient = False,
 ) -> None:
     """Tag and parse CoNLL-U or plain text, and write CoNLL-U."""
-    treeling.load(model, encoder=encoder).parse_file(source, output, format=format, lenient=lenient)
+    treeling.load(model, encoder=encoder).parse_file(
+        source, output, format=format, lenient=lenient, keep=keep, confidence=confidence
+    )

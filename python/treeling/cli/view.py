@@ -1,19 +1,36 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from treeling import corpus
+import treeling
 from treeling.cli import options
-from treeling.files import open_output
-from treeling.view import draw_tree
 
 
 def view(
     treebank: Annotated[str, typer.Argument(help="A CoNLL-U file; - is standard input.")],
     output: options.Output = None,
+    format: Annotated[
+        Literal["text", "html", "svg"] | None,
+        typer.Option(help="How to draw.", show_default="by the output's name"),
+    ] = None,
+    gold: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Mark what differs from this annotation.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="SENT_ID", help="Draw just this sentence.")
+    ] = None,
+    scheme: options.Scheme = "general",
+    romanise: Annotated[bool, typer.Option(help="Show other scripts in Latin letters too.")] = True,
     lenient: options.Lenient = False,
 ) -> None:
-    """Draw each sentence's tree as text."""
-    sentences = corpus.read(treebank, lenient=lenient)
-    with open_output(output) as file:
-        file.writelines(f"{draw_tree(sentence)}\n\n".encode() for sentence in sentences)
+    """Draw trees in the terminal, or as HTML or SVG."""
+    treeling.view.draw(
+        treebank,
+        output,
+        format=format,
+        gold=gold,
+        only=only or (),
+        scheme=scheme,
+        romanise=romanise,
+        lenient=lenient,
+    )

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from treeling import corpus
 from treeling.corpus import Sentence
 from treeling.errors import InputError
-from treeling.experiments.crossval import cut_folds
 from treeling.rawtext import sentence_key
+from treeling.training.folds import cut_folds
 
 FOLDS = 8
 OFFICIAL_RUNS = 5

@@ -1,7 +1,7 @@
 """Sentences as numbers, one by one and in batches."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,10 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treeling.corpus import Sentence
-from treeling.model.labels import Vocabulary, gold_labels, universal
+from treeling.corpus import Sentence, universal
+from treeling.model.labels import Vocabulary, gold_labels
 from treeling.model.lemmas import LemmaRule, RuleIndex, rule_inputs
 from treeling.model.spelling import spelling_features
+from treeling.recipes.settings import Column
 from treeling.translit import normalize
 
 MASKED = -100
@@ -31,12 +32,15 @@ class Example:
         return len(self.words)
 
     def parts(self, most: int) -> list["Example"]:
-        """Itself, or else the fewest parts of at most that many words, without targets."""
+        """Itself, or else the fewest parts of at most that many words, with nothing given."""
         if len(self) <= most:
             return [self]
         size = math.ceil(len(self) / math.ceil(len(self) / most))
         cuts = [slice(start, start + size) for start in range(0, len(self), size)]
-        return [Example(self.words[cut], self.rule_inputs[cut]) for cut in cuts]
+        parts = [Example(self.words[cut], self.rule_inputs[cut]) for cut in cuts]
+        for part in parts:
+            part.targets = {column: [MASKED] * len(part) for column in self.targets}
+        return parts
 
 
 class Batch(NamedTuple):
@@ -72,15 +76,20 @@ class Featurizer:
         return Example(normalize(sentence.forms), rule_inputs(sentence.forms))
 
     def labelled(self, sentence: Sentence) -> Example:
-        """A label that the vocabulary lacks is masked, unless it is a known relation's subtype."""
         example = self.unlabelled(sentence)
-        for column, ids in self._label_ids.items():
-            labels = gold_labels(sentence, column)
-            if column == "deprels":
-                labels = [label if label in ids else universal(str(label)) for label in labels]
-            example.targets[column] = [ids.get(label or "", MASKED) for label in labels]
+        example.targets = self.label_numbers(sentence, self._label_ids)
         example.targets["heads"] = [MASKED if head is None else head for head in sentence.heads]
         return example
+
+    def label_numbers(self, sentence: Sentence, columns: Iterable[Column]) -> dict[str, list[int]]:
+        """A label that the vocabulary lacks is masked, unless it is a known relation's subtype."""
+        numbers: dict[str, list[int]] = {}
+        for column in filter(self._label_ids.__contains__, columns):
+            ids, labels = self._label_ids[column], gold_labels(sentence, column)
+            if column == "deprels":
+                labels = [label if label in ids else universal(str(label)) for label in labels]
+            numbers[column] = [ids.get(label or "", MASKED) for label in labels]
+        return numbers
 
     def batch(self, examples: Sequence[Example], device: torch.device) -> Batch:
         words = [word for example in examples for word in example.words]

@@ -1,14 +1,20 @@
 """A model on disk. It names its base encoder, and holds all that was trained on top of that."""
 
-from dataclasses import replace
+import json
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
+from treeling.corpus import Segmenter
 from treeling.errors import ModelError
 from treeling.files import StrPath, absolute_name
+from treeling.model.calibration import Calibration
+from treeling.model.card import Record, write_card
+from treeling.model.download import find_folder
 from treeling.model.encoder.source import Adaptation, Source
 from treeling.model.labels import Vocabulary
 from treeling.model.network import Network, open_encoder
-from treeling.model.storage import FolderFormat, reporting_damage
+from treeling.model.storage import WEIGHTS, FolderFormat, reporting_damage
 from treeling.model.weights import (
     is_same_signature,
     restore_weights,
@@ -38,12 +44,25 @@ class Manifest(Strict):
     origin: Origin
     adaptation: Adaptation | None
     vocabulary: Vocabulary
+    segmenter: dict[str, Any] | None = None
+    calibration: Calibration = Calibration()
+    record: Record = Record()
+
+
+@dataclass(eq=False, repr=False)
+class Model:
+    network: Network
+    origin: Origin
+    segmenter: Segmenter | None = None  # without one, text is cut by Unicode's rules
+    calibration: Calibration = field(default_factory=Calibration)
+    record: Record = field(default_factory=Record)
 
 
 MODEL = FolderFormat("a model", "train", "model.json", Manifest, version=1)
 
 
-def save_model(network: Network, origin: Origin, folder: Path, *, force: bool) -> None:
+def save_model(model: Model, folder: Path, *, force: bool) -> None:
+    network = model.network
     recipe, tensors, adaptation = network.recipe, trained_weights(network), None
     if encoder := network.encoder:
         recipe, adaptation = (
@@ -53,13 +72,21 @@ def save_model(network: Network, origin: Origin, folder: Path, *, force: bool) -
         tensors |= with_prefix(ADAPTATION, encoder.source.weights)
         tensors[SIGNATURE] = encoder.signature()
     manifest = Manifest(
-        recipe=recipe, origin=origin, adaptation=adaptation, vocabulary=network.vocabulary
+        recipe=recipe,
+        origin=model.origin,
+        adaptation=adaptation,
+        vocabulary=network.vocabulary,
+        segmenter=json.loads(model.segmenter.to_json()) if model.segmenter else None,
+        calibration=model.calibration,
+        record=model.record,
     )
-    MODEL.write(folder, manifest, tensors, force=force)
+    card = write_card(recipe, network.vocabulary, model.record, model.origin.seed)
+    MODEL.write(folder, manifest, tensors, force=force, card=card)
 
 
-def load_model(folder: Path, encoder: StrPath | None = None) -> tuple[Network, Origin]:
+def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:
     """`encoder` says where the model's base encoder is now, if it has moved."""
+    folder = find_folder(name, [MODEL.manifest_name, WEIGHTS])
     manifest, tensors = MODEL.read(folder)
     recipe = manifest.recipe
     source = Source(recipe.encoder.name, manifest.adaptation, take_prefixed(ADAPTATION, tensors))
@@ -67,12 +94,15 @@ def load_model(folder: Path, encoder: StrPath | None = None) -> tuple[Network, O
         source = replace(source, base=absolute_name(str(encoder)))
     words = open_encoder(recipe, source)
     with reporting_damage(folder):
+        segmenter = Segmenter(json.dumps(manifest.segmenter)) if manifest.segmenter else None
         signature = tensors.pop(SIGNATURE) if words else None
         if not words or signature is None or len(signature) == words.size:
             network = Network(recipe, manifest.vocabulary, words)
             restore_weights(network, tensors)
             if not words or signature is None or is_same_signature(words.signature(), signature):
-                return network, manifest.origin
+                return Model(
+                    network, manifest.origin, segmenter, manifest.calibration, manifest.record
+                )
     raise ModelError(
         f"{folder}: the encoder {source.base} is not the one that this model was trained on. "
         "Give the original's place with --encoder, or train again."

@@ -3,25 +3,21 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Self
+from typing import Self, TypeVar
 
-from treeling.corpus import Sentence
+from treeling.corpus import BLANK, Sentence, universal
 from treeling.model.lemmas import COPY, LemmaRule, find_rule, rule_inputs
 from treeling.model.spelling import spelling_features
 from treeling.recipes.settings import Column, Recipe, Strict
 from treeling.translit import normalize
 
-BLANK = "_"
 ROOT_RELATION = "root"
 UNKNOWN_RELATION = "dep"
 # So that raw text does not crowd annotated words out of the spelling features.
 ANNOTATED_WEIGHT = 10
 
 Label = str | LemmaRule
-
-
-def universal(relation: str) -> str:
-    return relation.partition(":")[0]
+Cell = TypeVar("Cell")
 
 
 def gold_labels(sentence: Sentence, column: Column) -> Sequence[Label | None]:
@@ -88,9 +84,16 @@ class Vocabulary(Strict):
 
 
 def write_labels(
-    sentence: Sentence, predicted: Mapping[str, Sequence[int | None]], vocabulary: Vocabulary
+    sentence: Sentence,
+    predicted: Mapping[str, Sequence[int | None]],
+    vocabulary: Vocabulary,
+    *,
+    keep: bool = False,
 ) -> Sentence:
-    """Replace all of a sentence's annotation. A column that was never learned comes out blank."""
+    """Replace all of a sentence's annotation, or with `keep` fill in the rest of it.
+
+    A column that was never learned comes out blank.
+    """
     forms = rule_inputs(sentence.forms)
     unknown = [None] * len(forms)
 
@@ -104,19 +107,31 @@ def write_labels(
             for label, form in zip(labels, forms, strict=True)
         ]
 
-    heads = predicted.get("heads", unknown)
+    def merged(column: Column, new: Sequence[Cell]) -> list[Cell]:
+        if not keep:
+            return [*new]
+        choices = zip(are_given(sentence, column), getattr(sentence, column), new, strict=True)
+        return [old if is_given else cell for is_given, old, cell in choices]
+
+    heads = merged("heads", predicted.get("heads", unknown))
     relations = cells("deprels", UNKNOWN_RELATION if vocabulary.has_trees else BLANK)
+    rooted = [ROOT_RELATION if h == 0 else r for h, r in zip(heads, relations, strict=True)]
     return sentence.annotated(
-        lemmas=cells("lemmas"),
-        upos=cells("upos"),
-        xpos=cells("xpos"),
-        feats=cells("feats"),
+        lemmas=merged("lemmas", cells("lemmas")),
+        upos=merged("upos", cells("upos")),
+        xpos=merged("xpos", cells("xpos")),
+        feats=merged("feats", cells("feats")),
         heads=heads,
-        deprels=[
-            ROOT_RELATION if head == 0 else relation
-            for head, relation in zip(heads, relations, strict=True)
-        ],
+        deprels=merged("deprels", rooted),
+        keep_graph=keep,
     )
+
+
+def are_given(sentence: Sentence, column: Column) -> list[bool]:
+    """Which words have this column annotated."""
+    cells = _gold_feats(sentence) if column == "feats" else getattr(sentence, column)
+    blanks = (None,) if column == "feats" else (None, BLANK)
+    return [cell not in blanks for cell in cells]
 
 
 def _filled(cells: Iterable[str]) -> list[str | None]:

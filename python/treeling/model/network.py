@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from treeling import decode
 from treeling.model.examples import MASKED, Batch
+from treeling.model.given import constrain
 from treeling.model.heads import ArcScorer, Reading, RelationScorer, make_tagger
 from treeling.model.labels import Vocabulary
 from treeling.model.layers import Context, Dropout, SentenceDropout, SpellingReader, VectorReader
@@ -94,24 +95,35 @@ class Network(nn.Module):
         penalty = self.encoder.penalty() if self.encoder else 0
         return torch.stack(losses).sum() / len(batch.spelling) + penalty
 
-    def predict(self, batch: Batch) -> tuple[dict[str, Tensor], Tensor | None]:
+    def predict(self, batch: Batch) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
         """Each word's label number in each column, and its head in the best tree: [words].
 
-        Also the arcs' scores [sentence, dependent, head]. A batch that has heads keeps them.
+        Also their scores: [words, labels], and for heads [sentence, dependent, head].
+        The batch's targets, of UPOS and heads, are taken as given.
         """
-        read, arcs = self._reader(batch), None
-        best = {column: scores.argmax(-1) for column, scores in self._tag(read, batch).items()}
-        if "heads" in batch.targets:
-            best["heads"] = batch.targets["heads"]
-        elif self.arcs:
+        read, is_word = self._reader(batch, batch.targets.get("upos")), batch.is_word
+        scores = self._tag(read, batch)
+        best = {column: own.argmax(-1) for column, own in scores.items()}
+        if self.arcs:
             arcs = self.arcs(read(TREES)[0])
-            best["heads"] = decode.mst(arcs, batch.is_word.sum(1))[:, 1:][batch.is_word]
+            if "heads" in batch.targets:
+                heads = torch.full(arcs.shape[:2], MASKED, device=arcs.device)
+                heads[:, 1:][is_word] = batch.targets["heads"]
+                arcs = constrain(arcs, heads)
+            scores["heads"] = arcs
+            best["heads"] = decode.mst(arcs, is_word.sum(1))[:, 1:][is_word]
         if self.relations:
-            best["deprels"] = self.relations(read(TREES)[0], best["heads"]).argmax(-1)
-        return best, arcs
+            scores["deprels"] = self.relations(read(TREES)[0], best["heads"])
+            best["deprels"] = scores["deprels"].argmax(-1)
+        return best, scores
 
-    def _reader(self, batch: Batch) -> Callable[[str], tuple[Reading, Tensor]]:
-        """Maps a task to its reading and its GUESS. Tasks differ only under a layer mix."""
+    def _reader(
+        self, batch: Batch, tags: Tensor | None = None
+    ) -> Callable[[str], tuple[Reading, Tensor]]:
+        """Maps a task to its reading and its GUESS. Tasks differ only under a layer mix.
+
+        `tags` [words] replace the guess where they are not MASKED.
+        """
         vectors, starts = batch.vectors, None
         if self.encoder and self.vector_reader:
             if vectors is None:
@@ -131,7 +143,10 @@ class Network(nn.Module):
             states = torch.cat(parts, -1)
             if self.guess_tag:
                 guess = self.guess_tag(self.dropout(states))
-                states = torch.cat([states, guess.detach().softmax(-1) @ self.embed_tag], -1)
+                embedded = guess.detach().softmax(-1) @ self.embed_tag
+                if tags is not None:
+                    embedded[tags != MASKED] = self.embed_tag[tags[tags != MASKED]]
+                states = torch.cat([states, embedded], -1)
             if self.context:
                 states = torch.cat([states, self.context(states, batch.is_word)], -1)
             return Reading(self.dropout(states), batch.is_word, roots), guess

@@ -18,6 +18,7 @@ from treeling.recipes import describe_problems
 from treeling.recipes.settings import Strict
 
 WEIGHTS = "weights.safetensors"
+CARD = "README.md"
 
 Manifest = TypeVar("Manifest", bound=Strict)
 
@@ -44,13 +45,20 @@ class FolderFormat(Generic[Manifest]):
             )
 
     def write(
-        self, folder: Path, manifest: Manifest, tensors: dict[str, Tensor], *, force: bool
+        self,
+        folder: Path,
+        manifest: Manifest,
+        tensors: dict[str, Tensor],
+        *,
+        force: bool,
+        card: str | None = None,
     ) -> None:
         self.check_destination(folder, force=force)
         weights = safetensors.torch.save(tensors)
         document = {"format": self.version, "weights_sha256": hashlib.sha256(weights).hexdigest()}
         text = json.dumps(document | manifest.model_dump(mode="json"), ensure_ascii=False, indent=1)
         contents = {WEIGHTS: weights, self.manifest_name: text.encode()}
+        contents |= {CARD: card.encode(errors="replace")} if card else {}
         folder = folder.resolve()
         with scratch_beside(folder) as scratch:
             staged = scratch / "folder"

@@ -146,6 +146,11 @@ class RawSettings(Strict):
     minutes: NonNegativeFloat = 0
 
 
+class CalibrationSettings(Strict):
+    folds: NonNegativeInt = 0
+    words: NonNegativeInt = 0
+
+
 class Recipe(Strict):
     """The settings of the one network and the one training loop."""
 
@@ -157,6 +162,7 @@ class Recipe(Strict):
     training: TrainingSettings
     adapt: AdaptSettings
     raw: RawSettings = RawSettings()
+    calibration: CalibrationSettings = CalibrationSettings()
 
     @model_validator(mode="after")
     def _check_parts_agree(self) -> Self:

@@ -7,16 +7,21 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from treeling import corpus
-from treeling.corpus import CONLLU_NAME, Sentence
+from treeling.corpus import BLANK, CONLLU_NAME, Segmenter, Sentence
 from treeling.errors import InputError
 from treeling.files import Paths, StrPath, as_list, display_name, files_under
 from treeling.model.folder import Origin
-from treeling.model.labels import BLANK, is_annotated
+from treeling.model.labels import is_annotated
+from treeling.model.network import open_encoder
 from treeling.progress import log
 from treeling.recipes import Recipe
 from treeling.training.vectors import KnownVectors
+
+if TYPE_CHECKING:
+    from treeling.model.encoder.words import WordEncoder
 
 _PART = re.compile(r"(?:^|[-_.])(train|dev|test)(?:-\w+)?\.conllu")
 
@@ -28,11 +33,22 @@ class Data:
     watched: Mapping[str, Sequence[Sentence]] = field(default_factory=dict)
     raw: Sequence[Sentence] = ()  # to learn vectors of words and affixes from
     vectors: KnownVectors = field(default_factory=dict)  # shared by copies, which add to it
+    encoders: dict[str, "WordEncoder"] = field(default_factory=dict)  # the frozen ones, likewise
+    paths: Sequence[StrPath] = ()  # of the treebanks, if they came from files
+    segmenter: Segmenter | None = None
 
     @cached_property
     def sentences(self) -> list[Sentence]:
         """All those to train on."""
         return [*chain(*self.train)]
+
+    def encoder(self, recipe: Recipe) -> "WordEncoder | None":
+        """A frozen one is loaded once for all the models that learn from this data."""
+        key = recipe.model_dump_json(include={"encoder", "modules"})
+        encoder = self.encoders.get(key) or open_encoder(recipe)
+        if encoder and encoder.is_frozen:
+            self.encoders[key] = encoder
+        return encoder
 
     def origin(self, recipe: Recipe, seed: int) -> Origin:
         parts = (part for treebank in self.train for part in (*treebank, "end"))
@@ -79,6 +95,7 @@ def read_annotated(
         [sentences for _, sentences in train],
         [sentence for _, sentences in held_out for sentence in sentences],
         {name: sentences for name, (_, sentences) in zip(names, watched, strict=True)},
+        paths=[path for path, _ in train],
     )
 
 

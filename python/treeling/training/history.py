@@ -38,7 +38,7 @@ class Examiner:
 
     def scores(self, name: str) -> dict[str, float]:
         gold = self.treebanks[name]
-        parsed = [sentence for sentence, _ in self.parser.analyse_all(gold, with_arcs=False)]
+        parsed = [each.sentence for each in self.parser.analyse_all(gold, with_arcs=False)]
         scores = scoring.evaluate(gold, parsed, partial=True)
         return {metric: scores[metric] for metric in METRICS if metric in scores}
 

@@ -10,10 +10,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from treeling.corpus import Sentence
+from treeling.corpus import Sentence, universal
 from treeling.errors import InputError
 from treeling.model import folder
-from treeling.model.labels import Label, Vocabulary, universal
+from treeling.model.labels import Label, Vocabulary
 from treeling.model.network import Network, open_encoder
 from treeling.model.spelling import is_lexical
 from treeling.model.weights import is_same_signature, take_prefixed

@@ -13,9 +13,9 @@ from treeling import processes
 from treeling.batching import cut_batches
 from treeling.corpus import Sentence
 from treeling.model.examples import Example
-from treeling.model.folder import Origin
+from treeling.model.folder import Model, Origin
 from treeling.model.labels import Vocabulary
-from treeling.model.network import PARTS, Network, open_encoder
+from treeling.model.network import PARTS, Network
 from treeling.model.weights import restore_weights
 from treeling.parser import Parser
 from treeling.progress import log
@@ -49,13 +49,13 @@ class Training:
     ) -> None:
         self.data, self.recipe, self.checkpoints = data, recipe, checkpoints
         with seeded(origin.seed):
-            encoder = open_encoder(recipe)
+            encoder = data.encoder(recipe)
             vocabulary = Vocabulary.collect(data.sentences, recipe, data.raw)
             start = Start.find(recipe, encoder, vocabulary)
             self.network = Network(
                 recipe, start.grown(vocabulary) if start else vocabulary, encoder
             )
-        self.parser = Parser(self.network.to(processes.device()), origin)
+        self.parser = Parser(Model(self.network.to(processes.device()), origin))
         self.treebanks = [*map(self._examples, data.train)]
         self.n_words = sum(map(len, data.sentences))
         self.steps = default_steps(self.n_words, has_start=start is not None)
@@ -83,7 +83,9 @@ class Training:
             "encoder": encoder and encoder.identity(),
             "starting model": start and start.identity,
         }
-        self.job = describe_job(recipe, Recipe.model_fields.keys() - {"adapt"}, facts)
+        self.job = describe_job(
+            recipe, Recipe.model_fields.keys() - {"adapt", "calibration"}, facts
+        )
 
     def fit(
         self,

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -89,18 +90,17 @@ class CachingParser(Parser):
     """For jobs that read the same sentences many times."""
 
     def __init__(self, parser: Parser, known: KnownVectors) -> None:
-        super().__init__(parser.network, parser.origin)
+        super().__init__(parser)
         self.known = known
 
     def analyse_all(
-        self, sentences: Sequence[Sentence], *, with_arcs: bool = True
+        self, sentences: Sequence[Sentence], *, with_arcs: bool = True, confidence: bool = False
     ) -> list[Analysis]:
         """Any number of them, the processes taking turns."""
         pairs = zip(sentences, self.examples(sentences), strict=True)
         chunks = cut_chunks(pairs, PARSED_WORDS, lambda pair: len(pair[0]))
-        parts = processes.shared_map(
-            lambda chunk: self.analyse(*zip(*chunk, strict=True), with_arcs=with_arcs), chunks
-        )
+        analyse = partial(self.analyse, with_arcs=with_arcs, confidence=confidence)
+        parts = processes.shared_map(lambda chunk: analyse(*zip(*chunk, strict=True)), chunks)
         return [*chain.from_iterable(parts)]
 
     def examples(self, sentences: Sequence[Sentence]) -> list[Example]:

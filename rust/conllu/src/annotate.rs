@@ -10,6 +10,10 @@ use crate::{Cause, Column, Kind, Row, Sentence};
 pub struct Annotation<'a> {
     pub labels: Vec<(Column, Vec<&'a str>)>,
     pub heads: Option<Vec<Option<usize>>>,
+    /// All the comment lines, each with its line feed.
+    pub comments: Option<&'a str>,
+    /// Leave the cells of an enhanced graph that are filled.
+    pub keeps_graph: bool,
 }
 
 impl Sentence {
@@ -33,7 +37,9 @@ impl Sentence {
             .unwrap_or_else(|| self.heads().collect());
         let root = heads.iter().position(|&head| head == Some(0));
         let mut word = 0;
-        Ok(self.rewritten(self.comments(), |kind, cells| match kind {
+        let may_mirror = |deps: &str| mirrors_tree && (deps == "_" || !annotation.keeps_graph);
+        let comments = annotation.comments.unwrap_or(self.comments());
+        Ok(self.rewritten(comments, |kind, cells| match kind {
             Kind::Word => {
                 for (column, values) in &annotation.labels {
                     cells[*column as usize] = values[word].into();
@@ -42,13 +48,13 @@ impl Sentence {
                     cells[Column::Head as usize] =
                         heads[word].map_or("_".into(), |head| head.to_string().into());
                 }
-                if mirrors_tree {
+                if may_mirror(&cells[Column::Deps as usize]) {
                     cells[Column::Deps as usize] =
                         arc(heads[word], &cells[Column::Deprel as usize]);
                 }
                 word += 1;
             }
-            Kind::EmptyNode if mirrors_tree => {
+            Kind::EmptyNode if may_mirror(&cells[Column::Deps as usize]) => {
                 cells[Column::Deps as usize] = arc(root.map(|root| root + 1), "_");
             }
             _ => {}
@@ -68,6 +74,11 @@ impl Sentence {
         for (column, values) in &annotation.labels {
             check_length(*column, values.len())?;
             check_cells(*column, values)?;
+        }
+        let is_comment = |line: &&str| line.starts_with('#') && line.ends_with('\n');
+        let mut lines = annotation.comments.unwrap_or("").split_inclusive('\n');
+        if let Some(line) = lines.find(|line| !is_comment(line) || line.contains('\r')) {
+            return Err(Cause::Comment(line.to_owned()));
         }
         if let Some(heads) = &annotation.heads {
             check_length(Column::Head, heads.len())?;

@@ -18,14 +18,24 @@ const RELATIONS: [&str; 37] = [
 
 /// Every problem with the sentence as training data, in the order of its lines.
 pub fn training_problems(sentence: &Sentence) -> Vec<Problem> {
-    let mut problems = tree_problems(sentence);
+    let mut problems = arc_problems(sentence);
     let mut report = |line, cause: Cause| problems.push(cause.at(line, sentence.sent_id()));
     if sentence.n_words() > MAX_WORDS {
         report(sentence.line(), Cause::TooManyWords(sentence.n_words()));
     }
+    for word in sentence.words() {
+        check_labels(word, |cause| report(word.line(), cause));
+    }
+    problems.sort_by_key(|problem| problem.line);
+    problems
+}
+
+/// Why no tree has all the heads and relations that are given.
+pub fn arc_problems(sentence: &Sentence) -> Vec<Problem> {
+    let mut problems = tree_problems(sentence);
+    let mut report = |line, cause: Cause| problems.push(cause.at(line, sentence.sent_id()));
     let mut root = sentence.heads().position(|head| head == Some(0));
     for (index, (word, head)) in sentence.words().zip(sentence.heads()).enumerate() {
-        check_labels(word, |cause| report(word.line(), cause));
         let deprel = word.get(Column::Deprel);
         let is_root = deprel.split(':').next() == Some("root");
         match head {
@@ -40,7 +50,10 @@ pub fn training_problems(sentence: &Sentence) -> Vec<Problem> {
             _ => {}
         }
     }
-    problems.sort_by_key(|problem| problem.line);
+    let is_taken = |word: Row| [Column::Head, Column::Deprel].map(|at| word.get(at)) != ["_"; 2];
+    if problems.is_empty() && root.is_none() && sentence.words().all(is_taken) {
+        problems.push(Cause::NoRoot.at(sentence.line(), sentence.sent_id()));
+    }
     problems
 }
 
@@ -70,7 +83,10 @@ pub fn tree_problems(sentence: &Sentence) -> Vec<Problem> {
         }
         if climber[reached] == word {
             let line = sentence.words().nth(reached - 1).unwrap_or(row).line();
-            problems.push(Cause::Cycle(reached).at(line, sentence.sent_id()));
+            let above = |&word: &usize| heads[word - 1].filter(|&head| head != reached);
+            let cycle = std::iter::successors(Some(reached), above).chain([reached]);
+            let cycle = Vec::from_iter(cycle.map(|word| word.to_string())).join(" → ");
+            problems.push(Cause::Cycle(cycle).at(line, sentence.sent_id()));
         }
     }
     problems

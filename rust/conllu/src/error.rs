@@ -83,8 +83,10 @@ pub enum Cause {
     Head { head: String, words: usize },
     #[error("words {0} and {1} are both roots. Attach one of them to another word.")]
     SeveralRoots(usize, usize),
-    #[error("the heads form a cycle through word {0}. Change a HEAD so that all lead to the root.")]
-    Cycle(usize),
+    #[error("the heads form a cycle: {0:.200}. Change a HEAD so that all lead to the root.")]
+    Cycle(String),
+    #[error("no word can be the root: each has a HEAD or another DEPREL. Mark one as 'root'.")]
+    NoRoot,
     #[error("HEAD is {head} but DEPREL is '{deprel:.40}'. Use 'root' with HEAD 0, and only there.")]
     RootLabel { head: usize, deprel: String },
     #[error("UPOS '{0:.40}' is not a universal tag. Use _ or one of {tags}.", tags = crate::check::UPOS.join(" "))]
@@ -115,6 +117,8 @@ pub enum Cause {
         found: usize,
         words: usize,
     },
+    #[error("{0:?} is no comment. Start it with #, and end it with a line feed.")]
+    Comment(String),
     #[error("the list of words is empty. Give at least one word.")]
     EmptyList,
     #[error("the sent_id {0:?} is empty or has white space. Choose another.")]

@@ -1,11 +1,16 @@
 //! A stream of sentences from CoNLL-U or plain text.
 
+use std::sync::Arc;
+
+use treeling_segment::Segmenter;
+
 use crate::detect::{is_mostly_conllu, looks_like_conllu};
 use crate::parse::Block;
 use crate::repair::{is_blank, is_comment};
 use crate::sentence::comment_value;
 use crate::source::MAX_SENTENCE_BYTES;
 use crate::text::TextReader;
+use crate::tokenised::TokenReader;
 use crate::{Cause, Error, Problem, Sentence, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +24,10 @@ pub enum Format {
     Text,
     /// A sentence a line.
     Lines,
+    /// A sentence a line, with spaces between its words.
+    Words,
+    /// A word a line, with blank lines between sentences.
+    Vertical,
 }
 
 /// After a malformed sentence it goes on with the next. After bytes that are not text it ends.
@@ -30,6 +39,7 @@ pub struct Reader {
 enum State {
     Conllu(ConlluReader),
     Text(TextReader),
+    Tokens(TokenReader),
 }
 
 impl Reader {
@@ -46,10 +56,19 @@ impl Reader {
                 lenient,
                 ..Default::default()
             })
+        } else if matches!(format, Format::Words | Format::Vertical) {
+            State::Tokens(TokenReader::new(format == Format::Vertical))
         } else {
             State::Text(TextReader::new(format, beginning))
         };
         Ok(Self { source, state })
+    }
+
+    /// Cut plain text as this segmenter does, not by Unicode's rules alone.
+    pub fn segment_with(&mut self, segmenter: Arc<Segmenter>) {
+        if let State::Text(reader) = &mut self.state {
+            reader.segmenter = segmenter;
+        }
     }
 
     pub fn is_conllu(&self) -> bool {
@@ -74,6 +93,7 @@ impl Reader {
         match &self.state {
             State::Conllu(_) => Some(Cause::NotNfc.at(sentence.line_not_nfc()?, None)),
             State::Text(reader) => reader.warning.clone(),
+            State::Tokens(reader) => reader.warning.clone(),
         }
     }
 }
@@ -85,6 +105,7 @@ impl Iterator for Reader {
         match &mut self.state {
             State::Conllu(reader) => reader.next(&mut self.source),
             State::Text(reader) => reader.next(&mut self.source),
+            State::Tokens(reader) => reader.next(&mut self.source),
         }
         .transpose()
     }

@@ -62,6 +62,14 @@ impl<'a> Row<'a> {
         self.index.kind
     }
 
+    /// Of a token.
+    pub fn n_words(self) -> usize {
+        match self.kind() {
+            Kind::Range { words } => words as usize,
+            _ => 1,
+        }
+    }
+
     pub fn line(self) -> usize {
         self.index.line
     }
@@ -121,7 +129,7 @@ impl Sentence {
     }
 
     /// What the text is made of: multiword tokens, and the words outside them.
-    pub(crate) fn tokens(&self) -> impl Iterator<Item = Row<'_>> {
+    pub fn tokens(&self) -> impl Iterator<Item = Row<'_>> {
         let mut covered = 0;
         self.rows().filter(move |row| match row.kind() {
             Kind::Range { words } => {

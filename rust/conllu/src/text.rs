@@ -1,23 +1,33 @@
 //! Sentences from plain text in bounded memory.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use crate::breaks::{ends_sentence, is_hard_wrapped, is_space, sentence_ends, wraps_anywhere};
-use crate::sentence::NFC;
-use crate::words::{Word, is_invisible, split_words, unannotated};
-use crate::{Cause, Error, Format, MAX_WORDS, Problem, Sentence, Source};
+use treeling_segment::rules::ends_sentence;
+use treeling_segment::{Segmenter, Span};
+
+use crate::layout::{is_hard_wrapped, is_space, wraps_anywhere, writable};
+use crate::words::{NewToken, unannotated};
+use crate::{Error, Format, MAX_WORDS, Problem, Sentence, Source};
 
 /// How much text may wait for the end of its line or sentence.
 const PENDING_BYTES: usize = 1 << 17;
 /// Running text this long without a full stop is not one sentence, and is dear to parse as one.
 const MAX_RUNNING_WORDS: usize = 500;
+/// How much white space between two tokens is remembered.
+const MAX_SPACE_BYTES: usize = 1000;
 
 #[derive(Default)]
 pub(crate) struct TextReader {
     sentence_per_line: bool,
     joins_lines: bool,
-    /// Text not yet in a sentence. Its only white space is U+0020.
+    pub segmenter: Arc<Segmenter>,
+    /// Text not yet in a sentence. Its only white space is single U+0020.
     pending: String,
+    /// The spaces in `pending` that stand for something else, and what that is.
+    odd_spaces: Vec<(usize, String)>,
+    /// White space that has been read, and counts only if its line goes on.
+    space: String,
     /// Where each line starts in `pending`, and its number.
     line_starts: Vec<(usize, usize)>,
     inside_line: bool,
@@ -60,27 +70,32 @@ impl TextReader {
         Ok(self.ready.pop_front())
     }
 
-    /// Add a line, less the characters that CoNLL-U cannot hold.
     fn append(&mut self, number: usize, line: &str) {
-        let ends = [self.pending.chars().next_back(), line.chars().next()];
-        if !self.inside_line && !ends.iter().all(|end| end.is_some_and(wraps_anywhere)) {
-            self.pending.push(' ');
-        }
+        let line = writable(line, number, &mut self.warning);
+        let mut starts_line = !self.inside_line;
         self.line_starts.push((self.pending.len(), number));
         for c in line.chars() {
-            match c {
-                '\u{2029}' if !self.sentence_per_line => {
-                    self.end_paragraph();
-                    self.line_starts.push((0, number));
+            if c == '\u{2029}' && !self.sentence_per_line {
+                self.end_paragraph();
+                self.line_starts.push((0, number));
+            } else if is_space(c) {
+                self.space
+                    .extend(Some(c).filter(|_| self.space.len() < MAX_SPACE_BYTES));
+            } else {
+                let before = self.pending.chars().next_back();
+                if std::mem::take(&mut starts_line) {
+                    let is_one_word = before.is_some_and(wraps_anywhere) && wraps_anywhere(c);
+                    self.space = if is_one_word { "" } else { " " }.to_owned();
                 }
-                '\u{FEFF}' => {}
-                '\u{FFFD}' => {
-                    // UD's validator refuses U+FFFD, and dropping it could lose a word.
-                    self.warning
-                        .get_or_insert_with(|| Cause::LostCharacter.at(number, None));
-                    self.pending.push('□');
+                if before.is_some() && !self.space.is_empty() {
+                    if self.space != " " {
+                        self.odd_spaces
+                            .push((self.pending.len(), self.space.clone()));
+                    }
+                    self.pending.push(' ');
                 }
-                c => self.pending.push(if is_space(c) { ' ' } else { c }),
+                self.space.clear();
+                self.pending.push(c);
             }
         }
     }
@@ -91,84 +106,85 @@ impl TextReader {
     }
 
     fn flush(&mut self) {
-        self.pending.push(' ');
-        let ends = self.sentence_ends();
-        self.emit(&ends);
+        let (tokens, ends) = self.segment();
+        self.emit(&tokens, &ends);
         self.line_starts.clear();
     }
 
     /// The last sentence may go on, so it waits, unless it is itself too long to.
     fn flush_all_but_tail(&mut self) {
-        let mut ends = self.sentence_ends();
+        let (tokens, mut ends) = self.segment();
         ends.pop();
-        let tail = ends.last().map_or(0, |&end| end);
+        let tail = ends.last().map_or(0, |&end| tokens[end].start);
         if self.pending.len() - tail > PENDING_BYTES / 2 {
-            // Some text stays, so that a paragraph's last word is always followed by a space.
-            let words = self.pending.trim_end();
-            let last_character = words.char_indices().next_back().map_or(0, |(at, _)| at);
-            let last_word = words.rfind(' ').map(|space| space + 1);
-            let cut = last_word.filter(|at| words.len() - at < PENDING_BYTES / 2);
-            ends.push(cut.unwrap_or(last_character).max(tail));
+            let is_short = |token: &&Span| self.pending.len() - token.start < PENDING_BYTES / 2;
+            ends.push(tokens.len() - usize::from(tokens.last().filter(is_short).is_some()));
         }
-        self.emit(&ends);
-        let text_end = self.pending.trim_end().len();
-        self.pending.truncate(text_end + 1);
+        self.emit(&tokens, &ends);
     }
 
-    fn sentence_ends(&self) -> Vec<usize> {
-        if self.sentence_per_line {
-            return vec![self.pending.len()];
-        }
-        sentence_ends(&self.pending)
+    /// The tokens of `pending`, and how many lie before the end of each sentence.
+    fn segment(&self) -> (Vec<Span>, Vec<usize>) {
+        let tokens = self.segmenter.tokens(&self.pending);
+        let ends = match self.sentence_per_line {
+            true => vec![tokens.len()],
+            false => self.segmenter.sentence_ends(&self.pending, &tokens),
+        };
+        (tokens, ends)
     }
 
-    /// Turn `pending` up to the last of `ends` into sentences.
-    fn emit(&mut self, ends: &[usize]) {
-        let limit = if self.sentence_per_line {
-            MAX_WORDS
-        } else {
-            MAX_RUNNING_WORDS
+    /// Turn the tokens before the last of `ends` into sentences.
+    fn emit(&mut self, tokens: &[Span], ends: &[usize]) {
+        let limit = match self.sentence_per_line {
+            true => MAX_WORDS,
+            false => MAX_RUNNING_WORDS,
         };
         let mut start = 0;
         for &end in ends {
-            let mut runs = Vec::new();
-            for run in self.pending[start..end]
-                .split(' ')
-                .filter(|run| !run.is_empty())
-            {
-                let at = run.as_ptr().addr() - self.pending.as_ptr().addr();
-                let rest = self.pending[at + run.len()..].trim_start_matches(is_invisible);
-                let space_after = rest.starts_with(' ');
-                let (composed, line) = (NFC.normalize(run), self.line_at(at));
-                if composed != run {
-                    self.warning
-                        .get_or_insert_with(|| Cause::Composed.at(line, None));
+            let gaps = Vec::from_iter((start..end).map(|index| self.gap_after(tokens, index)));
+            let form = |index: usize| &self.pending[tokens[index].clone()];
+            let sentence = Vec::from_iter((start..end).zip(&gaps).map(|(index, gap)| {
+                let next = (index + 1 < end).then(|| form(index + 1));
+                NewToken {
+                    form: form(index),
+                    gap,
+                    words: self.segmenter.words(form(index), next),
+                    line: self.line_at(tokens[index].start),
                 }
-                runs.push((composed, space_after, line));
-            }
-            let mut words = Vec::new();
-            for (run, space_after, line) in &runs {
-                let forms = split_words(run);
-                words.extend(forms.iter().enumerate().map(|(index, form)| Word {
-                    form,
-                    space_after: *space_after && index + 1 == forms.len(),
-                    line: *line,
-                }));
-            }
-            for words in words.chunks(limit) {
+            }));
+            for part in sentence.chunks(limit) {
                 self.sentences += 1;
                 let starts_paragraph = std::mem::take(&mut self.starts_paragraph);
                 let sent_id = self.sentences.to_string();
                 self.ready
-                    .push_back(unannotated(words, &sent_id, starts_paragraph));
+                    .push_back(unannotated(part, &sent_id, starts_paragraph));
             }
             start = end;
         }
-        let line = self.line_at(start);
-        self.pending.drain(..start);
-        self.line_starts.retain(|&(at, _)| at > start);
-        self.line_starts.iter_mut().for_each(|(at, _)| *at -= start);
+        let done = tokens
+            .get(start)
+            .map_or(self.pending.len(), |next| next.start);
+        let line = self.line_at(done);
+        self.pending.drain(..done);
+        drop_before(&mut self.odd_spaces, done);
+        drop_before(&mut self.line_starts, done);
         self.line_starts.insert(0, (0, line));
+    }
+
+    /// As it was in the input. After the last token comes the end of a line, which is a space.
+    fn gap_after(&self, tokens: &[Span], index: usize) -> String {
+        let Some(next) = tokens.get(index + 1) else {
+            return " ".to_owned();
+        };
+        let mut gap = String::new();
+        for (at, c) in self.pending[tokens[index].end..next.start].char_indices() {
+            let at = tokens[index].end + at;
+            match self.odd_spaces.binary_search_by_key(&at, |odd| odd.0) {
+                Ok(found) => gap += &self.odd_spaces[found].1,
+                Err(_) => gap.push(c),
+            }
+        }
+        gap
     }
 
     fn line_at(&self, offset: usize) -> usize {
@@ -177,4 +193,10 @@ impl TextReader {
             .get(after.saturating_sub(1))
             .map_or(1, |&(_, line)| line)
     }
+}
+
+/// Keeps offsets right when the text before `start` goes.
+fn drop_before<T>(marks: &mut Vec<(usize, T)>, start: usize) {
+    marks.retain(|(at, _)| *at >= start);
+    marks.iter_mut().for_each(|(at, _)| *at -= start);
 }

@@ -1,22 +1,34 @@
-//! Words from a sentence's text by Unicode's rules (UAX 29), and a `Sentence` from words.
+//! A `Sentence` from tokens, and the tokens of a `Sentence`.
 
-use std::sync::LazyLock;
+use std::borrow::Cow;
 
-use icu_properties::{CodePointSetData, props::DefaultIgnorableCodePoint};
-use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
+use treeling_segment::{Segmenter, Token};
 
 use crate::annotate::check_cells;
 use crate::check::has_only_inner_spaces;
+use crate::layout::is_space;
+use crate::sentence::{NFC, comment_value};
 use crate::{Cause, Column, Kind, Sentence};
 
-/// With dictionaries for Chinese, Japanese, Thai, Lao, Khmer and Burmese.
-static SEGMENTER: LazyLock<WordSegmenterBorrowed> =
-    LazyLock::new(|| WordSegmenter::new_dictionary(Default::default()));
-
-pub(crate) struct Word<'a> {
+pub(crate) struct NewToken<'a> {
     pub form: &'a str,
-    pub space_after: bool,
+    /// What stands between it and the next token.
+    pub gap: &'a str,
+    /// Empty unless it is a multiword token.
+    pub words: Vec<String>,
     pub line: usize,
+}
+
+impl<'a> NewToken<'a> {
+    pub fn spaced(form: &'a str, line: usize) -> Self {
+        let (gap, words) = (" ", Vec::new());
+        Self {
+            form,
+            gap,
+            words,
+            line,
+        }
+    }
 }
 
 /// A sentence of exactly these words, with spaces between them.
@@ -32,55 +44,84 @@ pub fn from_words(forms: &[&str], sent_id: &str) -> Result<Sentence, Cause> {
         let (column, value) = (Column::Form.name(), form.to_owned());
         return Err(Cause::Space { column, value });
     }
-    let words = forms.iter().map(|&form| Word {
-        form,
-        space_after: true,
-        line: 1,
-    });
-    Ok(unannotated(&words.collect::<Vec<_>>(), sent_id, false))
+    let tokens = Vec::from_iter(forms.iter().map(|form| NewToken::spaced(form, 1)));
+    Ok(unannotated(&tokens, sent_id, false))
 }
 
-pub(crate) fn unannotated(words: &[Word], sent_id: &str, starts_paragraph: bool) -> Sentence {
+pub(crate) fn unannotated(tokens: &[NewToken], sent_id: &str, starts_paragraph: bool) -> Sentence {
     let newpar = if starts_paragraph { "# newpar\n" } else { "" };
     let mut comments = format!("{newpar}# sent_id = {sent_id}\n# text = ");
-    for word in words {
-        comments.extend([word.form, if word.space_after { " " } else { "" }]);
+    for token in tokens {
+        comments.extend([token.form, if token.gap.is_empty() { "" } else { " " }]);
     }
     comments.truncate(comments.trim_end_matches(' ').len());
     comments.push('\n');
-    let mut sentence = Sentence::begin(comments, words[0].line);
-    for (id, word) in (1usize..).zip(words) {
-        let id = id.to_string();
-        let misc = if word.space_after {
-            "_"
-        } else {
-            "SpaceAfter=No"
+    let mut sentence = Sentence::begin(comments, tokens[0].line);
+    for token in tokens {
+        let (first, n_words) = (sentence.n_words + 1, token.words.len());
+        let mut push = |kind, id: String, form: &str, misc: &str| {
+            let cells = [&id, form, "_", "_", "_", "_", "_", "_", "_", misc];
+            sentence.push_row(kind, token.line, &cells);
         };
-        let cells = [&id, word.form, "_", "_", "_", "_", "_", "_", "_", misc];
-        sentence.push_row(Kind::Word, word.line, &cells);
+        let misc = spacing(token.gap);
+        if n_words == 0 {
+            push(Kind::Word, first.to_string(), token.form, &misc);
+            continue;
+        }
+        let (words, id) = (n_words as u32, format!("{first}-{}", first + n_words - 1));
+        push(Kind::Range { words }, id, token.form, &misc);
+        for (id, word) in (first..).zip(&token.words) {
+            push(Kind::Word, id.to_string(), word, "_");
+        }
     }
     sentence.end()
 }
 
-/// The words of text without white space. Invisible characters never make a word of their own.
-pub(crate) fn split_words(text: &str) -> Vec<&str> {
-    let mut words = Vec::new();
-    let mut start = 0;
-    let is_visible = |text: &str| !text.chars().all(is_invisible);
-    for end in SEGMENTER.segment_str(text) {
-        let (word, rest) = (&text[start..end], &text[end..]);
-        // Ellipses, dashes and the Ethiopic full stop are often typed as a repeated mark.
-        let mark_repeats = ['.', '-', '፡']
-            .iter()
-            .any(|&c| word.ends_with(c) && rest.starts_with(c));
-        if is_visible(word) && !mark_repeats && (rest.is_empty() || is_visible(rest)) {
-            words.push(word);
-            start = end;
-        }
+/// MISC, with the escapes of UD's `SpacesAfter`.
+fn spacing(gap: &str) -> Cow<'static, str> {
+    let escape = |c| match c {
+        ' ' => r"\s".to_owned(),
+        '\t' => r"\t".to_owned(),
+        '\u{10000}'.. => c.to_string(),
+        _ => format!(r"\u{:04X}", c as u32),
+    };
+    match gap {
+        " " => "_".into(),
+        "" => "SpaceAfter=No".into(),
+        _ => format!("SpacesAfter={}", String::from_iter(gap.chars().map(escape))).into(),
     }
-    words
 }
 
-pub(crate) fn is_invisible(c: char) -> bool {
-    !c.is_ascii() && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
+pub fn learn_segmenter<'a>(sentences: impl IntoIterator<Item = &'a Sentence>) -> Segmenter {
+    Segmenter::learn(&Vec::from_iter(sentences.into_iter().map(tokens_of)))
+}
+
+/// `# text` says where the spaces are if it spells the tokens; otherwise `SpaceAfter` does.
+fn tokens_of(sentence: &Sentence) -> Vec<Token> {
+    let as_read = |text: &str| {
+        let parts = Vec::from_iter(text.split(is_space).filter(|part| !part.is_empty()));
+        NFC.normalize(&parts.join(" ")).into_owned()
+    };
+    let mut words = sentence.words().map(|word| as_read(word.get(Column::Form)));
+    let tokens = sentence.tokens().map(|row| {
+        let own = Vec::from_iter(words.by_ref().take(row.n_words()));
+        let mut misc = row.get(Column::Misc).split('|');
+        Token {
+            form: as_read(row.get(Column::Form)),
+            space_after: !misc.any(|item| item == "SpaceAfter=No"),
+            words: if own.len() > 1 { own } else { Vec::new() },
+        }
+    });
+    let mut tokens = Vec::from_iter(tokens.filter(|token| !token.form.is_empty()));
+    let text = as_read(comment_value(sentence.comments(), "text").unwrap_or(""));
+    let mut rest = text.as_str();
+    let spaces = tokens.iter().map(|token| {
+        rest = rest.trim_start().strip_prefix(&token.form)?;
+        Some(rest.starts_with(' ') || rest.is_empty() && token.space_after)
+    });
+    let spaces: Option<Vec<_>> = spaces.collect();
+    for (token, space_after) in tokens.iter_mut().zip(spaces.unwrap_or_default()) {
+        token.space_after = space_after;
+    }
+    tokens
 }

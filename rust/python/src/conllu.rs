@@ -1,6 +1,7 @@
 use pyo3::prelude::*;
 
 mod reader;
+mod segmenter;
 mod sentence;
 
 pub use sentence::Sentence;
@@ -12,6 +13,8 @@ pub const LONE_SURROGATE: &str = "the text has a lone surrogate, which is no cha
 pub mod conllu {
     #[pymodule_export]
     use super::reader::Reader;
+    #[pymodule_export]
+    use super::segmenter::Segmenter;
     #[pymodule_export]
     use super::sentence::{Sentence, from_words};
 

@@ -23,8 +23,7 @@ pub mod scorer {
         partial: bool,
         forms: Option<HashSet<String>>,
     ) -> PyResult<Vec<Row>> {
-        let [gold, system] =
-            [&gold, &system].map(|side| side.iter().map(|s| &s.get().0).collect::<Vec<_>>());
+        let (gold, system) = (borrowed(&gold), borrowed(&system));
         let scope = Scope {
             partial,
             forms: forms.as_ref(),
@@ -36,5 +35,23 @@ pub mod scorer {
             (name, c.correct, c.gold, c.system, c.aligned)
         };
         Ok(counts.into_iter().map(row).collect())
+    }
+
+    /// For each gold word, the system word that stands for it, numbered through all sentences.
+    #[pyfunction]
+    fn partners(
+        py: Python,
+        gold: Vec<Py<Sentence>>,
+        system: Vec<Py<Sentence>>,
+        names: [String; 2],
+    ) -> PyResult<Vec<Option<usize>>> {
+        let (gold, system) = (borrowed(&gold), borrowed(&system));
+        let align = || treeling_scorer::partners(&gold, &system);
+        let partners = py.detach(|| treeling_threads::install(align));
+        partners.map_err(|error| input_error(error.describe(&names)))
+    }
+
+    fn borrowed(sentences: &[Py<Sentence>]) -> Vec<&treeling_conllu::Sentence> {
+        sentences.iter().map(|sentence| &sentence.get().0).collect()
     }
 }

@@ -28,22 +28,53 @@ pub fn score(
     system: &[&Sentence],
     scope: Scope,
 ) -> Result<Vec<(&'static str, Counts)>, ScoreError> {
-    match score_exactly(gold, system, scope) {
+    compare(gold, system, scope, &|gold, system| {
+        metrics::count(gold, system, scope)
+    })
+}
+
+/// For each gold word, the system word that stands for it. Both are numbered through all sentences.
+pub fn partners(
+    gold: &[&Sentence],
+    system: &[&Sentence],
+) -> Result<Vec<Option<usize>>, ScoreError> {
+    let scope = Scope {
+        partial: true,
+        forms: None,
+    };
+    compare(gold, system, scope, &|gold, system| {
+        align::align(&gold.words, &system.words)
+    })
+}
+
+fn compare<T>(
+    gold: &[&Sentence],
+    system: &[&Sentence],
+    scope: Scope,
+    measure: &dyn Fn(&Corpus, &Corpus) -> T,
+) -> Result<T, ScoreError> {
+    match compare_exactly(gold, system, scope, measure) {
         Err(ScoreError::Text(_)) => {
             // One file may only have been saved with decomposed accents.
             let [gold, system] =
                 [gold, system].map(|side| side.iter().map(|s| s.composed()).collect::<Vec<_>>());
-            score_exactly(&Vec::from_iter(&gold), &Vec::from_iter(&system), scope)
+            compare_exactly(
+                &Vec::from_iter(&gold),
+                &Vec::from_iter(&system),
+                scope,
+                measure,
+            )
         }
         result => result,
     }
 }
 
-fn score_exactly(
+fn compare_exactly<T>(
     gold: &[&Sentence],
     system: &[&Sentence],
     scope: Scope,
-) -> Result<Vec<(&'static str, Counts)>, ScoreError> {
+    measure: &dyn Fn(&Corpus, &Corpus) -> T,
+) -> Result<T, ScoreError> {
     let (gold, system) = rayon::join(
         || Corpus::new(gold, Side::Gold),
         || Corpus::new(system, Side::System),
@@ -61,5 +92,5 @@ fn score_exactly(
         let at = common.map(|(c, _)| c.len_utf8()).sum();
         return Err(ScoreError::Text([gold.excerpt(at), system.excerpt(at)]));
     }
-    Ok(metrics::count(&gold, &system, scope))
+    Ok(measure(&gold, &system))
 }

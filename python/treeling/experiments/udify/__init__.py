@@ -165,7 +165,7 @@ class _Study:
         results = []
         for name, gold in self.tests.items():
             scores = scoring.evaluate(
-                gold, [parsed for parsed, _ in parser.analyse_all(gold, with_arcs=False)]
+                gold, [each.sentence for each in parser.analyse_all(gold, with_arcs=False)]
             )
             scores |= {TREES: trees[name]} if name in trees else {}
             results.append(Result(row, seed, name, sum(map(len, gold)), scores))
@@ -176,7 +176,7 @@ class _Study:
     ) -> float:
         """Raw text has no gold trees, so the test set's words join it, for this figure alone."""
         heads = islice(labeller.heads([*raw, *test]), len(raw), None)
-        redrawn = map(bigram.with_heads, (sentence for sentence, _ in test), heads)
+        redrawn = map(bigram.with_heads, (each.sentence for each in test), heads)
         return scoring.evaluate(self.tests[paper.TREEBANKS[code]], redrawn)["UAS"]
 
 

@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 use treeling_conllu::{self as conllu, Error, Format, Source};
 
+use super::segmenter::Segmenter;
 use super::{LONE_SURROGATE, Sentence};
 use crate::errors::input_error;
 
@@ -28,6 +29,7 @@ impl Reader {
         lenient: bool,
         bulk: bool,
         warn: Option<Py<PyAny>>,
+        segmenter: Option<&Segmenter>,
     ) -> PyResult<Self> {
         let format = match format {
             "auto" if bulk => Format::Bulk,
@@ -35,8 +37,10 @@ impl Reader {
             "conllu" => Format::Conllu,
             "text" => Format::Text,
             "lines" => Format::Lines,
+            "words" => Format::Words,
+            "vertical" => Format::Vertical,
             _ => {
-                let choices = "Choose auto, conllu, text or lines";
+                let choices = "Choose auto, conllu, text, lines, words or vertical";
                 return Err(input_error(format!(
                     "there is no format '{format}'. {choices}."
                 )));
@@ -50,7 +54,10 @@ impl Reader {
             Err(_) => Source::from_bytes(File(input.unbind())).lossy(bulk),
         };
         let sentences = conllu::Reader::new(source, format, lenient);
-        let sentences = sentences.map_err(|error| raised(&name, error))?;
+        let mut sentences = sentences.map_err(|error| raised(&name, error))?;
+        if let Some(segmenter) = segmenter {
+            sentences.segment_with(segmenter.0.clone());
+        }
         Ok(Self {
             is_guess: format == Format::Auto && sentences.is_conllu(),
             sentences,

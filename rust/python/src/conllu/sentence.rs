@@ -89,14 +89,35 @@ impl Sentence {
         self.column(Column::Deprel)
     }
 
+    #[getter]
+    fn misc(&self) -> Vec<&str> {
+        self.column(Column::Misc)
+    }
+
+    /// The comment lines, each with its line feed.
+    #[getter]
+    fn comments(&self) -> &str {
+        self.0.comments()
+    }
+
+    /// Each multiword token, and each word outside them: its form, words and MISC.
+    #[getter]
+    fn tokens<'a>(&'a self) -> Vec<(&'a str, usize, &'a str)> {
+        let describe =
+            |row: conllu::Row<'a>| (row.get(Column::Form), row.n_words(), row.get(Column::Misc));
+        self.0.tokens().map(describe).collect()
+    }
+
     /// `None` where HEAD is blank, or names neither a word nor ROOT.
     #[getter]
     fn heads(&self) -> Vec<Option<usize>> {
         self.0.heads().collect()
     }
 
-    /// A copy with these columns replaced. An enhanced graph then mirrors the new tree.
-    #[pyo3(signature = (*, lemmas=None, upos=None, xpos=None, feats=None, heads=None, deprels=None))]
+    /// A copy with these columns replaced. An enhanced graph then mirrors the new tree, or with
+    /// `keep_graph` only in its blank cells.
+    #[pyo3(signature = (*, lemmas=None, upos=None, xpos=None, feats=None, heads=None, deprels=None, misc=None, comments=None, keep_graph=false))]
+    #[expect(clippy::too_many_arguments, reason = "keywords in Python")]
     fn annotated(
         &self,
         lemmas: Labels,
@@ -105,6 +126,9 @@ impl Sentence {
         feats: Labels,
         heads: Option<Vec<Option<usize>>>,
         deprels: Labels,
+        misc: Labels,
+        comments: Option<&str>,
+        keep_graph: bool,
     ) -> PyResult<Self> {
         let columns = [
             (Column::Lemma, &lemmas),
@@ -112,12 +136,18 @@ impl Sentence {
             (Column::Xpos, &xpos),
             (Column::Feats, &feats),
             (Column::Deprel, &deprels),
+            (Column::Misc, &misc),
         ];
         let labels = columns
             .into_iter()
             .filter_map(|(column, values)| Some((column, borrowed(values.as_ref()?))))
             .collect();
-        let annotated = self.0.annotated(&Annotation { labels, heads });
+        let annotated = self.0.annotated(&Annotation {
+            labels,
+            heads,
+            comments,
+            keeps_graph: keep_graph,
+        });
         let place = |cause: Cause| input_error(cause.at(self.0.line(), self.0.sent_id()));
         annotated.map(Self).map_err(place)
     }
@@ -125,6 +155,12 @@ impl Sentence {
     /// Why it cannot be trained on: one message for each problem, starting with its line.
     fn training_problems(&self) -> Vec<String> {
         let problems = conllu::training_problems(&self.0);
+        problems.iter().map(ToString::to_string).collect()
+    }
+
+    /// Likewise, why no tree has all its given heads and relations.
+    fn arc_problems(&self) -> Vec<String> {
+        let problems = conllu::arc_problems(&self.0);
         problems.iter().map(ToString::to_string).collect()
     }
 }

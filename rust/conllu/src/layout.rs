@@ -1,17 +1,13 @@
-//! Where sentences end in plain text: Unicode's rules (UAX 29), and what they leave to us.
+//! What spaces, line breaks and odd characters mean in plain text.
+
+use std::borrow::Cow;
 
 use icu_properties::CodePointMapData;
-use icu_properties::props::{Script, SentenceBreak};
-use icu_segmenter::SentenceSegmenter;
+use icu_properties::props::Script;
+use treeling_segment::rules::{ends_sentence, sentence_ends};
 
-/// The offset after each sentence of text that has no line breaks.
-pub(crate) fn sentence_ends(text: &str) -> Vec<usize> {
-    // Amharic's full stop is often typed as two word separators. Both have the same length.
-    let text = text.replace("፡፡", "።።");
-    let ends = SentenceSegmenter::new(Default::default()).segment_str(&text);
-    ends.filter(|&end| end == text.len() || end > 0 && !ends_in_initial(&text[..end]))
-        .collect()
-}
+use crate::sentence::NFC;
+use crate::{Cause, Problem};
 
 /// Whether lines that stop without a full stop go on in the next. They do not if the beginning
 /// has many of them and they are far from equally long, as headings and bare sentences are.
@@ -42,23 +38,24 @@ pub(crate) fn wraps_anywhere(c: char) -> bool {
     [Script::Han, Script::Hiragana, Script::Katakana].contains(&script)
 }
 
-/// Whether a line ends in a full stop or the like. If so, the sentence ends there even when the
-/// next line starts in lower case.
-pub(crate) fn ends_sentence(line: &str) -> bool {
-    let classes = CodePointMapData::<SentenceBreak>::new();
-    let last = line
-        .trim_end()
-        .chars()
-        .rev()
-        .map(|c| classes.get(c))
-        .find(|&class| class != SentenceBreak::Close);
-    matches!(last, Some(SentenceBreak::ATerm | SentenceBreak::STerm)) && !ends_in_initial(line)
-}
-
-/// As in "A. S. Pushkin", where Unicode's rules alone would find three sentences.
-fn ends_in_initial(text: &str) -> bool {
-    let mut backwards = text.trim_end().chars().rev();
-    backwards.next() == Some('.')
-        && backwards.next().is_some_and(char::is_uppercase)
-        && backwards.next().is_none_or(|c| c == ' ' || c == '.')
+/// A line as UD allows it. The first change to a visible character becomes the `warning`.
+pub(crate) fn writable<'a>(
+    line: &'a str,
+    number: usize,
+    warning: &mut Option<Problem>,
+) -> Cow<'a, str> {
+    let mut line = Cow::Borrowed(line);
+    if line.contains('\u{FEFF}') {
+        line = line.replace('\u{FEFF}', "").into();
+    }
+    if line.contains('\u{FFFD}') {
+        // UD's validator refuses U+FFFD, and dropping it could lose a word.
+        warning.get_or_insert_with(|| Cause::LostCharacter.at(number, None));
+        line = line.replace('\u{FFFD}', "□").into();
+    }
+    if !NFC.is_normalized(&line) {
+        warning.get_or_insert_with(|| Cause::Composed.at(number, None));
+        line = NFC.normalize(&line).into_owned().into();
+    }
+    line
 }

@@ -1,0 +1,48 @@
+import json
+from typing import Annotated
+
+import typer
+
+import treeling
+from treeling.cli import options
+from treeling.progress import log
+
+
+def audit(
+    treebanks: options.Treebanks,
+    folds: options.Folds = 5,
+    threshold: Annotated[
+        float, typer.Option(metavar="P", help="How sure the model must be.")
+    ] = 0.85,
+    highlight: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Copy the sentences here, marked for ConlluEditor."),
+    ] = None,
+    recipe: options.Recipe = "quick",
+    encoder: options.Encoder = None,
+    seed: options.Seed = 0,
+    assignments: options.Assignments = None,
+    as_json: options.Json = False,
+    lenient: options.Lenient = False,
+) -> None:
+    """List likely annotation errors, found by cross-validation."""
+    from treeling.view.trees import printable
+
+    suspects = treeling.audit(
+        treebanks,
+        folds,
+        threshold=threshold,
+        output=highlight,
+        recipe=recipe,
+        encoder=encoder,
+        seed=seed,
+        settings=options.settings_from(assignments),
+        lenient=lenient,
+    )
+    log.info("Found %d cells to check", len(suspects))
+    if as_json:
+        print(json.dumps([suspect._asdict() for suspect in suspects]))
+        return
+    for file, line, _, word, form, column, annotated, suggested, confidence in suspects:
+        doubt = f"{column} is {annotated}, perhaps {suggested} ({confidence:.0%})"
+        print(printable(f"{file}:{line}: {doubt}: word {word}, {form}"))

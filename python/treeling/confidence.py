@@ -1,0 +1,74 @@
+"""A parser's confidence as CoNLL-U holds it: in MISC, and in ConlluEditor's highlight comments."""
+
+import re
+import statistics
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
+
+from treeling.corpus import Sentence
+
+Confidence: TypeAlias = Mapping[str, Sequence[float | None]]
+"""By column, the probability that each word's label is right. That of "deprels" counts the head
+too. It is None for a label that was given."""
+
+ATTRIBUTES = {"upos": "UposProb", "heads": "HeadProb", "deprels": "DeprelProb"}
+DOUBTFUL = 0.5
+_ITEM = re.compile(rf"({'|'.join(ATTRIBUTES.values())})=(0\.\d+|1\.0+)")
+_COMMENTS = re.compile(r"^# (confidence|highlight tokens|highlight deprels) = .*\n", re.MULTILINE)
+
+
+def read_confidence(sentence: Sentence) -> Confidence:
+    """The columns that have any."""
+    words = [
+        {match[1]: float(match[2]) for item in misc.split("|") if (match := _ITEM.fullmatch(item))}
+        for misc in sentence.misc
+    ]
+    return {
+        column: [word.get(name) for word in words]
+        for column, name in ATTRIBUTES.items()
+        if any(name in word for word in words)
+    }
+
+
+def of_arcs(confidence: Confidence) -> Sequence[float | None]:
+    """With their relations, if the model has those."""
+    return confidence.get("deprels") or confidence.get("heads") or ()
+
+
+def without_confidence(sentence: Sentence) -> Sentence:
+    """That of an earlier parse would be wrong for the next."""
+    if "Prob=" not in str(sentence) or not read_confidence(sentence):
+        return sentence
+    misc = [
+        "|".join(item for item in cell.split("|") if not _ITEM.fullmatch(item)) or "_"
+        for cell in sentence.misc
+    ]
+    return sentence.annotated(misc=misc, comments=_COMMENTS.sub("", sentence.comments))
+
+
+def with_confidence(sentence: Sentence, confidence: Confidence) -> Sentence:
+    sentence = without_confidence(sentence)
+    cells = [[] if cell == "_" else [cell] for cell in sentence.misc]
+    for column, values in confidence.items():
+        for items, value in zip(cells, values, strict=True):
+            items += [] if value is None else [f"{ATTRIBUTES[column]}={value:.2f}"]
+    comments, arcs = sentence.comments, of_arcs(confidence)
+    if guessed := [value for value in arcs if value is not None]:
+        comments += f"# confidence = {statistics.fmean(guessed):.2f}\n"
+    marked = sentence.annotated(misc=["|".join(items) or "_" for items in cells], comments=comments)
+    return highlighted(marked, _doubtful(confidence.get("upos", ())), _doubtful(arcs))
+
+
+def highlighted(sentence: Sentence, tags: Iterable[int], arcs: Iterable[int]) -> Sentence:
+    """With these words and arcs, by ID, added to those that ConlluEditor marks for checking."""
+    comments = sentence.comments
+    for kind, ids in (("tokens", [*map(str, tags)]), ("deprels", [*map(str, arcs)])):
+        if ids:
+            pattern = re.compile(rf"^# highlight {kind} = (.*)\n", re.MULTILINE)
+            merged = dict.fromkeys([*" ".join(pattern.findall(comments)).split(), *ids])
+            comments = f"{pattern.sub('', comments)}# highlight {kind} = {' '.join(merged)}\n"
+    return sentence.annotated(comments=comments)
+
+
+def _doubtful(values: Sequence[float | None]) -> list[int]:
+    return [at for at, p in enumerate(values, 1) if p is not None and round(p, 2) < DOUBTFUL]

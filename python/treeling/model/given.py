@@ -1,0 +1,54 @@
+"""Annotation that a person has given, and that a parse must keep."""
+
+import torch
+from torch import Tensor
+
+from treeling.corpus import BLANK, MAX_WORDS, Sentence, universal
+from treeling.errors import InputError
+from treeling.model.examples import MASKED
+from treeling.model.labels import ROOT_RELATION
+
+NOT_ROOT = -1
+# Arcs seldom cross, so one that crosses a given arc is probably wrong. Chosen on dev.
+CROSSING_PENALTY = 5.0
+
+
+def check_given(sentence: Sentence, name: str) -> None:
+    """Refuse arcs that no tree can keep. `name` is the file's."""
+    problems = sentence.arc_problems()
+    if len(sentence) > MAX_WORDS and set(given_heads(sentence)) != {MASKED}:
+        problems.append(f"line {sentence.line}: the sentence has over {MAX_WORDS} words. Split it.")
+    if problems:
+        raise InputError("\n".join(f"{name}, {problem}" for problem in problems))
+
+
+def given_heads(sentence: Sentence) -> list[int]:
+    """Each word's head, or else MASKED. A relation with no head says whether it is ROOT."""
+
+    def by_relation(relation: str) -> int:
+        if relation == BLANK:
+            return MASKED
+        return 0 if universal(relation) == ROOT_RELATION else NOT_ROOT
+
+    cells = zip(sentence.heads, sentence.deprels, strict=True)
+    return [by_relation(relation) if head is None else head for head, relation in cells]
+
+
+def constrain(arcs: Tensor, heads: Tensor) -> Tensor:
+    """`arcs` is [sentence, dependent, head], and `heads` is [sentence, dependent], ROOT at 0."""
+    position = torch.arange(arcs.size(-1), device=arcs.device)
+    is_given = heads[..., None] == position
+    is_forbidden = (heads[..., None] >= 0) & ~is_given
+    is_forbidden[..., 0] |= heads == NOT_ROOT
+    return (arcs - CROSSING_PENALTY * _crosses(is_given)).masked_fill(is_forbidden, -torch.inf)
+
+
+def _crosses(is_given: Tensor) -> Tensor:
+    """For each arc, whether a given one has an end strictly inside it and one strictly outside."""
+    ends = (is_given | is_given.mT).int()  # [sentence, one end, the other]
+    # For an arc from `left` to `right`, sums run over the inner end, which lies between the two.
+    to_the_left = (ends.cumsum(2) - ends).mT.triu(1)  # [sentence, left, inner end]
+    to_the_right = (ends.flip(2).cumsum(2).flip(2) - ends).triu(1)  # [sentence, inner end, right]
+    counts = to_the_left.cumsum(2) - to_the_left
+    counts += to_the_right.flip(1).cumsum(1).flip(1) - to_the_right
+    return (counts + counts.mT) > 0

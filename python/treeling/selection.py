@@ -1,0 +1,101 @@
+"""`treeling.select`: the sentences that a model would learn the most from."""
+
+import heapq
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+from treeling.augment.methods import lot
+from treeling.confidence import of_arcs, read_confidence
+from treeling.corpus import Format, Sentence
+from treeling.errors import InputError
+from treeling.files import Paths, StrPath, display_name
+from treeling.parser import Parser, load
+from treeling.progress import log
+from treeling.rawtext import Sieve, Tally, read_excluded
+from treeling.translit import normalize
+
+DEFAULT_SENTENCES = 32
+# A sentence costs its words and this many more, which keeps headings and fragments out.
+SENTENCE_COST = 3
+# How much more a trait is worth for being common in the text.
+COMMONNESS = 0.5
+# What is left of a trait's worth each time that it is chosen.
+DECAY = 0.5
+ENDING_LETTERS = 3
+
+
+def select(
+    source: StrPath,
+    model: StrPath | Parser | None = None,
+    *,
+    sentences: int | None = None,
+    words: int | None = None,
+    exclude: Paths = None,
+    pool: int = 5000,
+    format: Format = "auto",
+) -> list[Sentence]:
+    """Parsed, with confidence, and the most useful first: as many `sentences`, or `words`.
+
+    They come from a sample of `pool` sentences of the text or CoNLL-U, less those that the model
+    has learned and those in `exclude`. Annotation that they have is kept.
+    """
+    if min(n for n in (sentences, words, pool) if n is not None) < 1:
+        raise InputError("sentences, words and pool must each be at least 1.")
+    parser, name = model if isinstance(model, Parser) else load(model), display_name(source)
+    excluded = read_excluded(exclude, format, parser.segmenter)
+    sieve, tally = Sieve(excluded, format, segmenter=parser.segmenter), Tally()
+    sieve.excluded.update(parser.record.fingerprints)
+    sample = heapq.nsmallest(max(pool, sentences or 0), sieve.sentences(source, tally), lot)
+    tally.report(name)
+    log.info("Choosing among %s sentences", f"{len(sample):,}")
+    parsed = [*parser.annotate(sample, name, keep=True, confidence=True)]
+    most = sentences or (len(parsed) if words else DEFAULT_SENTENCES)
+    chosen, n_words = [], 0
+    for index in rank(parsed):
+        chosen.append(parsed[index])
+        n_words += len(parsed[index])
+        if len(chosen) == most or (words and n_words >= words):
+            break
+    return chosen
+
+
+def rank(parsed: Sequence[Sentence]) -> Iterator[int]:
+    """Greedily, by doubt per word, about things that are common and not yet chosen."""
+    doubts = [[*_doubts(sentence)] for sentence in parsed]
+    counts = Counter(trait for own in doubts for trait, _ in own)
+    worth = {trait: count**COMMONNESS for trait, count in counts.items()}
+
+    def value(index: int) -> float:
+        gain = sum(worth[trait] * doubt for trait, doubt in dict(doubts[index]).items())
+        return gain / (len(parsed[index]) + SENTENCE_COST)
+
+    # Values only fall, so one that still leads after being refreshed is the best.
+    heap = sorted((-value(index), index) for index in range(len(parsed)))
+    while heap:
+        _, index = heapq.heappop(heap)
+        fresh = (-value(index), index)
+        if heap and fresh > heap[0]:
+            heapq.heappush(heap, fresh)
+            continue
+        yield index
+        for trait, _ in doubts[index]:
+            worth[trait] *= DECAY
+
+
+def _doubts(sentence: Sentence) -> Iterable[tuple[Hashable, float]]:
+    """Traits of its words, each with the chance that the parser has that word wrong."""
+    confidence, tags = read_confidence(sentence), sentence.upos
+    certain = [None] * len(sentence)
+    words = zip(
+        normalize(sentence.forms),
+        sentence.heads,
+        confidence.get("upos", certain),
+        of_arcs(confidence) or certain,
+        strict=True,
+    )
+    for at, (form, head, *chances) in enumerate(words):
+        doubt = sum(1 - chance for chance in chances if chance is not None)
+        yield form.lower(), doubt
+        yield ("ending", form[-ENDING_LETTERS:].lower()), doubt
+        if head:
+            yield (tags[at], tags[head - 1], head > at), doubt

@@ -1,0 +1,108 @@
+"""The spaCy pipeline component `treeling`. spaCy finds it by an entry point."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, islice
+
+from spacy.language import Language
+from spacy.tokens import Doc, Token
+
+import treeling
+from treeling import corpus
+from treeling.batching import cut_chunks
+from treeling.corpus import BLANK, Sentence
+
+CHUNK_TOKENS = 20_000
+ASSIGNS = ("pos", "tag", "morph", "lemma", "head", "dep", "is_sent_start")
+
+
+class Component:
+    """Keeps spaCy's tokens, and its sentences if an earlier component found any."""
+
+    def __init__(self, model: str | None) -> None:
+        self.parser = treeling.load(model)
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
+        """Batches go by tokens, whatever spaCy's `batch_size`."""
+        for chunk in cut_chunks(docs, CHUNK_TOKENS, lambda doc: len(doc) + 1):
+            spans = [[*self._sentences(doc)] for doc in chunk]
+            cut = [[self._words(tokens) for tokens in own] for own in spans]
+            parsed = self.parser.annotate(
+                corpus.from_words([word for token in words for word in token], 1)
+                for own in cut
+                for words in own
+            )
+            for doc, own, words in zip(chunk, spans, cut, strict=True):
+                for parts in zip(own, words, islice(parsed, len(own)), strict=True):
+                    _copy_annotation(*parts)
+                _attach_spaces(doc, own)
+                yield doc
+
+    def _sentences(self, doc: Doc) -> Iterator[list[Token]]:
+        starts = {token.i for token in doc if token.is_sent_start}
+        if not doc.has_annotation("SENT_START"):
+            found = corpus.from_text(doc.text, quiet=True, segmenter=self.parser.segmenter)
+            ends = set(accumulate(_ink("".join(t[0] for t in s.tokens)) for s in found))
+            done = accumulate(_ink(token.text) for token in doc)
+            starts = {at for at, ink in enumerate(done, 1) if ink in ends}
+        sentence: list[Token] = []
+        for token in doc:
+            if sentence and token.i in starts:
+                yield sentence
+                sentence = []
+            sentence += [token] * (not token.is_space)
+        if sentence:
+            yield sentence
+
+    def _words(self, tokens: Sequence[Token]) -> list[list[str]]:
+        forms = [" ".join(token.text.split()) for token in tokens]
+        segmenter = self.parser.segmenter
+        return segmenter.words(forms) if segmenter else [[form] for form in forms]
+
+
+@Language.factory(
+    "treeling", default_config={"model": None}, assigns=[f"token.{name}" for name in ASSIGNS]
+)
+def make_component(nlp: Language, name: str, model: str | None) -> Component:
+    return Component(model)
+
+
+def _ink(text: str) -> int:
+    """A length that reading the text does not change."""
+    return sum(c.isprintable() and c != " " for c in unicodedata.normalize("NFD", text))
+
+
+def _copy_annotation(tokens: Sequence[Token], words: list[list[str]], parsed: Sentence) -> None:
+    """A multiword token is annotated like its word that is nearest to the root."""
+    owners = [token for token, own in zip(tokens, words, strict=True) for _ in own]
+    heads, relations = parsed.heads, parsed.deprels
+    columns = {"pos_": parsed.upos, "tag_": parsed.xpos, "lemma_": parsed.lemmas}
+    feats, dependents, done = parsed.feats, corpus.dependents(heads), set()
+    order = [*dependents.get(0, ()), *dependents.get(None, ())]
+    for at in order:  # it grows, breadth first
+        order += dependents.get(at + 1, ())
+        if (token := owners[at]).i in done:
+            continue
+        done.add(token.i)
+        for name, cells in columns.items():
+            if cells[at] != BLANK:
+                setattr(token, name, cells[at])
+        if feats[at] != BLANK:
+            token.set_morph(feats[at])
+        if (head := heads[at]) is not None:
+            token.head = owners[head - 1] if head else token
+            token.dep_ = relations[at] if head else "ROOT"
+
+
+def _attach_spaces(doc: Doc, sentences: Sequence[Sequence[Token]]) -> None:
+    """As spaCy's own parser does, so that white space is no sentence."""
+    if sentences and sentences[0][0].dep_:
+        word = sentences[0][0]
+        for token in doc:
+            if token.is_space:
+                token.head, token.dep_, token.pos_ = word, "dep", "SPACE"
+            else:
+                word = token

@@ -1,0 +1,102 @@
+"""After training: how good the model is, and how sure it may be."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from treeling import scoring
+from treeling.batching import cut_chunks
+from treeling.corpus import BLANK, Sentence, universal
+from treeling.files import display_name
+from treeling.model.card import Record, Treebank
+from treeling.parser import Analysis, Parser
+from treeling.progress import log
+from treeling.rawtext import all_fingerprints
+from treeling.training.data import Data
+from treeling.training.folds import distinct_sentences, held_out_parses
+from treeling.training.history import DEV, METRICS
+from treeling.training.vectors import CachingParser
+
+# Past this size a treebank is no longer being built by hand, and `select` has --exclude.
+MOST_REMEMBERED = 20_000
+SAMPLE_WORDS = 2000
+
+
+def assessed(parser: Parser, data: Data, *, may_crossvalidate: bool = True) -> Parser:
+    """Give a new parser its segmenter, its calibration, and the facts for its model card."""
+    reader, scores = CachingParser(parser, data.vectors), {}
+    gold: Sequence[Sentence] = data.dev
+    if data.dev:
+        name = f"{DEV}, which also chose the weights"
+        analyses = reader.analyse_all(gold, with_arcs=False, confidence=True)
+    elif may_crossvalidate and (folds := _affordable_folds(parser, data)):
+        log.info("Cross-validating, to learn how sure the model may be")
+        name = f"{folds}-fold cross-validation, whose models learned from less"
+        parts = [*held_out_parses(data, parser.network.recipe, folds, parser.origin.seed)]
+        gold, analyses = ([*chain(*side)] for side in zip(*parts, strict=True))
+    if gold:
+        parser.calibration = parser.calibration.refitted(_outcomes(gold, analyses))
+        scores[name] = _scores(gold, analyses)
+    elif sample := next(cut_chunks(data.sentences, SAMPLE_WORDS), None):
+        name = "its own training data, so far higher than on new text"
+        scores[name] = _scores(sample, reader.analyse_all(sample, with_arcs=False))
+    for row in parser.history:  # the last of each stays
+        if row["treebank"] != DEV:
+            scores[Path(row["treebank"]).name] = {m: row[m] for m in METRICS if m in row}
+    remembered = [*data.sentences, *data.dev] if len(data.sentences) <= MOST_REMEMBERED else []
+    parser.segmenter = data.segmenter
+    parser.record = Record(
+        treebanks=tuple(
+            Treebank(
+                name=Path(display_name(path)).name, sentences=len(own), words=sum(map(len, own))
+            )
+            for path, own in zip(data.paths, data.train, strict=True)
+        ),
+        raw_words=sum(map(len, data.raw)),
+        scores=scores,
+        fingerprints=tuple(sorted(all_fingerprints(remembered, data.segmenter))),
+    )
+    return parser
+
+
+def _affordable_folds(parser: Parser, data: Data) -> int:
+    settings, encoder = parser.network.recipe.calibration, parser.network.encoder
+    is_cheap = sum(map(len, data.sentences)) <= settings.words and (
+        not encoder or encoder.is_frozen
+    )
+    is_enough = len(distinct_sentences(data.sentences)) >= 2 * settings.folds >= 4
+    return settings.folds if is_cheap and is_enough else 0
+
+
+def _scores(gold: Sequence[Sentence], analyses: Iterable[Analysis]) -> dict[str, float]:
+    scores = scoring.evaluate(gold, [each.sentence for each in analyses], partial=True)
+    return {metric: round(scores[metric], 2) for metric in METRICS if metric in scores}
+
+
+def _outcomes(
+    gold: Iterable[Sentence], analyses: Iterable[Analysis]
+) -> dict[str, list[tuple[float, bool]]]:
+    outcomes = defaultdict(list)
+    for sentence, (parsed, _, odds) in zip(gold, analyses, strict=True):
+        for column, at, is_right in verdicts(sentence, parsed):
+            if column in odds:
+                outcomes[column].append((odds[column][at], is_right))
+    return outcomes
+
+
+def verdicts(gold: Sentence, parsed: Sentence) -> Iterator[tuple[str, int, bool]]:
+    """For each annotated cell: its column, its word, and whether the parse agrees.
+
+    A relation is judged only under the right head, and without its subtype.
+    """
+    sides = [zip(each.upos, each.heads, each.deprels, strict=True) for each in (gold, parsed)]
+    for at, ((tag, head, relation), (new_tag, new_head, new_relation)) in enumerate(
+        zip(*sides, strict=True)
+    ):
+        if tag != BLANK:
+            yield "upos", at, tag == new_tag
+        if head is not None:
+            yield "heads", at, head == new_head
+        if head and head == new_head and relation != BLANK:
+            yield "deprels", at, universal(relation) == universal(new_relation)

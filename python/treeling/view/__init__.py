@@ -1,0 +1,67 @@
+"""Pictures of trees: text for the terminal, or self-contained HTML or SVG."""
+
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
+
+from treeling.errors import InputError
+from treeling.files import StrPath, open_output
+from treeling.scoring import Comparison, Treebank, open_treebank
+from treeling.translit import SchemeLike, load_scheme
+from treeling.view.page import draw_page
+from treeling.view.svg import draw_svg, stacked
+from treeling.view.terminal import draw_text
+from treeling.view.trees import Tree, compared_trees, tree_of
+
+__all__ = ["Style", "draw"]
+
+Style: TypeAlias = Literal["text", "html", "svg"]
+_BY_SUFFIX: dict[str, Style] = {".html": "html", ".htm": "html", ".svg": "svg"}
+
+
+def draw(
+    treebank: Treebank,
+    output: StrPath | None = None,
+    *,
+    format: Style | None = None,
+    gold: Treebank | None = None,
+    only: Collection[str] = (),
+    scheme: SchemeLike | None = None,
+    romanise: bool = True,
+    lenient: bool = False,
+) -> None:
+    """Draw a file or sentences, to standard output unless `output` is given.
+
+    The `format` follows the output's name. `gold` marks the mistakes, `only` picks sentences by
+    `sent_id`, and `scheme` romanises the words that are not in Latin letters.
+    """
+    format = format or _BY_SUFFIX.get(Path(output or "").suffix.lower(), "text")
+    if format not in get_args(Style):
+        raise InputError(f"there is no format '{format}'. Choose text, html or svg.")
+    table = load_scheme(scheme) if romanise else None
+    if gold is None:
+        name, sentences = open_treebank(treebank, "given", lenient)
+        trees: Iterable[Tree] = (tree_of(sentence, table) for sentence in sentences)
+    else:
+        comparison = Comparison(gold, treebank, partial=True, lenient=lenient)
+        name, trees = comparison.names[1], compared_trees(comparison, table)
+    if only:
+        trees = _picked(trees, {only} if isinstance(only, str) else set(only), name)
+    if format == "html":
+        parts: Iterable[str] = draw_page(trees, Path(name).name)
+    elif format == "svg":
+        parts = [f"{stacked(map(draw_svg, trees))}\n"]
+    else:
+        parts = (f"{draw_text(tree)}\n\n" for tree in trees)
+    with open_output(output) as file:
+        file.writelines(part.encode(errors="replace") for part in parts)
+
+
+def _picked(trees: Iterable[Tree], ids: set[str], name: str) -> Iterator[Tree]:
+    missing = set(ids)
+    for tree in trees:
+        if tree.name in ids:
+            missing.discard(tree.name)
+            yield tree
+    if missing:
+        raise InputError(f"{name}: has no sentence {min(missing)!r}. Give a sent_id that it has.")

@@ -1,0 +1,193 @@
+"""Trees drawn as SVG that needs no style sheet, font file or script."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from itertools import accumulate
+from typing import NamedTuple
+
+from treeling.corpus import BLANK
+from treeling.view.trees import Arc, Tree, Word, is_right_to_left
+
+INK, QUIET, TAG, WRONG, GOLD, DOUBT = (
+    "#1c2430",
+    "#667085",
+    "#175cd3",
+    "#c4320a",
+    "#067647",
+    "#fdb022",
+)
+FORM_SIZE, SMALL_SIZE, LABEL_SIZE = 17, 12, 11
+LEVEL, ROW, MARGIN, CORNER = 22, 19, 12, 7
+# An arc leaves its head this far from the middle, where the head's own arc arrives.
+PORT = 7
+
+
+class Picture(NamedTuple):
+    width: float
+    height: float
+    body: str
+
+    def __str__(self) -> str:
+        width, height = f"{self.width:.0f}", f"{self.height:.0f}"
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+            f'viewBox="0 0 {width} {height}" font-family="system-ui, sans-serif" role="img" '
+            f'text-anchor="middle" direction="ltr"><rect width="100%" height="100%" fill="#fff"/>'
+            f"{self.body}</svg>"
+        )
+
+
+def draw_svg(tree: Tree) -> Picture:
+    """The arcs are above the words. Where gold arcs differ, those are below."""
+    words, xs = tree.words, _centres(tree)
+    above = {at: word.arc for at, word in enumerate(words)}
+    below = {at: word.gold_arc for at, word in enumerate(words) if word.gold_arc}
+    levels, gold_levels = _levels(above, len(words)), _levels(below, len(words))
+    top = MARGIN + LEVEL * max(levels.values(), default=0)
+    rows = [*_rows(tree)]
+    bottom = top + ROW * (len(rows) + bool(tree.multiwords)) + 10
+    parts = [f"<title>{escape(tree.text)}</title>"]
+    for at, word in enumerate(words):
+        if word.tag_confidence is not None:
+            y = top + ROW * (rows.index("tag") + 1)
+            parts.append(_box(xs[at], y, word.tag, SMALL_SIZE, DOUBT, 1 - word.tag_confidence))
+        parts += (_cell(row, word, xs[at], top + ROW * n) for n, row in enumerate(rows, 1))
+    for form, span in tree.multiwords:
+        left, right = sorted((xs[span[0]], xs[span[-1]]))
+        y = top + ROW * len(rows) + 5
+        parts.append(_path(f"M{left - 12:.0f} {y}v3H{right + 12:.0f}v-3", QUIET))
+        parts.append(_text((left + right) / 2, y + 16, form, SMALL_SIZE, QUIET))
+    arcs = [
+        _arc(xs, at, above[at], top, -LEVEL * level, WRONG if at in below else INK, words[at])
+        for at, level in levels.items()
+    ]
+    arcs += (_arc(xs, at, below[at], bottom, LEVEL * n, GOLD) for at, n in gold_levels.items())
+    parts += [line for line, _ in arcs] + [label for _, label in arcs]  # labels on top
+    height = bottom + LEVEL * max(gold_levels.values(), default=0) + MARGIN * bool(gold_levels)
+    return Picture(sum(_widths(words)) + 2 * MARGIN, height, "".join(parts))
+
+
+def stacked(pictures: Iterable[Picture]) -> Picture:
+    width, height, parts = 1.0, 0.0, []
+    for picture in pictures:
+        parts.append(f'<g transform="translate(0 {height:.0f})">{picture.body}</g>')
+        width, height = max(width, picture.width), height + picture.height + MARGIN
+    return Picture(width, max(height, 1), "\n".join(parts))
+
+
+def _rows(tree: Tree) -> Iterator[str]:
+    for row in ("form", "latin", "tag", "gold_tag"):
+        if row == "tag" or any(getattr(word, row) for word in tree.words):
+            yield row
+
+
+def _cell(row: str, word: Word, x: float, y: float) -> str:
+    if not (text := getattr(word, row)):
+        return ""
+    if row == "form":
+        return _text(x, y, text, FORM_SIZE, WRONG if word.is_miscut else INK)
+    if row == "tag":
+        return _text(x, y, text, SMALL_SIZE, WRONG if word.gold_tag else TAG, word.tag_confidence)
+    return _text(x, y, text, SMALL_SIZE, QUIET if row == "latin" else GOLD)
+
+
+def _widths(words: Sequence[Word]) -> list[float]:
+    """Room for each word's rows, and for the label of an arc to the next word."""
+    widths = [
+        max(
+            _measure(word.form, FORM_SIZE),
+            *(_measure(text or "", SMALL_SIZE) for text in (word.latin, word.tag, word.gold_tag)),
+        )
+        + 14
+        for word in words
+    ]
+    for at, word in enumerate(words):
+        for arc in filter(None, (word.arc, word.gold_arc)):
+            if arc.head and abs(arc.head - 1 - at) == 1:
+                needed = _measure(arc.relation, LABEL_SIZE) + 2 * CORNER + PORT + 4
+                lack = max(needed - (widths[at] + widths[arc.head - 1]) / 2, 0)
+                widths[at] += lack
+                widths[arc.head - 1] += lack
+    return widths
+
+
+def _centres(tree: Tree) -> list[float]:
+    widths = _widths(tree.words)
+    centres = [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
+    total, is_mirrored = sum(widths), tree.is_right_to_left
+    return [MARGIN + (total - x if is_mirrored else x) for x in centres]
+
+
+def _measure(text: str, size: int) -> float:
+    """A generous guess, since the reader's fonts are unknown."""
+
+    def ems(character: str) -> float:
+        if unicodedata.category(character) in ("Mn", "Cf"):
+            return 0
+        if unicodedata.east_asian_width(character) in "WF":
+            return 1.05
+        return 0.9 if character >= "\u0900" else 0.72 if character.isupper() else 0.6
+
+    return size * sum(map(ems, text))
+
+
+def _levels(arcs: dict[int, Arc], n_words: int) -> dict[int, int]:
+    """By dependent, how high its arc runs: above every shorter one that it overlaps."""
+    spans = {at: sorted((at, arc.head - 1)) for at, arc in arcs.items() if arc.head}
+    heights, levels = [0] * n_words, {}  # heights are of the gaps after words
+    for at in sorted(spans, key=lambda at: spans[at][1] - spans[at][0]):
+        left, right = spans[at]
+        levels[at] = max(heights[left:right], default=0) + 1
+        heights[left:right] = [levels[at]] * (right - left)
+    for at, arc in arcs.items():
+        if arc.head == 0 or (arc.head is None and arc.relation != BLANK):
+            levels[at] = max(heights[max(at - 1, 0) : at + 1]) + 1
+    return levels
+
+
+def _arc(
+    xs: list[float], at: int, arc: Arc, y: float, rise: float, colour: str, word: Word | None = None
+) -> tuple[str, str]:
+    """Its line, and its label. It ends in an arrow at the dependent, on the line `y`."""
+    end, peak, up = xs[at], y + rise, 1 if rise > 0 else -1
+    start, line = end, f"M{end:.0f} {peak}V{y}"
+    if arc.head and arc.head - 1 != at:
+        way = 1 if end > xs[arc.head - 1] else -1
+        start, turn = xs[arc.head - 1] + way * PORT, peak - up * CORNER
+        line = (
+            f"M{start:.0f} {y}V{turn}Q{start:.0f} {peak} {start + way * CORNER:.0f} {peak}"
+            f"H{end - way * CORNER:.0f}Q{end:.0f} {peak} {end:.0f} {turn}V{y}"
+        )
+    confidence = word.arc_confidence if word else None
+    doubt = 0 if confidence is None else 1 - confidence
+    middle, baseline = (start + end) / 2, peak + 4
+    label = _box(middle, baseline, arc.relation, LABEL_SIZE, "#fff", 1)
+    label += _box(middle, baseline, arc.relation, LABEL_SIZE, DOUBT, doubt)
+    label += _text(middle, baseline, arc.relation, LABEL_SIZE, colour, confidence)
+    return _path(f"{line}m-3 {up * 6}l3 {-up * 6}l3 {up * 6}", colour, 1 - 0.7 * doubt), label
+
+
+def _path(commands: str, colour: str, opacity: float = 1) -> str:
+    return f'<path d="{commands}" fill="none" stroke="{colour}" stroke-opacity="{opacity:.2f}"/>'
+
+
+def _box(x: float, baseline: float, text: str, size: int, colour: str, opacity: float) -> str:
+    if not opacity:
+        return ""
+    width = _measure(text, size) + 4
+    return (
+        f'<rect x="{x - width / 2:.0f}" y="{baseline - size}" width="{width:.0f}" '
+        f'height="{size + 4}" rx="3" fill="{colour}" fill-opacity="{opacity:.2f}"/>'
+    )
+
+
+def _text(
+    x: float, y: float, text: str, size: int, colour: str, confidence: float | None = None
+) -> str:
+    direction = ' direction="rtl"' if is_right_to_left(text) else ""
+    tip = "" if confidence is None else f"<title>{confidence:.0%} sure</title>"
+    return (
+        f'<text x="{x:.0f}" y="{y}" font-size="{size}" fill="{colour}"{direction}>'
+        f"{escape(text)}{tip}</text>"
+    )

@@ -1,0 +1,102 @@
+//! A multiword token as a stem, with one edit at each end that cuts words off it.
+
+use serde::{Deserialize, Serialize};
+
+/// Ethiopic letters are syllables, in rows of eight by consonant.
+const ETHIOPIC: std::ops::Range<u32> = 0x1200..0x1358;
+const BARE_CONSONANT: u32 = 5;
+/// Private-use characters stand for the vowels.
+const VOWELS: u32 = 0xE000;
+/// With less in common, a token and its words are taken for an exception, as in "au" = "à le".
+pub(crate) const MIN_STEM: usize = 2;
+
+/// In lower case, with each Ethiopic vowel apart: an affix may begin in the middle of a syllable.
+pub(crate) fn spell_out(text: &str) -> String {
+    let mut spelled = String::new();
+    for c in text.to_lowercase().chars() {
+        let (row, vowel) = (c as u32 & !7, c as u32 & 7);
+        if ETHIOPIC.contains(&row) && vowel != BARE_CONSONANT {
+            let parts = [row + BARE_CONSONANT, VOWELS + vowel];
+            spelled.extend(parts.into_iter().filter_map(char::from_u32));
+        } else {
+            spelled.push(c);
+        }
+    }
+    spelled
+}
+
+/// The reverse, unless a vowel has lost its consonant or makes no letter with it.
+pub(crate) fn join_up(spelled: &str) -> Option<String> {
+    let mut text = String::new();
+    for c in spelled.chars() {
+        if c as u32 & !7 == VOWELS {
+            let consonant = text.pop()? as u32;
+            let is_bare = ETHIOPIC.contains(&consonant) && consonant & 7 == BARE_CONSONANT;
+            let syllable = char::from_u32(consonant & !7 | c as u32 & 7)?;
+            text.push(Some(syllable).filter(|c| is_bare && c.is_alphabetic())?);
+        } else {
+            text.push(c);
+        }
+    }
+    Some(text)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum End {
+    Front,
+    Back,
+}
+
+/// The default changes nothing. `cut` and `add` are spelled out.
+#[derive(Clone, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Edit {
+    pub cut: String,
+    pub add: String,
+    pub words: Vec<String>,
+}
+
+impl Edit {
+    /// What is left of a spelled-out token, if the edit fits it.
+    pub fn apply(&self, end: End, token: &str) -> Option<String> {
+        let rest = match end {
+            End::Front => token.strip_prefix(self.cut.as_str()),
+            End::Back => token.strip_suffix(self.cut.as_str()),
+        }?;
+        let is_enough = self.cut.is_empty() || rest.chars().count() >= MIN_STEM;
+        is_enough.then(|| match end {
+            End::Front => format!("{}{rest}", self.add),
+            End::Back => format!("{rest}{}", self.add),
+        })
+    }
+}
+
+/// The edits at the front and at the back that turn a token into these words. Its stem is the
+/// word that has the most in common with it.
+pub(crate) fn find_edits(token: &str, words: &[String]) -> Option<[Edit; 2]> {
+    let token: Vec<_> = spell_out(token).chars().collect();
+    let mut best = (0, 0, 0, 0); // the length, the word, and the starts in the token and the word
+    let spelled: Vec<Vec<_>> = words
+        .iter()
+        .map(|w| spell_out(w).chars().collect())
+        .collect();
+    for (index, word) in spelled.iter().enumerate() {
+        for (from, start) in (0..token.len()).flat_map(|i| (0..word.len()).map(move |j| (i, j))) {
+            let pairs = token[from..].iter().zip(&word[start..]);
+            let length = pairs.take_while(|(a, b)| a == b).count();
+            if length > best.0 {
+                best = (length, index, from, start);
+            }
+        }
+    }
+    let (length, index, from, start) = best;
+    let edit = |cut: &[char], add: &[char], words: &[String]| Edit {
+        cut: cut.iter().collect(),
+        add: add.iter().collect(),
+        words: words.iter().map(|word| word.to_lowercase()).collect(),
+    };
+    let stem = spelled.get(index).filter(|_| length >= MIN_STEM)?;
+    let front = edit(&token[..from], &stem[..start], &words[..index]);
+    let (cut, add) = (&token[from + length..], &stem[start + length..]);
+    Some([front, edit(cut, add, &words[index + 1..])])
+}

@@ -1,0 +1,78 @@
+//! Text cut as a treebank would cut it: Unicode's rules, and learned corrections to them.
+
+mod edits;
+mod multiword;
+pub mod rules;
+mod sentences;
+mod tokens;
+mod weights;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use multiword::Multiwords;
+use sentences::SentenceBreaks;
+use tokens::TokenBreaks;
+
+/// A token's bytes in its text.
+pub type Span = Range<usize>;
+
+/// Learning stops gaining long before this, and its memory grows with it.
+const MAX_TOKENS: usize = 100_000;
+
+/// A token of a treebank.
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub form: String,
+    pub space_after: bool,
+    /// Empty unless it is a multiword token.
+    pub words: Vec<String>,
+}
+
+/// The default has learned nothing, and follows the rules. All text given to it has single
+/// U+0020 for white space.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub struct Segmenter {
+    tokens: TokenBreaks,
+    sentences: SentenceBreaks,
+    multiwords: Multiwords,
+}
+
+impl Segmenter {
+    pub fn learn(sentences: &[Vec<Token>]) -> Self {
+        let stride = 1 + sentences.iter().map(Vec::len).sum::<usize>() / MAX_TOKENS;
+        let sample: Vec<_> = sentences.iter().step_by(stride).collect();
+        let (mut text, mut spans, mut ends) = (String::new(), Vec::new(), Vec::new());
+        for sentence in &sample {
+            for token in *sentence {
+                spans.push(text.len()..text.len() + token.form.len());
+                text.extend([
+                    token.form.as_str(),
+                    if token.space_after { " " } else { "" },
+                ]);
+            }
+            ends.push(spans.len());
+        }
+        Self {
+            tokens: TokenBreaks::learn(&text, &spans),
+            sentences: SentenceBreaks::learn(&text, &spans, &ends),
+            multiwords: Multiwords::learn(&sample),
+        }
+    }
+
+    pub fn tokens(&self, text: &str) -> Vec<Span> {
+        self.tokens.split(text)
+    }
+
+    /// How many of the tokens lie before the end of each sentence.
+    pub fn sentence_ends(&self, text: &str, tokens: &[Span]) -> Vec<usize> {
+        self.sentences.ends(text, tokens)
+    }
+
+    /// The words of a multiword token, or none. `next` is the token after it in its sentence.
+    pub fn words(&self, token: &str, next: Option<&str>) -> Vec<String> {
+        self.multiwords.split(token, next)
+    }
+}

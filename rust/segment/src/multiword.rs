@@ -1,0 +1,231 @@
+//! The words of multiword tokens: looked up if the treebank has the token, or else guessed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Token;
+use crate::edits::{Edit, End, find_edits, join_up, spell_out};
+use crate::rules::{first, last, shape};
+use crate::weights::{Choice, Features, Weights};
+
+/// A longer token is no word of any language.
+const MAX_TOKEN_BYTES: usize = 120;
+/// The commonest edits at each end are kept.
+const MAX_EDITS: usize = 500;
+/// Unless this share of the treebank's different tokens split, they are a closed class.
+const PRODUCTIVE: f32 = 0.02;
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Multiwords {
+    /// By the token in lower case, its usual words, for each token that splits at least once.
+    known: BTreeMap<String, Vec<String>>,
+    fronts: Vec<Edit>,
+    backs: Vec<Edit>,
+    /// For each word, spelled out, how many different tokens have it.
+    stems: BTreeMap<String, u32>,
+    weights: Weights,
+}
+
+impl Multiwords {
+    pub fn learn(sentences: &[&Vec<Token>]) -> Self {
+        // By token and by its words: their count, and what first followed them.
+        let mut seen: BTreeMap<_, BTreeMap<&[String], _>> = BTreeMap::new();
+        for sentence in sentences {
+            for (index, token) in sentence.iter().enumerate() {
+                if token.form.len() <= MAX_TOKEN_BYTES {
+                    let next = sentence.get(index + 1).map(|next| next.form.as_str());
+                    let analyses = seen.entry(token.form.to_lowercase()).or_default();
+                    analyses.entry(&token.words).or_insert((0, next)).0 += 1;
+                }
+            }
+        }
+        let mut learned = Self::default();
+        let mut cases = Vec::new();
+        for (token, analyses) in &seen {
+            let usual = analyses.iter().max_by_key(|(_, (count, _))| *count);
+            let Some((&words, &(_, next))) = usual else {
+                continue;
+            };
+            if analyses.keys().any(|words| !words.is_empty()) {
+                let lowered = words.iter().map(|word| word.to_lowercase());
+                learned.known.insert(token.clone(), lowered.collect());
+            }
+            let edits = match words {
+                [] => Some(Default::default()),
+                _ => find_edits(token, words),
+            };
+            cases.extend(edits.map(|edits| (token.as_str(), words, next, edits)));
+        }
+        if learned.known.len() as f32 > PRODUCTIVE * seen.len() as f32 {
+            learned.learn_to_guess(&cases);
+        }
+        learned
+    }
+
+    fn learn_to_guess(&mut self, cases: &[(&str, &[String], Option<&str>, [Edit; 2])]) {
+        let own_stems = |token: &str, words: &[String]| -> BTreeSet<_> {
+            match words {
+                [] => [spell_out(token)].into(),
+                _ => words.iter().map(|word| spell_out(word)).collect(),
+            }
+        };
+        for stem in cases.iter().flat_map(|case| own_stems(case.0, case.1)) {
+            *self.stems.entry(stem).or_default() += 1;
+        }
+        [self.fronts, self.backs] = [0, 1].map(|end| commonest(cases.iter().map(|c| &c.3[end])));
+        let decisions = cases
+            .iter()
+            .flat_map(|(token, words, next, [front, back])| {
+                let guess = Guess {
+                    model: self,
+                    token: spell_out(token),
+                    next: *next,
+                    own_stems: own_stems(token, words),
+                };
+                [(back, None), (front, Some(back))].map(|(right, back)| {
+                    let (edits, choices) = guess.options(back);
+                    Some((choices, edits.iter().position(|edit| *edit == right)?))
+                })
+            });
+        self.weights = Weights::learn(decisions.flatten());
+    }
+
+    pub fn split(&self, token: &str, next: Option<&str>) -> Vec<String> {
+        if self.known.is_empty() || token.len() > MAX_TOKEN_BYTES {
+            return Vec::new();
+        }
+        let known = self.known.get(&token.to_lowercase()).cloned();
+        let words = known.or_else(|| self.guess(token, next));
+        // A model's file may have been edited, and a word must fit in a cell.
+        let is_word = |word: &String| word.split(' ').all(is_printable);
+        let words = words.filter(|words| words.len() > 1 && words.iter().all(is_word));
+        with_case_of(token, words.unwrap_or_default())
+    }
+
+    fn guess(&self, token: &str, next: Option<&str>) -> Option<Vec<String>> {
+        if self.weights.is_empty() || !token.contains(char::is_alphabetic) {
+            return None;
+        }
+        let guess = Guess {
+            model: self,
+            token: spell_out(token),
+            next,
+            own_stems: BTreeSet::new(),
+        };
+        let choose = |back| {
+            let (edits, choices) = guess.options(back);
+            edits.get(self.weights.choose(&choices)).copied()
+        };
+        let back = choose(None)?;
+        let front = choose(Some(back))?;
+        let stem = front.apply(End::Front, &back.apply(End::Back, &guess.token)?)?;
+        Some([&front.words[..], &[join_up(&stem)?], &back.words].concat())
+    }
+}
+
+/// The edit at the back is chosen first, then the one at the front.
+struct Guess<'a> {
+    model: &'a Multiwords,
+    token: String,
+    next: Option<&'a str>,
+    /// In training: what the token itself added to the stems, which a new token would not find.
+    own_stems: BTreeSet<String>,
+}
+
+impl<'a> Guess<'a> {
+    fn options(&self, back: Option<&Edit>) -> (Vec<&'a Edit>, Vec<Choice>) {
+        let (end, edits, text) = match back {
+            None => (End::Back, &self.model.backs, Some(self.token.clone())),
+            Some(back) => {
+                let rest = back.apply(End::Back, &self.token);
+                (End::Front, &self.model.fronts, rest)
+            }
+        };
+        let option = |(number, edit): (usize, &'a Edit)| {
+            let rest = edit.apply(end, text.as_ref()?)?;
+            let features = self.features(number, edit, &rest, back);
+            let prior = if *edit == Edit::default() { 1.0 } else { 0.0 };
+            Some((edit, Choice { prior, features }))
+        };
+        edits.iter().enumerate().filter_map(option).unzip()
+    }
+
+    fn features(&self, number: usize, edit: &Edit, rest: &str, back: Option<&Edit>) -> Features {
+        let token = &self.token;
+        let n_cut = edit.cut.chars().count();
+        let splits = u8::from(!edit.words.is_empty());
+        let length = rest.chars().count().min(9);
+        let next = self
+            .next
+            .map_or(String::new(), |next| shape(first(next, 1)));
+        let (side, is_known, near, far): (_, _, [_; 4], _) = match back {
+            None => {
+                let mut stems = self.model.fronts.iter();
+                let is_stem = |stem: String| self.is_stem(&stem);
+                let is_known =
+                    stems.any(|front| front.apply(End::Front, rest).is_some_and(is_stem));
+                let near = std::array::from_fn(|n| last(token, n_cut + n));
+                ("back", is_known, near, first(token, 2))
+            }
+            Some(_) => {
+                let near = std::array::from_fn(|n| first(token, n_cut + n));
+                ("front", self.is_stem(rest), near, last(token, 2))
+            }
+        };
+        let mut features = Features::new(&[
+            format_args!("{side}{number} far {far}"),
+            format_args!("{side}{number} next {next}"),
+            format_args!("{side}{number} known {is_known}"),
+            format_args!("{side} known {is_known}"),
+            format_args!("{side} known {is_known} {splits} {length}"),
+            format_args!("{side} cut {} {}", n_cut.min(6), edit.words.len()),
+            format_args!("{side} next {splits} {next}"),
+        ]);
+        for text in near {
+            features.add(format_args!("{side}{number} near {text}"));
+        }
+        if let Some(back) = back {
+            features.add(format_args!("front{number} with {}", back.words.join(" ")));
+        }
+        features
+    }
+
+    fn is_stem(&self, stem: &str) -> bool {
+        let count = self.model.stems.get(stem);
+        count.is_some_and(|&count| count > u32::from(self.own_stems.contains(stem)))
+    }
+}
+
+/// With the edit that changes nothing.
+fn commonest<'a>(edits: impl Iterator<Item = &'a Edit>) -> Vec<Edit> {
+    let mut counts = BTreeMap::from([(Edit::default(), usize::MAX / 2)]);
+    edits.for_each(|edit| *counts.entry(edit.clone()).or_default() += 1);
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+    counts.truncate(MAX_EDITS);
+    counts.into_iter().map(|(edit, _)| edit).collect()
+}
+
+fn is_printable(text: &str) -> bool {
+    !text.is_empty() && !text.contains(|c: char| c.is_control() || c.is_whitespace())
+}
+
+/// A word that the token spells out keeps its letters. Any other follows the token's capitals.
+fn with_case_of(token: &str, mut words: Vec<String>) -> Vec<String> {
+    let is_shouted = token.chars().nth(1).is_some() && !token.contains(char::is_lowercase);
+    let mut rest = token;
+    for (index, word) in words.iter_mut().enumerate() {
+        let same = first(rest, word.chars().count());
+        if same.to_lowercase() == *word {
+            (*word, rest) = (same.to_owned(), &rest[same.len()..]);
+        } else if is_shouted {
+            *word = word.to_uppercase();
+        } else if index == 0 && token.starts_with(char::is_uppercase) {
+            let initial = first(word, 1);
+            *word = initial.to_uppercase() + &word[initial.len()..];
+        }
+    }
+    words
+}
