@@ -2,13 +2,15 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
+FUZZ_SECONDS ?= 60
 DEMO := build/demo
-RUST_SOURCES := Cargo.toml $(shell find rust -type f)
+RUST_SOURCES := Cargo.toml $(shell find rust -name '*.rs' -o -name Cargo.toml)
 # Lets cargo and maturin find this Python.
 export VIRTUAL_ENV := $(abspath $(VENV))
 export PYO3_PYTHON := $(BIN)/python
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install test-installs test-oldest fuzz
 
 demo: install
 	"$(BIN)/treeling" train examples/train.conllu -o $(DEMO)/model --force
@@ -18,8 +20,8 @@ demo: install
 	"$(BIN)/treeling" evaluate examples/test.conllu $(DEMO)/test.conllu
 
 test: install
-	cargo test --workspace --exclude treeling-python
-	"$(BIN)/pytest"
+	cargo test --workspace --exclude treeling-python --exclude treeling-fuzz
+	"$(BIN)/pytest" $(PARALLEL)
 
 lint: install
 	"$(BIN)/ruff" check
@@ -28,6 +30,29 @@ lint: install
 	cargo clippy --workspace --all-targets -- -D warnings
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
+
+# These two need uv.
+test-installs:
+	rm -rf dist
+	uv build
+	.ci/install dist/*.whl
+	.ci/install dist/*.tar.gz
+	.ci/install "git+file://$(CURDIR)"
+
+test-oldest:
+	uv venv --clear build/oldest
+	uv pip install --python build/oldest --resolution lowest-direct --editable ".[serve,spacy,test]"
+	build/oldest/bin/pytest $(PARALLEL)
+
+# Needs cargo-fuzz. With no sanitizer it runs on stable Rust.
+fuzz:
+	mkdir -p $(addprefix rust/fuzz/corpus/,conllu scheme)
+	cp examples/t* rust/fuzz/corpus/conllu
+	cp python/treeling/translit/tables/* rust/fuzz/corpus/scheme
+	set -e; for target in conllu scheme bigram; do \
+		cargo fuzz run --fuzz-dir rust/fuzz --sanitizer none $$target -- \
+			-max_total_time=$(FUZZ_SECONDS) -max_len=600 -timeout=10; \
+	done
 
 install: $(VENV)/installed
 

@@ -28,7 +28,9 @@ def run_command(*arguments):
     """Seconds, processor seconds and peak gigabytes of a `treeling` command."""
     start = time.perf_counter()
     command = [sys.executable, "-m", "treeling", *arguments]
-    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
+    _, status, usage = os.wait4(
+        subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL).pid, 0
+    )
     if status:
         sys.exit(f"{command} failed")
     unit = 1 if sys.platform == "darwin" else 1024

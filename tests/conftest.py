@@ -1,3 +1,4 @@
+import os
 import random
 
 import pytest
@@ -8,6 +9,9 @@ from support import EXAMPLES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+if "PYTEST_XDIST_WORKER" in os.environ:  # the workers fill the processors already
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session", autouse=True)

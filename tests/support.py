@@ -20,7 +20,7 @@ FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(["preloaded"])
 
 
-def run_cli(*arguments, stdin=None, **environment):
+def run_cli(*arguments, stdin=None, prepare=None, **environment):
     """Run `treeling` in another process, which is a wholly new one if `environment` is given."""
     arguments = [*map(str, arguments)]
     if environment:
@@ -33,7 +33,7 @@ def run_cli(*arguments, stdin=None, **environment):
     with tempfile.TemporaryDirectory() as scratch:
         streams = [Path(scratch, name) for name in ("in", "out", "err")]
         streams[0].write_bytes((stdin or "").encode())
-        process = start_cli(arguments, streams)
+        process = start_cli(arguments, streams, prepare)
         process.join()
         output = (stream.read_text(encoding="utf-8") for stream in streams[1:])
         return subprocess.CompletedProcess(arguments, process.exitcode, *output)

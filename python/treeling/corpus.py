@@ -74,6 +74,15 @@ def reader_of(
     return _core.conllu.Reader(file, display_name(path), format, lenient, bulk, warn, segmenter)
 
 
+def read_small_file(path: StrPath, what: str) -> str:
+    """The whole text of a file of settings."""
+    with open_reader(path, "text") as reader:
+        text = reader.read_text()
+        if reader.read_text():
+            raise InputError(f"{path}: is over 1 MiB, the limit for {what}. Check the path.")
+    return text
+
+
 def with_errors(reader: _core.conllu.Reader) -> Iterator[Sentence | InputError]:
     """Each sentence, or what is wrong with it."""
     while True:

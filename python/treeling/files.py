@@ -1,5 +1,6 @@
 """Opening inputs and outputs. `-` is the standard stream, and output is whole or absent."""
 
+import errno
 import glob
 import gzip
 import lzma
@@ -20,6 +21,8 @@ from treeling.errors import InputError
 StrPath: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = StrPath | Sequence[StrPath] | None
 
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_SPOOLED = "standard output, or its copy in the temporary folder"
 _UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 _PACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", 6, file, mtime=0),
@@ -45,7 +48,7 @@ def as_list(paths: Paths) -> list[StrPath]:
 
 
 def refuse_overwriting(output: StrPath | None, inputs: Paths, *, force: bool = True) -> None:
-    """For an output that is only a part of the inputs, or that people go on to edit by hand."""
+    """An output may not replace an input. Without `force`, it may replace nothing."""
     if output is None or output == "-" or not Path(output).is_file():
         return
     if any(Path(path).exists() and Path(path).samefile(output) for path in as_list(inputs)):
@@ -111,8 +114,28 @@ def remove_work(folder: Path, suffix: str) -> None:
 
 
 @contextmanager
-def open_output(path: StrPath | None) -> Iterator[IO[bytes]]:
-    """A file whose content reaches `path`, or standard output, only if the block succeeds."""
+def open_output(path: StrPath | None, name: StrPath | None = None) -> Iterator[IO[bytes]]:
+    """A file whose content reaches `path`, or standard output, only if the block succeeds.
+
+    If the disk fills up, the error names `name`, or else `path`.
+    """
+    try:
+        with _open_output(path) as file:
+            yield file
+    except OSError as error:
+        if error.errno in _NO_ROOM and not error.filename:
+            error.filename = _SPOOLED if path is None or path == "-" else os.fspath(name or path)
+        raise
+
+
+def describe_failure(error: OSError) -> str:
+    place = f"{error.filename}: " if error.filename else ""
+    remedy = " Make room, and run the command again." if error.errno in _NO_ROOM else ""
+    return f"{place}{error.strerror or error}.{remedy}"
+
+
+@contextmanager
+def _open_output(path: StrPath | None) -> Iterator[IO[bytes]]:
     if path is None or path in ("-", "/dev/stdout"):  # which may be a file that is appended to
         with _spooled(sys.stdout.buffer) as spool:
             yield spool

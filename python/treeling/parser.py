@@ -3,6 +3,7 @@
 import hashlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from itertools import chain, islice
 from pathlib import Path
@@ -18,7 +19,7 @@ from treeling.batching import cut_batches, cut_chunks
 from treeling.confidence import Confidence, with_confidence, without_confidence
 from treeling.corpus import Sentence
 from treeling.errors import InputError
-from treeling.files import StrPath, display_name
+from treeling.files import StrPath, display_name, refuse_overwriting
 from treeling.model import folder
 from treeling.model.calibration import evidence
 from treeling.model.examples import Example, Featurizer
@@ -109,6 +110,7 @@ class Parser(folder.Model):
 
         Under `torchrun` or `accelerate launch`, the processes share the work and the first writes.
         """
+        refuse_overwriting(output, () if options.get("keep") else source)
         sentences = corpus.read_input(source, format, lenient=lenient, segmenter=self.segmenter)
         parsed = self._annotate(sentences, display_name(source), processes.shared_map, options)
         if processes.rank() == 0:
@@ -247,7 +249,8 @@ def _to_sentence(item: object, number: int) -> Sentence:
     if isinstance(item, TokenList | Sentence):
         return corpus.as_sentence(item)
     if isinstance(item, list | tuple) and all(isinstance(word, str) for word in item):
-        return corpus.from_words(list(item), str(number))
+        with suppress(UnicodeEncodeError):  # a lone surrogate
+            return corpus.from_words(list(item), str(number))
     raise InputError(
         f"sentence {number} is {item!r:.60}. Give a list of strings or a conllu.TokenList."
     )

@@ -3,7 +3,7 @@
 import logging
 import os
 import sys
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NoReturn, TextIO
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -44,4 +44,12 @@ class LogAboveBars(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm
 
-        tqdm.write(self.format(record), file=sys.stderr)
+        try:
+            tqdm.write(self.format(record), file=sys.stderr)
+        except OSError:  # a closed pipe or a full disk for the log is no reason to lose the work
+            discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Send what is still written to a broken stream nowhere, so that Python can flush it."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

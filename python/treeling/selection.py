@@ -37,7 +37,8 @@ def select(
     """Parsed, with confidence, and the most useful first: as many `sentences`, or `words`.
 
     They come from a sample of `pool` sentences of the text or CoNLL-U, less those that the model
-    has learned and those in `exclude`. Annotation that they have is kept.
+    has learned and those in `exclude`. Annotation that they have is kept, and does not
+    affect the choice.
     """
     if min(n for n in (sentences, words, pool) if n is not None) < 1:
         raise InputError("sentences, words and pool must each be at least 1.")
@@ -48,15 +49,15 @@ def select(
     sample = heapq.nsmallest(max(pool, sentences or 0), sieve.sentences(source, tally), lot)
     tally.report(name)
     log.info("Choosing among %s sentences", f"{len(sample):,}")
-    parsed = [*parser.annotate(sample, name, keep=True, confidence=True)]
+    parsed = [*parser.annotate(sample, name, confidence=True)]
     most = sentences or (len(parsed) if words else DEFAULT_SENTENCES)
     chosen, n_words = [], 0
     for index in rank(parsed):
-        chosen.append(parsed[index])
+        chosen.append(index)
         n_words += len(parsed[index])
         if len(chosen) == most or (words and n_words >= words):
             break
-    return chosen
+    return [*parser.annotate((sample[i] for i in chosen), name, keep=True, confidence=True)]
 
 
 def rank(parsed: Sequence[Sentence]) -> Iterator[int]:

@@ -1,5 +1,7 @@
+import itertools
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -9,13 +11,24 @@ import treeling
 TEXT = "Иван пие чай в градината."
 
 
+def rewrite(model, *edits, encoding="utf-8"):
+    manifest = json.loads((model / "model.json").read_bytes())
+    for edit in edits:
+        edit(manifest)
+    (model / "model.json").write_text(json.dumps(manifest), encoding=encoding)
+
+
 @pytest.fixture
 def copy(model, tmp_path):
     return shutil.copytree(model, tmp_path / "copy")
 
 
 def test_a_model_holds_only_what_was_trained(model):
-    assert {path.name for path in model.iterdir()} == {"model.json", "weights.safetensors"}
+    assert {path.name for path in model.iterdir()} == {
+        "model.json",
+        "weights.safetensors",
+        "README.md",
+    }
     assert b"word_embeddings" not in (model / "weights.safetensors").read_bytes()
 
 
@@ -39,14 +52,65 @@ def test_a_damaged_file_is_named(copy, file, damage):
         (lambda manifest: manifest.update(format=99), "Upgrade"),
         (lambda manifest: manifest["recipe"]["context"].update(size=5), "does not fit"),
         (lambda manifest: manifest["vocabulary"]["labels"]["upos"].pop(), "does not fit"),
+        (lambda manifest: manifest["segmenter"].update(tokens=[]), "damaged"),
     ],
 )
-def test_an_edited_manifest_is_refused(copy, edit, message):
-    manifest = json.loads((copy / "model.json").read_bytes())
-    edit(manifest)
-    (copy / "model.json").write_text(json.dumps(manifest))
+def test_an_edited_manifest_is_refused_even_without_its_checksum(copy, edit, message):
+    rewrite(copy, edit, lambda manifest: manifest.pop("manifest_sha256"))
     with pytest.raises(treeling.ModelError, match=message):
         treeling.load(copy)
+
+
+def test_an_edit_that_still_fits_is_noticed_but_a_new_layout_is_not(copy, parser):
+    rewrite(copy, encoding="utf-16")
+    assert treeling.load(copy).parse(TEXT) == parser.parse(TEXT)
+    rewrite(copy, lambda manifest: manifest["vocabulary"]["labels"]["upos"].reverse())
+    with pytest.raises(treeling.ModelError, match="edited"):
+        treeling.load(copy)
+
+
+def test_a_model_runs_no_code_and_follows_no_path(copy, encoder, parser, tmp_path):
+    own, marker = shutil.copytree(encoder, copy / "encoder"), tmp_path / "marker"
+    (own / "code.py").write_text(f"open({str(marker)!r}, 'w')")
+    for name in ("config.json", "tokenizer_config.json"):
+        mapped = {"AutoConfig": "code.C", "AutoModel": "code.M", "AutoTokenizer": ["code.T", None]}
+        (own / name).write_text(
+            json.dumps(json.loads((own / name).read_text()) | {"auto_map": mapped})
+        )
+
+    def redirect(manifest):
+        del manifest["manifest_sha256"]
+        manifest["recipe"]["encoder"]["name"] = str(own)
+        manifest["recipe"]["training"]["start"] = manifest["recipe"]["adapt"]["scheme"] = str(
+            marker
+        )
+
+    rewrite(copy, redirect)
+    assert treeling.load(copy).parse(TEXT) == parser.parse(TEXT)
+    assert not marker.exists()
+    marker.write_text("mine")
+    for name in ("README.md", ".next.safetensors"):
+        (copy / name).unlink(missing_ok=True)
+        (copy / name).symlink_to(marker)
+    parser.save(copy, force=True)
+    assert marker.read_text() == "mine"
+
+
+@pytest.mark.parametrize("renames", range(3, 7))
+def test_a_replacement_cut_off_anywhere_leaves_one_whole_model(
+    copy, parser, train, monkeypatch, renames
+):
+    new, replace, done = train(), Path.replace, itertools.count()
+
+    def replace_until_killed(source, target):
+        if next(done) == renames:
+            raise KeyboardInterrupt
+        return replace(source, target)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Path, "replace", replace_until_killed)
+        new.save(copy, force=True)
+    assert treeling.load(copy).identity() == (new if renames > 4 else parser).identity()
 
 
 def test_a_moved_encoder_is_found_and_a_changed_one_refused(model, parser, encoder, tmp_path):

@@ -1,7 +1,6 @@
 """Seeds, checkpoints and the vector cache: the same job always gives the same bytes."""
 
-import subprocess
-import sys
+import os
 import time
 
 import pytest
@@ -9,7 +8,7 @@ import torch
 
 import tiny
 import treeling
-from support import run_cli
+from support import run_cli, start_cli
 from treeling import corpus
 from treeling.training import vectors
 from treeling.training.checkpoint import Checkpoint
@@ -44,13 +43,14 @@ def test_a_killed_run_resumes_to_the_same_model(train, encoder, tmp_path):
     model = tmp_path / "model"
     options = tiny.set_options(steps=150, checkpoint_seconds=0.2)
     arguments = ["train", tiny.TRAIN, "-o", model, "--encoder", encoder, *options]
-    with subprocess.Popen([sys.executable, "-m", "treeling", *map(str, arguments)]) as process:
-        while not (tmp_path / CHECKPOINT).exists():
-            assert process.poll() is None
-            time.sleep(0.01)
-        with pytest.raises(treeling.InputError, match="another run"):
-            train(output=model, force=True)
-        process.kill()
+    process = start_cli(arguments, [os.devnull] * 3)
+    while not (tmp_path / CHECKPOINT).exists():
+        assert process.is_alive()
+        time.sleep(0.01)
+    with pytest.raises(treeling.InputError, match="another run"):
+        train(output=model, force=True)
+    process.kill()
+    process.join()
     assert not model.exists()
     assert "Resuming at step" in run_cli(*arguments, "--resume").stderr
     train(output=tmp_path / "unbroken", settings={"training.steps": 150})

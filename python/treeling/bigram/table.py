@@ -63,6 +63,8 @@ class Table:
         name = display_name(path)
         with open_input(path) as file:
             try:
+                if not file.peek(2).startswith(b"PK"):
+                    raise ValueError("it is no archive")
                 return cls(_read(file if file.seekable() else io.BytesIO(file.read()), name))
             except ModelError:
                 raise
@@ -75,7 +77,10 @@ class Table:
 
 def _read(file: IO[bytes], name: str) -> _core.bigram.Table:
     with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        if archive.zip is None or archive.zip.testzip() is not None:
+        # What `write` stores is not compressed, so a small file cannot unpack to a huge one.
+        if archive.zip is None or any(member.compress_type for member in archive.zip.infolist()):
+            raise ValueError("it is compressed")
+        if archive.zip.testzip() is not None:
             raise ValueError("a checksum is wrong")
         header = json.loads(archive["header"].tobytes())
         if header["format"] != FORMAT:

@@ -10,7 +10,7 @@ from treeling.bigram.learning import ITERATIONS, SMOOTHING, Fit, fit
 from treeling.bigram.table import Table
 from treeling.corpus import Format, Sentence
 from treeling.errors import InputError
-from treeling.files import StrPath, display_name, open_output
+from treeling.files import StrPath, display_name, open_output, refuse_overwriting
 from treeling.progress import log, progress_bar
 
 SENTENCES_AT_ONCE = 4096
@@ -31,6 +31,7 @@ def fit_files(
     """`fit` on CoNLL-U or text files, and save the table. With `uniform`, heads are ignored."""
     if output != "-" and Path(output).is_file() and not force:
         raise InputError(f"{output}: exists already. Choose another output, or pass --force.")
+    refuse_overwriting(output, paths := list(paths))
     examples = (example for path in paths for example in _examples(path, format, lenient, uniform))
     with open_output(output) as file:
         result = fit(
@@ -58,6 +59,7 @@ def parse_file(
                 yield from map(with_heads, chunk, table.parse(examples))
                 bar.update(len(chunk))
 
+    refuse_overwriting(output, path)
     corpus.write(parsed(), output)
 
 

@@ -1,6 +1,8 @@
 """The `treeling` command. Each subcommand imports its library call late, to start quickly."""
 
+import gc
 import logging
+import signal
 import sys
 
 import typer
@@ -25,7 +27,10 @@ from treeling.cli import (
     view,
 )
 from treeling.errors import TreelingError
-from treeling.progress import LogAboveBars, is_first_process, log
+from treeling.files import describe_failure
+from treeling.progress import LogAboveBars, discard, is_first_process, log
+
+COLLECT_AFTER_OBJECTS = 200_000
 
 app = typer.Typer(
     help="Tagging and dependency parsing for languages that pretrained models have never seen.",
@@ -59,7 +64,20 @@ app.add_typer(reproduce.app, name="reproduce")
 def main() -> None:
     log.addHandler(LogAboveBars())
     log.setLevel(logging.INFO if is_first_process() else logging.ERROR)
+    # Being asked to stop is like Ctrl-C: half-written files are cleared away.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Importing torch makes a million objects. Collecting among them costs a second or two.
+    gc.set_threshold(COLLECT_AFTER_OBJECTS)
     try:
-        app(prog_name="treeling")
-    except (TreelingError, OSError) as error:
+        try:
+            app(prog_name="treeling")
+        finally:
+            gc.freeze()
+            sys.stdout.flush()
+    except OSError as error:
+        discard(sys.stdout)
+        sys.exit(1 if isinstance(error, BrokenPipeError) else f"error: {describe_failure(error)}")
+    except MemoryError:
+        sys.exit("error: out of memory. Give the input in parts.")
+    except TreelingError as error:
         sys.exit(f"error: {error}")

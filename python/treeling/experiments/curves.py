@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import treeling
+from treeling.corpus import open_reader
 from treeling.errors import InputError
 from treeling.experiments.pictures import drawable, picture, picture_format
-from treeling.files import Paths, StrPath, as_list, display_name, open_input
+from treeling.files import Paths, StrPath, as_list, display_name
 
 Curves = dict[str, dict[float, float]]  # scores by treebank and epoch
 
@@ -18,8 +19,8 @@ MAX_PANELS = 200
 
 def read_history(path: StrPath, metric: str = "UAS") -> Curves:
     curves: Curves = {}
-    with open_input(path) as file:
-        for number, line in enumerate(file, 1):
+    with open_reader(path, "text") as reader:
+        for number, line in enumerate("".join(iter(reader.read_text, "")).split("\n"), 1):
             try:
                 if line.strip() and metric in (row := json.loads(line)):
                     curve = curves.setdefault(str(row["treebank"]), {})

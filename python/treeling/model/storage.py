@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import safetensors.torch
 from pydantic import ValidationError
@@ -19,6 +19,8 @@ from treeling.recipes.settings import Strict
 
 WEIGHTS = "weights.safetensors"
 CARD = "README.md"
+# New weights wait under this name while their manifest takes the old one's place.
+NEXT_WEIGHTS = ".next.safetensors"
 
 Manifest = TypeVar("Manifest", bound=Strict)
 
@@ -55,19 +57,22 @@ class FolderFormat(Generic[Manifest]):
     ) -> None:
         self.check_destination(folder, force=force)
         weights = safetensors.torch.save(tensors)
-        document = {"format": self.version, "weights_sha256": hashlib.sha256(weights).hexdigest()}
-        text = json.dumps(document | manifest.model_dump(mode="json"), ensure_ascii=False, indent=1)
-        contents = {WEIGHTS: weights, self.manifest_name: text.encode()}
+        document = manifest.model_dump(mode="json") | {"weights_sha256": _sha256(weights)}
+        header = {"format": self.version, "manifest_sha256": _manifest_sha256(document)}
+        text = json.dumps(header | document, ensure_ascii=False, indent=1)
+        contents = {WEIGHTS: weights, self.manifest_name: text.encode(errors="backslashreplace")}
         contents |= {CARD: card.encode(errors="replace")} if card else {}
         folder = folder.resolve()
         with scratch_beside(folder) as scratch:
             staged = scratch / "folder"
             for name, content in contents.items():
-                with open_output(staged / name) as file:
+                with open_output(staged / name, folder / name) as file:
                     file.write(content)
             if folder.exists():  # file by file, since the user may keep notes in it
-                for name in contents:
+                (staged / WEIGHTS).replace(folder / NEXT_WEIGHTS)
+                for name in [*contents][1:]:
                     (staged / name).replace(folder / name)
+                (folder / NEXT_WEIGHTS).replace(folder / WEIGHTS)
             else:
                 staged.replace(folder)
 
@@ -92,20 +97,39 @@ class FolderFormat(Generic[Manifest]):
                     f"{folder}: has format {version}, and this version of Treeling reads "
                     f"format {self.version}. Upgrade Treeling."
                 )
-            checksum = document.pop("weights_sha256")
+            found, checksum = document.pop("manifest_sha256", None), _manifest_sha256(document)
+            weights_checksum = document.pop("weights_sha256")
             manifest = self.schema.model_validate(document)
+            if found not in (checksum, None):
+                raise ValueError("it has been edited, and its weights would be misread")
         with reporting_damage(folder / WEIGHTS):
-            weights = (folder / WEIGHTS).read_bytes()
-            if hashlib.sha256(weights).hexdigest() != checksum:
-                raise ValueError(f"its checksum is not the one in {self.manifest_name}")
-            return manifest, safetensors.torch.load(weights)
+            for path in filter(Path.is_file, (folder / WEIGHTS, folder / NEXT_WEIGHTS)):
+                if _sha256(weights := path.read_bytes()) == weights_checksum:
+                    return manifest, safetensors.torch.load(weights)
+            raise ValueError(f"it is missing, or lacks the checksum in {self.manifest_name}")
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _manifest_sha256(document: dict[str, Any]) -> str:
+    """Of the content, however it is laid out."""
+    return _sha256(json.dumps(document, sort_keys=True).encode())
 
 
 @contextmanager
 def reporting_damage(path: Path | str) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError, TypeError, KeyError, safetensors.SafetensorError) as error:
+    except (
+        OSError,
+        ValueError,
+        TypeError,
+        KeyError,
+        RecursionError,
+        safetensors.SafetensorError,
+    ) as error:
         cause = str(error)
         if isinstance(error, ValidationError):
             cause = describe_problems(error)

@@ -7,8 +7,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from treeling.corpus import read_small_file
 from treeling.errors import InputError
-from treeling.files import StrPath, absolute_name, open_input
+from treeling.files import StrPath, absolute_name
 from treeling.recipes.settings import Recipe
 
 __all__ = [
@@ -89,11 +90,15 @@ def _read_toml(name: StrPath) -> dict[str, Any]:
         raise InputError(
             f"there is no recipe {name}. Use {', '.join(sorted(shipped))} or a .toml file."
         )
-    with shipped[str(name)].open("rb") if name in shipped else open_input(name) as file:
-        try:
-            return tomllib.loads(file.read().decode("utf-8-sig"))
-        except ValueError as error:
-            raise InputError(f"{name}: {error}. A recipe is TOML, saved as UTF-8.") from error
+    text = (
+        shipped[str(name)].read_text("utf-8")
+        if name in shipped
+        else read_small_file(name, "a recipe")
+    )
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name}: {error}. A recipe is TOML, with straight quotes.") from error
 
 
 def flatten(document: dict[str, Any]) -> Iterator[tuple[str, object]]:

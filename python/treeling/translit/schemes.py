@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TypeAlias, overload
 
 from treeling import _core
-from treeling.corpus import open_reader
+from treeling.corpus import read_small_file
 from treeling.errors import InputError
 from treeling.files import StrPath
 
@@ -54,11 +54,7 @@ def _shipped(name: str) -> Scheme:
 
 
 def _from_file(path: StrPath) -> Scheme:
-    with open_reader(path, "text") as reader:
-        table = reader.read_text()
-        if reader.read_text():
-            raise InputError(f"{path}: is over 1 MiB, the limit for a scheme. Check the path.")
-    scheme = _compiled(table, str(path))
+    scheme = _compiled(read_small_file(path, "a scheme"), str(path))
     if not scheme.n_letters and scheme.name != GENERAL:
         raise InputError(f"{path}: has no rules. Add some, or use the scheme {GENERAL}.")
     return scheme

@@ -1,11 +1,13 @@
 """Pictures of trees: text for the terminal, or self-contained HTML or SVG."""
 
 from collections.abc import Collection, Iterable, Iterator
+from os import PathLike
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
+from treeling.corpus import MAX_WORDS
 from treeling.errors import InputError
-from treeling.files import StrPath, open_output
+from treeling.files import StrPath, open_output, refuse_overwriting
 from treeling.scoring import Comparison, Treebank, open_treebank
 from treeling.translit import SchemeLike, load_scheme
 from treeling.view.page import draw_page
@@ -38,6 +40,9 @@ def draw(
     format = format or _BY_SUFFIX.get(Path(output or "").suffix.lower(), "text")
     if format not in get_args(Style):
         raise InputError(f"there is no format '{format}'. Choose text, html or svg.")
+    refuse_overwriting(
+        output, [each for each in (treebank, gold) if isinstance(each, str | PathLike)]
+    )
     table = load_scheme(scheme) if romanise else None
     if gold is None:
         name, sentences = open_treebank(treebank, "given", lenient)
@@ -47,6 +52,7 @@ def draw(
         name, trees = comparison.names[1], compared_trees(comparison, table)
     if only:
         trees = _picked(trees, {only} if isinstance(only, str) else set(only), name)
+    trees = (_checked(tree, name) for tree in trees)
     if format == "html":
         parts: Iterable[str] = draw_page(trees, Path(name).name)
     elif format == "svg":
@@ -65,3 +71,12 @@ def _picked(trees: Iterable[Tree], ids: set[str], name: str) -> Iterator[Tree]:
             yield tree
     if missing:
         raise InputError(f"{name}: has no sentence {min(missing)!r}. Give a sent_id that it has.")
+
+
+def _checked(tree: Tree, name: str) -> Tree:
+    if len(tree.words) > MAX_WORDS:  # a picture's area grows with the square
+        raise InputError(
+            f"{name}, line {tree.line}: the sentence has over {MAX_WORDS} words, too many to "
+            "draw. Split it, or pick others with --only."
+        )
+    return tree

@@ -35,6 +35,7 @@ class Word(NamedTuple):
 
 
 class Tree(NamedTuple):
+    line: int
     name: str
     text: str
     comments: list[str]  # the others
@@ -74,6 +75,7 @@ def tree_of(sentence: Sentence, scheme: Scheme | None) -> Tree:
     ends = accumulate(n_words for _, n_words, _ in tokens)
     comments = (line.lstrip("#").strip() for line in sentence.comments.split("\n")[:-1])
     return Tree(
+        line=sentence.line,
         name=printable(sentence.sent_id or ""),
         text=printable(corpus.text_of(sentence) or " ".join(forms)),
         comments=[printable(c) for c in comments if not re.match(r"(sent_id|text) *=", c)],

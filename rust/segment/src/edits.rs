@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::rules::plain;
+
 /// Ethiopic letters are syllables, in rows of eight by consonant.
 const ETHIOPIC: std::ops::Range<u32> = 0x1200..0x1358;
 const BARE_CONSONANT: u32 = 5;
@@ -13,7 +15,7 @@ pub(crate) const MIN_STEM: usize = 2;
 /// In lower case, with each Ethiopic vowel apart: an affix may begin in the middle of a syllable.
 pub(crate) fn spell_out(text: &str) -> String {
     let mut spelled = String::new();
-    for c in text.to_lowercase().chars() {
+    for c in plain(text).chars() {
         let (row, vowel) = (c as u32 & !7, c as u32 & 7);
         if ETHIOPIC.contains(&row) && vowel != BARE_CONSONANT {
             let parts = [row + BARE_CONSONANT, VOWELS + vowel];
@@ -93,7 +95,7 @@ pub(crate) fn find_edits(token: &str, words: &[String]) -> Option<[Edit; 2]> {
     let edit = |cut: &[char], add: &[char], words: &[String]| Edit {
         cut: cut.iter().collect(),
         add: add.iter().collect(),
-        words: words.iter().map(|word| word.to_lowercase()).collect(),
+        words: words.iter().map(|word| plain(word)).collect(),
     };
     let stem = spelled.get(index).filter(|_| length >= MIN_STEM)?;
     let front = edit(&token[..from], &stem[..start], &words[..index]);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Token;
 use crate::edits::{Edit, End, find_edits, join_up, spell_out};
-use crate::rules::{first, last, shape};
+use crate::rules::{first, last, plain, shape};
 use crate::weights::{Choice, Features, Weights};
 
 /// A longer token is no word of any language.
@@ -36,7 +36,7 @@ impl Multiwords {
             for (index, token) in sentence.iter().enumerate() {
                 if token.form.len() <= MAX_TOKEN_BYTES {
                     let next = sentence.get(index + 1).map(|next| next.form.as_str());
-                    let analyses = seen.entry(token.form.to_lowercase()).or_default();
+                    let analyses = seen.entry(plain(&token.form)).or_default();
                     analyses.entry(&token.words).or_insert((0, next)).0 += 1;
                 }
             }
@@ -49,7 +49,7 @@ impl Multiwords {
                 continue;
             };
             if analyses.keys().any(|words| !words.is_empty()) {
-                let lowered = words.iter().map(|word| word.to_lowercase());
+                let lowered = words.iter().map(|word| plain(word));
                 learned.known.insert(token.clone(), lowered.collect());
             }
             let edits = match words {
@@ -96,7 +96,7 @@ impl Multiwords {
         if self.known.is_empty() || token.len() > MAX_TOKEN_BYTES {
             return Vec::new();
         }
-        let known = self.known.get(&token.to_lowercase()).cloned();
+        let known = self.known.get(&plain(token)).cloned();
         let words = known.or_else(|| self.guess(token, next));
         // A model's file may have been edited, and a word must fit in a cell.
         let is_word = |word: &String| word.split(' ').all(is_printable);

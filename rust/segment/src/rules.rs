@@ -1,7 +1,9 @@
 //! Where words and sentences end by Unicode's rules (UAX 29), and what those leave to us.
 
+use std::iter::once;
 use std::sync::LazyLock;
 
+use icu_normalizer::ComposingNormalizerBorrowed;
 use icu_properties::props::{
     DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup, SentenceBreak,
 };
@@ -102,4 +104,23 @@ pub(crate) fn first(text: &str, n: usize) -> &str {
 pub(crate) fn last(text: &str, n: usize) -> &str {
     let start = text.char_indices().rev().take(n).last();
     &text[start.map_or(text.len(), |(at, _)| at)..]
+}
+
+/// Arabic's presentation forms are their letters, however a file was saved.
+pub(crate) fn unshaped(c: char) -> impl Iterator<Item = char> {
+    let is_shaped = matches!(c, '\u{FB50}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}');
+    let nfkc = || ComposingNormalizerBorrowed::new_nfkc().normalize_iter(once(c));
+    let letters = is_shaped.then(|| Vec::from_iter(nfkc()));
+    letters
+        .into_iter()
+        .flatten()
+        .chain((!is_shaped).then_some(c))
+}
+
+/// As features and the lexicon have it.
+pub(crate) fn plain(text: &str) -> String {
+    match text.as_bytes().contains(&0xEF) {
+        true => String::from_iter(text.chars().flat_map(unshaped)).to_lowercase(),
+        false => text.to_lowercase(), // no character from U+F000 to U+FFFF
+    }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Span;
-use crate::rules::{self, first, last, shape};
+use crate::rules::{self, first, last, plain, shape};
 use crate::weights::{Choice, Features, Weights};
 
 /// A stretch without punctuation is taken for one sentence unless it has more tokens than this.
@@ -92,14 +92,14 @@ impl<'a> Stream<'a> {
     fn choices(&self, at: usize) -> Vec<Choice> {
         let rule = u8::from(self.is_rule(at));
         let around = [at.wrapping_sub(2), at - 1, at, at + 1].map(|index| self.token(index));
-        let [before, this, next, _] = around.map(|token| first(token, REACH).to_lowercase());
+        let [before, this, next, beyond] = around.map(|token| plain(first(token, REACH)));
         let [before_kind, this_kind, next_kind, beyond_kind] =
             around.map(|token| match shape(token) {
                 marks if marks == "p" => first(token, 3).to_owned(),
                 shape => shape,
             });
         let space = u8::from(self.tokens[at - 1].end < self.tokens[at].start);
-        let (length, ending) = (before.chars().take(4).count(), last(around[1], 3));
+        let (length, ending) = (before.chars().take(4).count(), last(&this, 3));
         let features = Features::new(&[
             format_args!("this {rule}{space} {this}"),
             format_args!("next {rule}{space} {this_kind} {next}"),
@@ -110,9 +110,9 @@ impl<'a> Stream<'a> {
             format_args!("start {rule}{space} {}", shape(first(around[2], 1))),
             format_args!("length {rule} {length} {before_kind} {this}"),
             format_args!("ending {ending}"),
-            format_args!("ending- {} {this_kind}", last(around[0], 2)),
+            format_args!("ending- {} {this_kind}", last(&before, 2)),
             format_args!("pair {this} {next}"),
-            format_args!("beyond {this_kind} {}", first(around[3], REACH)),
+            format_args!("beyond {this_kind} {beyond}"),
         ]);
         Choice::no_or_yes(rule == 1, features)
     }

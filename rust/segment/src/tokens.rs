@@ -6,7 +6,9 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::Span;
-use crate::rules::{MARK, PUNCTUATION, class, first, is_visible, last, shape, word_ends};
+use crate::rules::{
+    MARK, PUNCTUATION, class, first, is_visible, last, plain, shape, unshaped, word_ends,
+};
 use crate::weights::{Choice, Features, Weights};
 
 /// How much of a neighbouring word a feature holds.
@@ -155,7 +157,8 @@ impl Gap<'_> {
     fn window(&self) -> [char; 4] {
         let (mut left, mut right) = (self.sides.0.chars().rev(), self.sides.1.chars());
         let [b, a] = [left.next(), left.next()];
-        [a, b, right.next(), right.next()].map(|c| c.unwrap_or(' '))
+        [a, b, right.next(), right.next()]
+            .map(|c| c.and_then(|c| unshaped(c).next()).unwrap_or(' '))
     }
 
     fn pair(&self) -> [char; 2] {
@@ -186,8 +189,8 @@ impl Gap<'_> {
             PUNCTUATION => x,
             class => class,
         });
-        let [left, far_left] = self.left.map(|text| last(text, REACH).to_lowercase());
-        let [right, far_right] = self.right.map(|text| first(text, REACH).to_lowercase());
+        let [left, far_left] = self.left.map(|text| plain(last(text, REACH)));
+        let [right, far_right] = self.right.map(|text| plain(first(text, REACH)));
         let length = |text: &str| text.chars().take(5).count();
         let [loose_a, loose_b, loose_c, loose_d] = [sa, sb, sc, sd].map(|x| x.to_ascii_lowercase());
         let features = Features::new(&[
@@ -220,7 +223,7 @@ impl Gap<'_> {
 fn join_choices(left: &str, right: &str) -> Vec<Choice> {
     let shapes = format!("{} {}", shape(left), shape(right));
     let lengths = [left, right].map(|text| text.chars().take(5).count());
-    let [left, right] = [left, right].map(|text| first(text, REACH).to_lowercase());
+    let [left, right] = [left, right].map(|text| plain(first(text, REACH)));
     let features = Features::new(&[
         format_args!("shapes {shapes}"),
         format_args!("lengths {shapes} {} {}", lengths[0], lengths[1]),

@@ -1,0 +1,36 @@
+//! Any bytes, in every format, are refused or become CoNLL-U that reads back as it was written.
+#![no_main]
+
+use std::io::Cursor;
+use std::sync::Arc;
+
+use treeling_conllu::{Format, Reader, Sentence, Source, learn_segmenter, training_problems};
+
+fn read(bytes: &[u8], format: Format, taught_by: &[Sentence]) -> Vec<Sentence> {
+    let source = Source::from_bytes(Cursor::new(bytes.to_vec())).lossy(format == Format::Bulk);
+    let Ok(mut reader) = Reader::new(source, format, bytes.len().is_multiple_of(2)) else {
+        return Vec::new();
+    };
+    reader.segment_with(Arc::new(learn_segmenter(taught_by)));
+    let sentences = Vec::from_iter(reader.flatten());
+    for sentence in &sentences {
+        let source = Source::from_text(sentence.as_str().to_owned());
+        let again = Reader::new(source, Format::Conllu, false).unwrap();
+        let again = Vec::from_iter(again.map(|each| each.unwrap().as_str().to_owned()));
+        assert_eq!(again, [sentence.as_str()], "read as {format:?}");
+    }
+    sentences
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let treebank = read(bytes, Format::Conllu, &[]);
+    for format in [Format::Bulk, Format::Lines, Format::Words, Format::Vertical] {
+        read(bytes, format, &[]);
+    }
+    read(bytes, Format::Text, &treebank);
+    treebank
+        .iter()
+        .for_each(|sentence| drop(training_problems(sentence)));
+    let side = Vec::from_iter(&treebank);
+    let _ = treeling_scorer::score(&side, &side, Default::default());
+});
