@@ -6,8 +6,9 @@ import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from transformers import AutoModelForMaskedLM, BertConfig, PreTrainedTokenizerFast
 
+import treeling.model.folder
 from support import EXAMPLES
-from treeling import corpus
+from treeling import corpus, recipes
 
 TRAIN = EXAMPLES / "train.conllu"
 TEST = EXAMPLES / "test.conllu"
@@ -51,6 +52,14 @@ def as_options(settings):
 def set_options(**changes):
     """SETTINGS for the command line; `changes` go to the training section."""
     return as_options(SETTINGS | {f"training.{key}": value for key, value in changes.items()})
+
+
+def stand_in_for_defaults(model, encoder):
+    """For good: the starter is `model`, and every recipe is tiny."""
+    inherited = recipes._inherited_values
+    smaller = SETTINGS | {"encoder.name": str(encoder), "training.start": "", "raw.steps": 2}
+    recipes._inherited_values = lambda name: inherited(name) | smaller
+    treeling.model.folder.STARTER = model
 
 
 def make_tokenizer():

@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn, TextIO
 
 if TYPE_CHECKING:
@@ -18,9 +19,12 @@ def is_first_process() -> bool:
 
 def progress_bar(label: str, unit: str, total: int | None, done: int = 0) -> "tqdm[NoReturn]":
     """A bar that appears after a second, so that short jobs stay silent."""
-    from tqdm.auto import tqdm
+    # tqdm.auto draws in notebooks too, but is slow to import.
+    make_bar: type[tqdm[NoReturn]] = import_module(
+        "tqdm.auto" if "IPython" in sys.modules else "tqdm"
+    ).tqdm
 
-    return tqdm(
+    return make_bar(
         desc=label,
         unit=f" {unit}",
         total=total,
@@ -42,10 +46,10 @@ class LogAboveBars(logging.Handler):
     """Writes to standard error without tearing a progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        from tqdm import tqdm
-
+        # There can be no bar before tqdm is imported, which takes a quick command a third longer.
+        write = sys.modules["tqdm"].tqdm.write if "tqdm" in sys.modules else print
         try:
-            tqdm.write(self.format(record), file=sys.stderr)
+            write(self.format(record), file=sys.stderr)
         except OSError:  # a closed pipe or a full disk for the log is no reason to lose the work
             discard(sys.stderr)
 

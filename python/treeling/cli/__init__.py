@@ -1,7 +1,9 @@
 """The `treeling` command. Each subcommand imports its library call late, to start quickly."""
 
+import atexit
 import gc
 import logging
+import os
 import signal
 import sys
 
@@ -66,18 +68,30 @@ def main() -> None:
     log.setLevel(logging.INFO if is_first_process() else logging.ERROR)
     # Being asked to stop is like Ctrl-C: half-written files are cleared away.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    # Importing torch makes a million objects. Collecting among them costs a second or two.
+    # Importing torch makes a million objects. Collecting among them costs a second or two,
     gc.set_threshold(COLLECT_AFTER_OBJECTS)
+    # and so does taking them apart. This runs after the handlers that libraries will add.
+    status = 1
+    atexit.register(lambda: os._exit(status))
+    status = _run()
+    sys.exit(status)
+
+
+def _run() -> int:
     try:
         try:
             app(prog_name="treeling")
         finally:
-            gc.freeze()
             sys.stdout.flush()
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except BrokenPipeError:
+        discard(sys.stdout)
     except OSError as error:
         discard(sys.stdout)
-        sys.exit(1 if isinstance(error, BrokenPipeError) else f"error: {describe_failure(error)}")
+        log.error("error: %s", describe_failure(error))
     except MemoryError:
-        sys.exit("error: out of memory. Give the input in parts.")
+        log.error("error: out of memory. Give the input in parts.")
     except TreelingError as error:
-        sys.exit(f"error: {error}")
+        log.error("error: %s", error)
+    return 1
