@@ -16,6 +16,7 @@ import tempfile
 from pathlib import Path
 
 import treeling
+from accuracy import LANGUAGES
 from treeling import corpus
 from treeling.corpus import Sentence
 from treeling.rawtext import text_key
@@ -64,7 +65,7 @@ def blanked(sentence: Sentence) -> Sentence:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--score", choices=["dev", "test"], default="dev")
-    options.add_argument("--languages", nargs="+", default=["ug", "myv", "am"])
+    options.add_argument("--languages", nargs="+", default=LANGUAGES)
     options.add_argument("--draws", nargs="+", default=["0", "1", "2"])
     options.add_argument("--results", type=Path, help="a JSON file")
     arguments = options.parse_args()

@@ -16,12 +16,11 @@ from treeling.translit import normalize
 
 DEFAULT_SENTENCES = 32
 # A sentence costs its words and this many more, which keeps headings and fragments out.
-SENTENCE_COST = 3
-# How much more a trait is worth for being common in the text.
-COMMONNESS = 0.5
+SENTENCE_COST = 1
+# How much doubt of a tag counts, beside doubt of an arc.
+TAG_WEIGHT = 0.5
 # What is left of a trait's worth each time that it is chosen.
 DECAY = 0.5
-ENDING_LETTERS = 3
 
 
 def select(
@@ -62,12 +61,11 @@ def select(
 
 def rank(parsed: Sequence[Sentence]) -> Iterator[int]:
     """Greedily, by doubt per word, about things that are common and not yet chosen."""
-    doubts = [[*_doubts(sentence)] for sentence in parsed]
-    counts = Counter(trait for own in doubts for trait, _ in own)
-    worth = {trait: count**COMMONNESS for trait, count in counts.items()}
+    doubts = [dict(_doubts(sentence)) for sentence in parsed]
+    worth: dict[Hashable, float] = dict(Counter(trait for own in doubts for trait in own))
 
     def value(index: int) -> float:
-        gain = sum(worth[trait] * doubt for trait, doubt in dict(doubts[index]).items())
+        gain = sum(worth[trait] * doubt for trait, doubt in doubts[index].items())
         return gain / (len(parsed[index]) + SENTENCE_COST)
 
     # Values only fall, so one that still leads after being refreshed is the best.
@@ -79,24 +77,31 @@ def rank(parsed: Sequence[Sentence]) -> Iterator[int]:
             heapq.heappush(heap, fresh)
             continue
         yield index
-        for trait, _ in doubts[index]:
+        for trait in doubts[index]:
             worth[trait] *= DECAY
 
 
 def _doubts(sentence: Sentence) -> Iterable[tuple[Hashable, float]]:
     """Traits of its words, each with the chance that the parser has that word wrong."""
     confidence, tags = read_confidence(sentence), sentence.upos
-    certain = [None] * len(sentence)
     words = zip(
-        normalize(sentence.forms),
+        map(str.lower, normalize(sentence.forms)),
         sentence.heads,
-        confidence.get("upos", certain),
-        of_arcs(confidence) or certain,
+        sentence.deprels,
+        *(
+            [1 if chance is None else chance for chance in column or [None] * len(sentence)]
+            for column in (confidence.get("upos"), of_arcs(confidence))
+        ),
         strict=True,
     )
-    for at, (form, head, *chances) in enumerate(words):
-        doubt = sum(1 - chance for chance in chances if chance is not None)
-        yield form.lower(), doubt
-        yield ("ending", form[-ENDING_LETTERS:].lower()), doubt
-        if head:
-            yield (tags[at], tags[head - 1], head > at), doubt
+    for at, (form, head, relation, of_tag, of_arc) in enumerate(words):
+        doubt = TAG_WEIGHT * (1 - of_tag) + (1 - of_arc)
+        arc = (tags[at], tags[head - 1] if head else None, (head or 0) > at)
+        traits = (
+            form,
+            ("ending", form[-3:]),
+            arc,
+            (*arc, relation, form[-2:]),
+            ("neighbours", *tags[max(at - 1, 0) : at + 2]),
+        )
+        yield from ((trait, doubt) for trait in traits)

@@ -10,7 +10,7 @@ from treeling.model.labels import ROOT_RELATION
 
 NOT_ROOT = -1
 # Arcs seldom cross, so one that crosses a given arc is probably wrong. Chosen on dev.
-CROSSING_PENALTY = 5.0
+CROSSING_PENALTY = 10.0
 
 
 def check_given(sentence: Sentence, name: str) -> None:
