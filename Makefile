@@ -5,14 +5,14 @@ BIN := $(abspath $(VENV))/bin
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist loadfile
 FUZZ_SECONDS ?= 60
 DEMO := build/demo
-RUST_SOURCES := Cargo.toml $(shell find rust -name '*.rs' -o -name Cargo.toml)
+RUST_SOURCES := Cargo.toml $(shell find rust -name '*.rs' -o -name Cargo.toml | grep -v ^rust/fuzz)
 # Lets cargo and maturin find this Python.
 export VIRTUAL_ENV := $(abspath $(VENV))
 export PYO3_PYTHON := $(BIN)/python
 
 .PHONY: demo test lint install test-installs test-oldest fuzz
 
-demo: install
+demo: $(VENV)/installed
 	"$(BIN)/treeling" train examples/train.conllu -o $(DEMO)/model --force
 	"$(BIN)/treeling" parse examples/text.txt --model $(DEMO)/model -o $(DEMO)/text.conllu
 	"$(BIN)/treeling" view $(DEMO)/text.conllu
@@ -20,7 +20,7 @@ demo: install
 	"$(BIN)/treeling" evaluate examples/test.conllu $(DEMO)/test.conllu
 
 test: install
-	cargo test --workspace --exclude treeling-python --exclude treeling-fuzz
+	cargo test --workspace --exclude treeling-python
 	"$(BIN)/pytest" $(PARALLEL)
 
 lint: install
@@ -28,6 +28,8 @@ lint: install
 	"$(BIN)/ruff" format --check
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
+	cargo fmt --manifest-path rust/fuzz/Cargo.toml --check
+	cargo clippy --manifest-path rust/fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
@@ -54,9 +56,11 @@ fuzz:
 			-max_total_time=$(FUZZ_SECONDS) -max_len=600 -timeout=10; \
 	done
 
-install: $(VENV)/installed
+install: $(VENV)/installed-for-work
 
-$(VENV)/installed: pyproject.toml $(RUST_SOURCES)
+$(VENV)/installed: EXTRAS :=
+$(VENV)/installed-for-work: EXTRAS := [serve,spacy,test,lint]
+$(VENV)/installed $(VENV)/installed-for-work: pyproject.toml $(RUST_SOURCES)
 	test -x "$(BIN)/pip" || $(PYTHON) -m venv "$(VENV)"
-	"$(BIN)/pip" install --editable ".[serve,spacy,test,lint]"
-	touch $@
+	"$(BIN)/pip" install --editable ".$(EXTRAS)"
+	touch $@ $(VENV)/installed

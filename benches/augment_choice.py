@@ -14,8 +14,8 @@ from accuracy import LANGUAGES
 from timing import print_header, print_row
 from treeling import bigram, corpus
 from treeling.augment.methods import Anchor, Labeller
-from treeling.augment.selftraining import sample_raw
 from treeling.batching import cut_chunks
+from treeling.rawtext import sample_raw
 from treeling.recipes import load_recipe
 from treeling.training.data import Data
 from treeling.training.supervised import fit_parser

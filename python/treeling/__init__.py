@@ -11,6 +11,7 @@ __all__ = [
     "Parser",
     "TreelingError",
     "adapt",
+    "analyze",
     "audit",
     "augment",
     "bigram",
@@ -21,6 +22,7 @@ __all__ = [
     "distill",
     "evaluate",
     "load",
+    "scoring",
     "select",
     "serve",
     "threads",
@@ -30,7 +32,8 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from treeling import adapt, augment, bigram, corpus, decode, threads, translit, view
+    from treeling import adapt, augment, bigram, corpus, decode, scoring, threads, translit, view
+    from treeling.analysis import analyze
     from treeling.breakdown import break_down
     from treeling.experiments.audit import audit
     from treeling.experiments.crossval import crossval
@@ -43,6 +46,7 @@ if TYPE_CHECKING:
 else:
     _HOMES = {
         "Parser": "parser",
+        "analyze": "analysis",
         "audit": "experiments.audit",
         "break_down": "breakdown",
         "crossval": "experiments.crossval",

@@ -3,6 +3,7 @@
 import re
 import statistics
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import TypeAlias
 
 from treeling.corpus import Sentence
@@ -31,8 +32,9 @@ def read_confidence(sentence: Sentence) -> Confidence:
 
 
 def of_arcs(confidence: Confidence) -> Sequence[float | None]:
-    """With their relations, if the model has those."""
-    return confidence.get("deprels") or confidence.get("heads") or ()
+    """With their relations, where those were predicted."""
+    pairs = zip_longest(confidence.get("deprels", ()), confidence.get("heads", ()))
+    return [of_head if of_both is None else of_both for of_both, of_head in pairs]
 
 
 def without_confidence(sentence: Sentence) -> Sentence:
@@ -47,7 +49,10 @@ def without_confidence(sentence: Sentence) -> Sentence:
 
 
 def with_confidence(sentence: Sentence, confidence: Confidence) -> Sentence:
+    """In place of any that it had."""
     sentence = without_confidence(sentence)
+    if not confidence:
+        return sentence
     cells = [[] if cell == "_" else [cell] for cell in sentence.misc]
     for column, values in confidence.items():
         for items, value in zip(cells, values, strict=True):

@@ -2,13 +2,14 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, TYPE_CHECKING, Literal, TypeAlias
 
 from treeling import _core
 from treeling.errors import InputError
-from treeling.files import StrPath, display_name, open_input, open_output
+from treeling.files import StrPath, can_be_reread, display_name, open_input, open_output
 from treeling.progress import log
 
 if TYPE_CHECKING:
@@ -23,6 +24,14 @@ MAX_WORDS = _core.conllu.MAX_WORDS
 """The most words in a sentence that is trained on or parsed."""
 
 BLANK = "_"
+COLUMN_NAMES = {
+    "lemmas": "LEMMA",
+    "upos": "UPOS",
+    "xpos": "XPOS",
+    "feats": "FEATS",
+    "heads": "HEAD",
+    "deprels": "DEPREL",
+}
 CONLLU_NAME = re.compile(r"\.conllu?(\.gz|\.xz)?$", re.IGNORECASE)
 _TEXT = re.compile(r"^#[ \t]*text[ \t]*= *(.+)$", re.MULTILINE)
 
@@ -72,6 +81,14 @@ def reader_of(
         format = "conllu"
     warn = None if bulk or quiet else _warn
     return _core.conllu.Reader(file, display_name(path), format, lenient, bulk, warn, segmenter)
+
+
+def is_conllu_file(path: StrPath, format: Format) -> bool:
+    """False for a stream, which cannot be examined without using it up."""
+    if not can_be_reread(path):
+        return False
+    with open_reader(path, format) as reader:
+        return reader.is_conllu
 
 
 def read_small_file(path: StrPath, what: str) -> str:
@@ -157,6 +174,11 @@ def from_text(
 def text_of(sentence: Sentence) -> str | None:
     """Its `# text` comment."""
     return match[1] if (match := _TEXT.search(sentence.comments)) else None
+
+
+def ink(text: str) -> int:
+    """A length that stays the same when text is read and cut into tokens."""
+    return sum(c.isprintable() and c != " " for c in unicodedata.normalize("NFD", text))
 
 
 def universal(relation: str) -> str:

@@ -11,3 +11,8 @@ class InputError(TreelingError, ValueError):
 
 class ModelError(TreelingError):
     """A model or encoder that is missing, damaged or out of reach."""
+
+
+def brief(error: Exception) -> str:
+    """Another library's message, to quote inside one of ours."""
+    return str(error).strip().partition("\n")[0][:200].rstrip(". ")

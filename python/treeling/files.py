@@ -47,14 +47,28 @@ def as_list(paths: Paths) -> list[StrPath]:
     return given
 
 
-def refuse_overwriting(output: StrPath | None, inputs: Paths, *, force: bool = True) -> None:
-    """An output may not replace an input. Without `force`, it may replace nothing."""
-    if output is None or output == "-" or not Path(output).is_file():
+def check_output(output: StrPath | None, inputs: Paths = None, *, force: bool = True) -> None:
+    """Before the long part. It may not replace an input, nor without `force` anything."""
+    if output is None or output == "-":
         return
-    if any(Path(path).exists() and Path(path).samefile(output) for path in as_list(inputs)):
-        raise InputError(f"{output}: is an input too, and would be lost. Choose another output.")
+    if (place := Path(output)).is_dir():
+        raise InputError(f"{output}: is a folder. Name a file for the output.")
+    if not place.exists():
+        with scratch_beside(place.resolve()):
+            return
+    if not place.is_file():
+        return
+    for given in as_list(inputs):
+        for path in files_under(given) if Path(given).is_dir() else [Path(given)]:
+            if path.exists() and path.samefile(place):
+                raise InputError(f"{output}: is an input too, and would be lost. Choose another.")
     if not force:
-        raise InputError(f"{output}: exists, and may hold corrections. Add --force to replace it.")
+        raise InputError(f"{output}: exists already. Choose a new name, or add --force.")
+
+
+def is_clutter(path: Path) -> bool:
+    """What file managers leave in folders."""
+    return path.name.startswith(".") or path.name.lower() in ("desktop.ini", "thumbs.db")
 
 
 def can_be_reread(path: StrPath) -> bool:
@@ -66,7 +80,7 @@ def files_under(folder: StrPath) -> list[Path]:
     if not os.fspath(folder):
         raise InputError("a path is empty. Name a file or a folder.")
     found = map(Path, glob.glob(f"{glob.escape(os.fspath(folder))}/**", recursive=True))  # noqa: PTH207
-    return sorted(path for path in found if path.is_file())
+    return sorted(path for path in found if path.is_file() and not is_clutter(path))
 
 
 @contextmanager
@@ -139,9 +153,8 @@ def _open_output(path: StrPath | None) -> Iterator[IO[bytes]]:
     if path is None or path in ("-", "/dev/stdout"):  # which may be a file that is appended to
         with _spooled(sys.stdout.buffer) as spool:
             yield spool
-    elif Path(path).is_dir():
-        raise InputError(f"{path}: is a folder. Name a file for the output.")
     elif Path(path).exists() and not Path(path).is_file():  # a pipe or a device
+        check_output(path)
         with Path(path).open("wb") as stream, _spooled(stream) as spool:
             yield spool
     else:

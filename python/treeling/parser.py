@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from treeling import corpus, processes
 from treeling.batching import cut_batches, cut_chunks
-from treeling.confidence import Confidence, with_confidence, without_confidence
+from treeling.confidence import Confidence, read_confidence, with_confidence
 from treeling.corpus import Sentence
 from treeling.errors import InputError
-from treeling.files import StrPath, display_name, refuse_overwriting
+from treeling.files import StrPath, check_output, display_name
 from treeling.model import folder
 from treeling.model.calibration import evidence
 from treeling.model.examples import Example, Featurizer
@@ -110,7 +110,8 @@ class Parser(folder.Model):
 
         Under `torchrun` or `accelerate launch`, the processes share the work and the first writes.
         """
-        refuse_overwriting(output, () if options.get("keep") else source)
+        only_adds = options.get("keep") and corpus.is_conllu_file(source, format)
+        check_output(output, () if only_adds else source)
         sentences = corpus.read_input(source, format, lenient=lenient, segmenter=self.segmenter)
         parsed = self._annotate(sentences, display_name(source), processes.shared_map, options)
         if processes.rank() == 0:
@@ -132,9 +133,9 @@ class Parser(folder.Model):
         options: Options,
     ) -> Iterator[Sentence]:
         def annotate_chunk(chunk: list[Sentence]) -> list[Sentence]:
+            if options.get("keep"):
+                check_given(chunk, name)
             for sentence in chunk:
-                if options.get("keep"):
-                    check_given(sentence, name)
                 _warn_if_too_long(sentence, name)
             return [analysis.sentence for analysis in self.analyse(chunk, **options)]
 
@@ -176,10 +177,8 @@ class Parser(folder.Model):
         for sentence, parts in zip(sentences, split, strict=True):
             labels, odds, arcs = _joined(islice(predicted, len(parts)))
             parsed = write_labels(sentence, labels, self.network.vocabulary, keep=keep)
-            if confidence:
+            if not keep or str(parsed) != str(sentence):
                 parsed = with_confidence(parsed, self._confidence(odds, labels, sentence, keep))
-            elif not keep:
-                parsed = without_confidence(parsed)
             analyses.append(Analysis(parsed, arcs[0] if len(arcs) == 1 else None, odds))
         return analyses
 
@@ -203,22 +202,32 @@ class Parser(folder.Model):
         return predictions
 
     def _confidence(self, odds: Odds, labels: Labels, given: Sentence, keep: bool) -> Confidence:
-        """A given label is certain, and is not written."""
-        chances = self.calibration.apply(odds)
-        is_sure = {
-            c: [keep and filled for filled in are_given(given, cast(Column, c))] for c in chances
+        """A kept label counts as certain, and what an earlier parse said of it stays."""
+        chances, earlier = self.calibration.apply(odds), read_confidence(given) if keep else {}
+        is_kept = {
+            column: [keep and filled for filled in are_given(given, cast(Column, column))]
+            for column in (*chances, *earlier)
         }
         if "deprels" in chances:
             words = zip(
-                labels["heads"], is_sure["heads"], chances["heads"], chances["deprels"], strict=True
+                labels["heads"], is_kept["heads"], chances["heads"], chances["deprels"], strict=True
             )
             chances["deprels"] = [
                 (1 if has_head else of_head) * (of_relation if head else 1)
                 for head, has_head, of_head, of_relation in words
             ]
+        unknown = [None] * len(given)
         return {
-            column: [None if sure else p for sure, p in zip(is_sure[column], own, strict=True)]
-            for column, own in chances.items()
+            column: [
+                old if kept else new
+                for kept, old, new in zip(
+                    is_kept[column],
+                    earlier.get(column, unknown),
+                    chances.get(column, unknown),
+                    strict=True,
+                )
+            ]
+            for column in is_kept
         }
 
     def identity(self) -> str:

@@ -6,17 +6,19 @@ from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 
-from treeling.augment.selftraining import sample_raw, self_train
-from treeling.corpus import Segmenter, Sentence
+from treeling.augment.selftraining import self_train
+from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.files import Paths, StrPath, as_list, can_be_reread
 from treeling.model.folder import MODEL
 from treeling.parser import Parser
+from treeling.rawtext import sample_raw
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
 from treeling.training.assess import assessed
 from treeling.training.checkpoint import Checkpoints
 from treeling.training.data import read_annotated
 from treeling.training.output import keep_trained
+from treeling.training.segmentation import learn_segmenter
 from treeling.training.supervised import fit_parser
 
 
@@ -46,7 +48,7 @@ def train(
     if not as_list(treebanks):
         raise InputError("there is no treebank to train on. Name at least one CoNLL-U file.")
     data = read_annotated(chosen, treebanks, dev, watch, lenient=lenient)
-    data.segmenter = Segmenter.learn(data.sentences)
+    data.segmenter = learn_segmenter(data)
     folder = None if output is None else Path(output)
     if resume and not folder:
         raise InputError("there is nothing to resume without an output folder. Name one.")

@@ -23,28 +23,32 @@ PATIENCE_HOURS = 24
 BUCKET_NUMBERS = 1 << 23
 
 
+def _is_launched() -> bool:
+    return "WORLD_SIZE" in os.environ
+
+
 @cache
 def _state() -> Any:
     from datetime import timedelta
 
     from accelerate import PartialState
 
-    if "WORLD_SIZE" not in os.environ:
-        return PartialState()
     return PartialState(cpu=not torch.cuda.is_available(), timeout=timedelta(hours=PATIENCE_HOURS))
 
 
 def device() -> torch.device:
     """This process's GPU, or else the CPU."""
-    return torch.device(_state().device)
+    if _is_launched():
+        return torch.device(_state().device)
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def count() -> int:
-    return int(_state().num_processes)
+    return int(_state().num_processes) if _is_launched() else 1
 
 
 def rank() -> int:
-    return int(_state().process_index)
+    return int(_state().process_index) if _is_launched() else 0
 
 
 def own_share(items: Sequence[Item]) -> Sequence[Item]:

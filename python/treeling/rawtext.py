@@ -1,6 +1,5 @@
 """Raw text as distinct, usable sentences: from plain text, CoNLL-U or WikiExtractor's output."""
 
-import hashlib
 import json
 import re
 from collections import Counter
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from treeling import corpus
+from treeling.batching import cut_chunks
 from treeling.corpus import Format, Segmenter, Sentence
 from treeling.errors import InputError
 from treeling.files import (
@@ -20,16 +20,18 @@ from treeling.files import (
     files_under,
     open_input,
 )
+from treeling.hashes import fingerprint
 from treeling.progress import log
 from treeling.translit import normalize
 
 # Longer ones are lists and tables, and parsing costs the square of the length or more.
 MAX_WORDS = 200
 MAX_WORD_LETTERS = 200
+ARTIFICIAL = "# annotation = model-labelled by Treeling"
 NOT_UTF8 = "not UTF-8"
-# Our own output, if it goes into the same folder.
-_NOT_TEXT = re.compile(r"\.(stage|shard|safetensors)$|^(encoder|model)\.json$")
-_WIKI_STARTS = (b"<doc id=", b'{"id":')
+# Our own output, if it goes into the same folder, and notes on the text.
+_NOT_TEXT = re.compile(r"\.(stage|shard|safetensors)$|^(encoder|model)\.json$|^(README|LICENSE)\b")
+_WIKI_START = re.compile(rb'\W{0,3}(<doc id=|{"id":)')  # perhaps after a byte-order mark
 _WIKI_TAG = re.compile(r"<doc id=.*>|</doc>")
 _LOST = re.compile("[\ufffd□]")  # the reader writes the second for the first
 _LETTER = re.compile(r"[^\W\d_]")
@@ -43,11 +45,6 @@ def sentence_key(sentence: Sentence) -> str:
 def text_key(sentence: Sentence) -> str:
     """The same however its multiword tokens are split, too."""
     return "".join(normalize([form for form, _, _ in sentence.tokens]))
-
-
-def fingerprint(text: str) -> int:
-    """The same in every process, unlike `hash`."""
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest())
 
 
 @dataclass
@@ -87,7 +84,11 @@ class Sieve:
         format: Format = "auto",
         max_words: int = MAX_WORDS,
         segmenter: Segmenter | None = None,
+        *,
+        for_people: bool = False,
     ) -> None:
+        """Text `for_people` to annotate is read as `parse` reads it, and gets lasting IDs."""
+        self.for_people = for_people
         self.format, self.max_words, self.segmenter = format, max_words, segmenter
         self.excluded = all_fingerprints(exclude, segmenter)
         self._seen: set[int] = set()
@@ -95,7 +96,7 @@ class Sieve:
     def sentences(self, paths: Paths, tally: Tally) -> Iterator[Sentence]:
         """From files and folders."""
         for path in (file for given in as_list(paths) for file in text_files(given)):
-            for item in _read(path, self.format, self.segmenter):
+            for item in _read(path, self.format, self.segmenter, self.for_people):
                 tally.read += 1
                 if isinstance(item, InputError):
                     tally.skip("malformed", str(item))
@@ -119,6 +120,33 @@ class Sieve:
             return "repeated"
         self._seen.add(number)
         return None
+
+
+def lot(sentence: Sentence, seed: int = 0) -> int:
+    """The lowest lots are a random sample, whatever the order of the text or the method."""
+    return fingerprint(f"{seed} {sentence_key(sentence)}")
+
+
+def sample_raw(
+    paths: Paths, most_words: int, exclude: Iterable[Sentence], segmenter: Segmenter | None
+) -> list[Sentence]:
+    """The beginning of each path, shuffled so that any first part is a fair sample of them."""
+    sieve, tally = Sieve(exclude, segmenter=segmenter), Tally()
+    # The small ones first, so that the large ones can have what those leave.
+    given = sorted(as_list(paths), key=lambda path: Path(path).is_dir() * 2**60 + _size(path))
+    sentences: list[Sentence] = []
+    for number, path in enumerate(given):
+        quota = (most_words - sum(map(len, sentences))) // (len(given) - number)
+        own = next(cut_chunks(sieve.sentences(path, tally), quota), [])
+        if sum(map(len, own)) >= quota:
+            log.info("%s: using its first %d words; raw.words is the limit", path, quota)
+        sentences += own
+    tally.report(", ".join(map(display_name, given)))
+    return sorted(sentences, key=lot)
+
+
+def _size(path: StrPath) -> int:
+    return Path(path).stat().st_size if Path(path).is_file() else 0
 
 
 def all_fingerprints(sentences: Iterable[Sentence], segmenter: Segmenter | None) -> set[int]:
@@ -148,25 +176,46 @@ def read_excluded(
         for item in (item for each in formats for item in _read(path, each, segmenter)):
             if isinstance(item, InputError):
                 raise item
+            if _LOST.search(text_key(item)):  # it would match nothing, and exclude nothing
+                raise InputError(
+                    f"{display_name(path)}, line {item.line}: {NOT_UTF8}. Save it as UTF-8."
+                )
             yield item
 
 
 def _read(
-    path: StrPath, format: Format, segmenter: Segmenter | None = None
+    path: StrPath, format: Format, segmenter: Segmenter | None, for_people: bool = False
 ) -> Iterator[Sentence | InputError]:
     with open_input(path) as file:
-        is_wiki = file.peek(16).startswith(_WIKI_STARTS)
-        reader = corpus.reader_of(file, path, format, lenient=True, bulk=True, segmenter=segmenter)
-        if not is_wiki:
-            yield from corpus.with_errors(reader)
-            return
-        for text in iter(reader.read_text, ""):
-            lines = [*map(_without_wiki_markup, text.split("\n"))]
-            yield from [InputError(f"{display_name(path)}, a line of JSON")] * lines.count(None)
-            # A blank line between lines, so that each ends a sentence.
-            yield from corpus.from_text(
-                "\n\n".join(filter(None, lines)), quiet=True, segmenter=segmenter
-            )
+        is_wiki = bool(_WIKI_START.match(file.peek(32)[:32].replace(b"\0", b"")))
+        reader = corpus.reader_of(
+            file, path, format, lenient=True, bulk=not for_people, segmenter=segmenter
+        )
+        texts = iter(reader.read_text, "")
+        for item in _read_wiki(texts, path, segmenter) if is_wiki else corpus.with_errors(reader):
+            if for_people and isinstance(item, InputError):
+                raise item
+            is_unnamed = for_people and not reader.is_conllu
+            yield _named(item, path) if is_unnamed and isinstance(item, Sentence) else item
+
+
+def _read_wiki(
+    texts: Iterable[str], path: StrPath, segmenter: Segmenter | None
+) -> Iterator[Sentence | InputError]:
+    for text in texts:
+        lines = [*map(_without_wiki_markup, text.split("\n"))]
+        yield from [InputError(f"{display_name(path)}, a line of JSON")] * lines.count(None)
+        # A blank line between lines, so that each ends a sentence.
+        yield from corpus.from_text(
+            "\n\n".join(filter(None, lines)), quiet=True, segmenter=segmenter
+        )
+
+
+def _named(sentence: Sentence, path: StrPath) -> Sentence:
+    """By its file and its text. A running number would change with the segmenter, and clash."""
+    stem = re.sub(r"\W+", "-", Path(path).name.partition(".")[0]).strip("-") or "text"
+    name = f"{stem}-{fingerprint(text_key(sentence)) % 16**10:010x}"
+    return sentence.annotated(comments=f"# sent_id = {name}\n# text = {corpus.text_of(sentence)}\n")
 
 
 def _without_wiki_markup(line: str) -> str | None:

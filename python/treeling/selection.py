@@ -4,14 +4,14 @@ import heapq
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-from treeling.augment.methods import lot
+from treeling import corpus
 from treeling.confidence import of_arcs, read_confidence
 from treeling.corpus import Format, Sentence
 from treeling.errors import InputError
-from treeling.files import Paths, StrPath, display_name
+from treeling.files import Paths, StrPath, as_list, check_output, display_name
 from treeling.parser import Parser, load
 from treeling.progress import log
-from treeling.rawtext import Sieve, Tally, read_excluded
+from treeling.rawtext import Sieve, Tally, lot, read_excluded
 from treeling.translit import normalize
 
 DEFAULT_SENTENCES = 32
@@ -26,24 +26,27 @@ DECAY = 0.5
 def select(
     source: StrPath,
     model: StrPath | Parser | None = None,
+    output: StrPath | None = None,
     *,
     sentences: int | None = None,
     words: int | None = None,
     exclude: Paths = None,
     pool: int = 5000,
     format: Format = "auto",
+    force: bool = False,
 ) -> list[Sentence]:
     """Parsed, with confidence, and the most useful first: as many `sentences`, or `words`.
 
     They come from a sample of `pool` sentences of the text or CoNLL-U, less those that the model
     has learned and those in `exclude`. Annotation that they have is kept, and does not
-    affect the choice.
+    affect the choice. They are also written to `output`, which only `force` replaces.
     """
     if min(n for n in (sentences, words, pool) if n is not None) < 1:
         raise InputError("sentences, words and pool must each be at least 1.")
+    check_output(output, [source, *as_list(exclude)], force=force)
     parser, name = model if isinstance(model, Parser) else load(model), display_name(source)
     excluded = read_excluded(exclude, format, parser.segmenter)
-    sieve, tally = Sieve(excluded, format, segmenter=parser.segmenter), Tally()
+    sieve, tally = Sieve(excluded, format, segmenter=parser.segmenter, for_people=True), Tally()
     sieve.excluded.update(parser.record.fingerprints)
     sample = heapq.nsmallest(max(pool, sentences or 0), sieve.sentences(source, tally), lot)
     tally.report(name)
@@ -56,7 +59,10 @@ def select(
         n_words += len(parsed[index])
         if len(chosen) == most or (words and n_words >= words):
             break
-    return [*parser.annotate((sample[i] for i in chosen), name, keep=True, confidence=True)]
+    drafts = [*parser.annotate((sample[i] for i in chosen), name, keep=True, confidence=True)]
+    if output is not None:
+        corpus.write(drafts, output)
+    return drafts
 
 
 def rank(parsed: Sequence[Sentence]) -> Iterator[int]:

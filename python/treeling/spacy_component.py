@@ -1,6 +1,5 @@
 """The spaCy pipeline component `treeling`. spaCy finds it by an entry point."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
 
@@ -45,8 +44,8 @@ class Component:
         starts = {token.i for token in doc if token.is_sent_start}
         if not doc.has_annotation("SENT_START"):
             found = corpus.from_text(doc.text, quiet=True, segmenter=self.parser.segmenter)
-            ends = set(accumulate(_ink("".join(t[0] for t in s.tokens)) for s in found))
-            done = accumulate(_ink(token.text) for token in doc)
+            ends = set(accumulate(corpus.ink("".join(t[0] for t in s.tokens)) for s in found))
+            done = accumulate(corpus.ink(token.text) for token in doc)
             starts = {at for at, ink in enumerate(done, 1) if ink in ends}
         sentence: list[Token] = []
         for token in doc:
@@ -68,11 +67,6 @@ class Component:
 )
 def make_component(nlp: Language, name: str, model: str | None) -> Component:
     return Component(model)
-
-
-def _ink(text: str) -> int:
-    """A length that reading the text does not change."""
-    return sum(c.isprintable() and c != " " for c in unicodedata.normalize("NFD", text))
 
 
 def _copy_annotation(tokens: Sequence[Token], words: list[list[str]], parsed: Sentence) -> None:

@@ -6,17 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from treeling import processes
-from treeling.augment.selftraining import sample_raw
 from treeling.augment.shards import Shards
 from treeling.errors import InputError
 from treeling.files import Paths, StrPath, as_list
+from treeling.hashes import digest
 from treeling.model.folder import MODEL
 from treeling.parser import Parser, load
 from treeling.progress import log
+from treeling.rawtext import sample_raw
 from treeling.recipes import Recipe, load_recipe
 from treeling.training.assess import assessed
 from treeling.training.checkpoint import Checkpoints
-from treeling.training.data import digest, read_annotated
+from treeling.training.data import read_annotated
 from treeling.training.output import keep_trained
 from treeling.training.supervised import fit_parser
 
@@ -54,14 +55,16 @@ def distill(
     origin = data.origin(chosen, seed)
     origin = origin.model_copy(update={"data_sha256": digest([origin, teacher.identity()])})
 
-    def learn(checkpoints: Checkpoints | None, history: Path | None) -> Parser:
-        with tempfile.TemporaryDirectory() as scratch:
-            place = checkpoints.folder if checkpoints else processes.on_first(lambda: Path(scratch))
-            shards = Shards(place, teacher, with_arcs=False)
+    with tempfile.TemporaryDirectory() as scratch:
+        shards = Shards(processes.on_first(lambda: Path(scratch)), teacher, with_arcs=False)
+
+        def learn(checkpoints: Checkpoints | None, history: Path | None) -> Parser:
+            shards.folder = checkpoints.folder if checkpoints else shards.folder
             labelled = [each.sentence for each in shards.read(shards.fill(data.raw, "labelling"))]
             taught = replace(data, train=[*data.train, labelled])
             student = fit_parser(taught, chosen, origin, checkpoints, history)
-            processes.on_first(shards.clear)
-        return assessed(student, data, may_crossvalidate=False)
+            return assessed(student, data, may_crossvalidate=False)
 
-    return keep_trained(learn, origin, folder, resume=resume, force=force)
+        student = keep_trained(learn, origin, folder, resume=resume, force=force)
+        processes.on_first(shards.clear)  # only now that the model is safe
+    return student

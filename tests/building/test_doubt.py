@@ -33,6 +33,24 @@ def test_confidence_goes_into_misc_and_highlights(model, parser, tmp_path):
     assert "".join(map(str, again)) == marked.read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("confidence", [False, True])
+def test_keeping_renews_only_the_confidence_of_blank_cells(parser, confidence):
+    gold = next(corpus.read(tiny.TEST))
+    doubts = [0.01] * len(gold)
+    draft = with_confidence(gold, {"upos": doubts, "heads": doubts})
+    blanked = draft.annotated(heads=[None, *draft.heads[1:]])
+    untouched, parsed = parser.annotate([draft, blanked], keep=True, confidence=confidence)
+    found = read_confidence(parsed)
+    assert (str(untouched), found["upos"], found["heads"][1:]) == (str(draft), doubts, doubts[1:])
+    assert found["heads"][0] > 0.01 if confidence else found["heads"][0] is None
+
+
+def test_select_reads_wrapped_text_as_parse_does(parser, tmp_path):
+    paragraphs = [f"Той видя {n} бели лодки в\nреката до моста." for n in range(12)]
+    (tmp_path / "wrapped.txt").write_text("\n\n".join(paragraphs), encoding="utf-8")
+    assert [*map(len, treeling.select(tmp_path / "wrapped.txt", parser))] == [10] * 12
+
+
 def test_a_curve_follows_much_data_and_resists_little():
     generator, truth, prior = random.Random(0), Curve(-1, 0.4), Calibration().heads
     odds = [generator.uniform(-4, 7) for _ in range(50_000)]
@@ -84,7 +102,8 @@ def test_select_passes_over_what_is_annotated(model, raw, tmp_path):
     assert run_cli(*arguments, "-o", chosen).returncode == 0
     assert sorted(map(corpus.text_of, corpus.read(chosen))) == sorted(set(new) - set(known))
     assert violations(chosen) == ""
-    assert_refused(run_cli(*arguments, "-o", chosen), "may hold corrections")
+    assert all(sentence.sent_id.startswith("pool-") for sentence in corpus.read(chosen))
+    assert_refused(run_cli(*arguments, "-o", chosen), "exists already")
     assert_refused(run_cli(*arguments, "-o", pool, "--force"), "is an input too")
 
 

@@ -29,7 +29,16 @@ def partly_annotated(draw):
     for word, form in enumerate(forms, 1):
         relation = draw(st.sampled_from(["obj", "my:own"])) if heads[word] else "root"
         tag = draw(st.sampled_from(["NOUN", "Unheard"]))
-        cells = ["lemma", tag, "x", "B=b|A=a", str(heads[word]), relation, "1:conj", "Gloss=g"]
+        cells = [
+            draw(st.sampled_from(["lemma", "\u00a0"])),
+            tag,
+            "x",
+            "B=b|A=a",
+            str(heads[word]),
+            relation,
+            "1:conj",
+            "Gloss=g",
+        ]
         lines.append(
             "\t".join([str(word), form, *(draw(st.sampled_from([c, "_"])) for c in cells)])
         )
@@ -51,6 +60,16 @@ def test_no_given_cell_changes_and_the_rest_makes_a_tree(parser, sentences):
 def test_a_finished_treebank_comes_back_as_it_is(model):
     result = run_cli("parse", tiny.TEST, "--model", model, "--keep", "--confidence")
     assert result.stdout == tiny.TEST.read_text(encoding="utf-8")
+
+
+def test_only_conllu_may_be_its_own_output(parser, tmp_path):
+    path = tmp_path / "draft"
+    path.write_text("Иван спи.", encoding="utf-8")
+    with pytest.raises(treeling.InputError, match="is an input"):
+        parser.parse_file(path, path, keep=True)
+    corpus.write([corpus.from_words(["Иван", "спи"], 1)], path)
+    parser.parse_file(path, path, keep=True)
+    assert 0 in next(corpus.read(path)).heads
 
 
 def test_half_the_arcs_help_with_the_rest(train, tmp_path):

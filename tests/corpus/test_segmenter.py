@@ -49,6 +49,8 @@ def cut(text, segmenter, format="text"):
         (["{0} has 10_000 of 25_000|."], "Pay 30 000 to 2 men", "Pay/30 000/to/2/men"),
         (["{0} va au=à+le parc|."], "Au bord du lac, AU fond", "À/le/bord/du/lac/,/À/LE/fond"),
         (["{0} came|;", "{0} left|;"], "Zed came; Yan left.", "Zed/came/; | Yan/left/."),
+        (["{0} came|;|", "{0} left|;|"], "Zed came; Yan left.", "Zed/came/; | Yan/left/."),
+        (["{0} İSTANBUL'dadır=İSTANBUL'da+dır"], "İSTANBUL'dadır", "İSTANBUL'da/dır"),
         (["Ve {1}lar={1}+lar oldu|."], "Ve zeytinlar oldu", "Ve/zeytin/lar/oldu"),
     ],
 )
@@ -132,10 +134,34 @@ def test_a_model_keeps_its_segmenter(train, tmp_path):
     assert [token["form"] for token in sentence] == ["Zed", "va", "au", "à", "le", "lit", "."]
 
 
-@pytest.mark.parametrize(("language", "least"), [("ug", 99), ("myv", 99), ("am", 80)])
-def test_words_of_real_treebanks(language, least):
+def test_other_languages_and_artificial_sentences_teach_nothing(train, tmp_path):
+    def saved(name, marked, comments=""):
+        sentence = annotated(marked)
+        tagged = sentence.annotated(upos=["X"] * len(sentence), comments=comments)
+        corpus.write([tagged], tmp_path / name)
+        return tmp_path / name
+
+    treebanks = [
+        saved("fr_mine-ud-train.conllu", "va au=à+le parc"),
+        saved("batch.conllu", "près du=de+le lac"),
+        saved("de_other-ud-train.conllu", "im=in+dem Park"),
+        saved("cyrillic.conllu", "вот=во+т дом"),
+        saved(
+            "made.conllu", "aux=à+les parcs", "# annotation = model-labelled by Treeling, self\n"
+        ),
+    ]
+    assert cut("au du im вот aux", train(treebanks).segmenter) == "à/le/de/le/im/вот/aux"
+
+
+@pytest.mark.parametrize(
+    ("language", "metric", "least"),
+    [("ug", "Sentences", 75), ("myv", "Words", 99), ("am", "Words", 80)],
+)
+def test_real_treebanks_are_cut_better_than_by_the_rules(language, metric, least):
     split = benchmark_data() / "splits" / language / "0"
-    segmenter = Segmenter.learn(list(corpus.read(split / "train.conllu")))
     text = " ".join(map(corpus.text_of, corpus.read(split / "dev.conllu")))
-    found = corpus.from_text(text, segmenter=segmenter)
-    assert treeling.evaluate(split / "dev.conllu", found)["Words"] > least
+    ruled, taught = (
+        treeling.evaluate(split / "dev.conllu", corpus.from_text(text, segmenter=segmenter))[metric]
+        for segmenter in (None, Segmenter.learn(list(corpus.read(split / "train.conllu"))))
+    )
+    assert taught > max(least, ruled)

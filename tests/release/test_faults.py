@@ -6,9 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import pytest
+import safetensors.torch
 
 import faults
 import tiny
+import treeling
 from support import assert_refused, run_cli
 from treeling import bigram, corpus
 
@@ -59,7 +61,17 @@ def commands(encoder, model, raw, tmp_path_factory):
         "view": ["view", tiny.TRAIN, "-o"],
         "bigram parse": ["bigram", "parse", tiny.TRAIN, "-m", table, "-o"],
         "bigram fit": ["bigram", "fit", tiny.TRAIN, "--force", "-o"],
-        "audit": ["audit", tiny.TRAIN, "-k", 2, "--threshold", 0, *training, "--highlight"],
+        "audit": [
+            "audit",
+            tiny.TRAIN,
+            "-k",
+            2,
+            "--threshold",
+            0,
+            *training,
+            "--force",
+            "--highlight",
+        ],
         "crossval": ["crossval", tiny.TRAIN, "-k", 2, *training, "--json"],
         "evaluate": ["evaluate", tiny.TRAIN, tiny.TRAIN, "--json"],
         "analyze": ["analyze", tiny.TRAIN, "--json"],
@@ -120,3 +132,48 @@ def test_runs_can_share_an_empty_cache_that_keeps_nothing(commands, tmp_path, mo
         results = [*pool.map(lambda name: run_cli(*commands["train"], tmp_path / name), "abc")]
     assert [result.returncode for result in results] == [0] * 3
     assert content(tmp_path / "a") == content(tmp_path / "b") == content(tmp_path / "c")
+
+
+def test_no_other_input_is_replaced_either(commands, tmp_path):
+    own = shutil.copy(tiny.TRAIN, tmp_path)
+    table = commands["bigram parse"][-2]
+    for arguments in (
+        ["analyze", own, "-o", own],
+        ["audit", tmp_path, "--force", "--highlight", own],
+        [*commands["bigram parse"], table],
+        ["translit", tiny.TEST, "--scheme", own, "-o", own],
+    ):
+        assert_refused(run_cli(*arguments), "is an input")
+
+
+def test_resume_does_not_take_a_model_of_an_earlier_start_for_finished(train, tmp_path):
+    options = {
+        "output": tmp_path / "model",
+        "settings": {"training.start": str(tmp_path / "start")},
+    }
+    train(output=tmp_path / "start")
+    first = train(**options).identity()
+    train(output=tmp_path / "start", seed=1, force=True)
+    assert train(**options, resume=True, force=True).identity() != first
+
+
+def test_an_encoder_whose_layers_alone_have_changed_is_noticed(train, raw, tmp_path):
+    base = tiny.make_encoder(tmp_path / "base")
+    train(output=tmp_path / "start", encoder=base)
+    treeling.adapt.adapt(
+        raw, tmp_path / "adapted", encoder=base, settings=tiny.ADAPT | {"adapt.steps": 1}
+    )
+    weights = safetensors.torch.load((base / "model.safetensors").read_bytes())
+    changed = {name: weight * (3 if ".layer." in name else 1) for name, weight in weights.items()}
+    safetensors.torch.save_file(changed, base / "model.safetensors", {"format": "pt"})
+    with pytest.raises(treeling.ModelError, match="not the one that was adapted"):
+        train(encoder=tmp_path / "adapted")
+    with pytest.raises(treeling.InputError, match="another encoder"):
+        train(encoder=base, settings={"training.start": str(tmp_path / "start")})
+
+
+def test_a_first_save_into_an_existing_folder_can_be_repeated(commands, tmp_path):
+    (tmp_path / "model").mkdir()
+    for name in (".next.safetensors", "desktop.ini"):
+        (tmp_path / "model" / name).touch()
+    assert run_cli(*commands["train"], tmp_path / "model").returncode == 0

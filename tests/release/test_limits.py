@@ -46,6 +46,7 @@ def inputs(tmp_path_factory, model, encoder):
         ("translit TRAIN --scheme ENDLESS", "1 MiB"),
         ("train TRAIN -o OUT --recipe RECIPE", "1 MiB"),
         ("train TRAIN -o OUT --set context.size=100000", "8192"),
+        ("train TRAIN -o OUT --encoder ENCODER --set context.size=8192", "out of memory"),
         ("select LONG -m MODEL", "too long"),
         ("bigram parse TRAIN -m ENDLESS", "not a bigram table"),
     ],

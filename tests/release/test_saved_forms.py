@@ -7,8 +7,11 @@ import pytest
 import treeling
 from support import assert_refused, run_cli
 from treeling import corpus
+from treeling.augment.languages import files_by_language
 from treeling.experiments.curves import read_history
+from treeling.rawtext import Sieve, Tally, read_excluded
 from treeling.recipes import load_recipe
+from treeling.training.data import treebank_files
 from treeling.translit import romanize
 
 SAVED = {
@@ -35,6 +38,11 @@ READERS = {
         "Той пие\nчай .\n",
         lambda path, _: [s.forms for s in corpus.read_input(path, "words")],
     ),
+    "wiki_00": (
+        '{"id": "1", "text": "Той пие чай."}\n',
+        lambda path, _: [s.forms for s in Sieve().sentences(path, Tally())],
+    ),
+    "excluded.txt": ("Той пие чай.\n", lambda path, _: Sieve(read_excluded(path)).excluded),
     "pool.txt": (
         "Той пие чай.\nТя спи.\n",
         lambda path, parser: [s.forms for s in treeling.select(path, parser)],
@@ -52,7 +60,9 @@ def test_gives_the_clean_files_result(name, form, parser, tmp_path):
     assert read(path, parser) == clean
 
 
-@pytest.mark.parametrize("name", [name for name in READERS if name != "history.jsonl"])
+@pytest.mark.parametrize(
+    "name", [name for name in READERS if name not in ("history.jsonl", "wiki_00")]
+)
 def test_a_legacy_code_page_is_named(name, parser, tmp_path):
     (text, read), path = READERS[name], tmp_path / name
     path.write_bytes(text.encode("cp1251"))
@@ -77,3 +87,23 @@ def test_a_recipe_with_curly_quotes_is_explained(tmp_path):
     (tmp_path / "mine.toml").write_text("base = “quick”", encoding="utf-8")
     result = run_cli("train", "none", "-o", tmp_path / "model", "--recipe", tmp_path / "mine.toml")
     assert_refused(result, "line 1", "straight quotes")
+
+
+def test_folders_may_hold_clutter_and_other_spellings(tmp_path):
+    for name in (
+        "raw/br.txt",
+        "raw/fo.txt",
+        "raw/desktop.ini",
+        "raw/README.md",
+        "ud/x-ud-train.conll",
+        "ud/x-ud-TEST.CONLL",
+    ):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert list(files_by_language(tmp_path / "raw")) == ["br", "fo"]
+    assert treebank_files(tmp_path / "ud", "train") == [tmp_path / "ud" / "x-ud-train.conll"]
+
+
+def test_a_bigram_table_may_be_packed(tmp_path):
+    treeling.bigram.fit([["a", "b"]]).table.save(tmp_path / "table.gz")
+    assert len(treeling.bigram.Table.load(tmp_path / "table.gz"))

@@ -11,6 +11,7 @@ import tiny
 from support import assert_refused, run_cli
 from treeling import corpus
 from treeling.server import app, make_app
+from treeling.server.queue import Batcher, Task
 
 EVERYTHING = {"tokenizer": "", "tagger": "", "parser": ""}
 TEXT = "Иван пие  чай. Котката спи."
@@ -81,6 +82,7 @@ def test_inputs_and_tokenizer_options(client):
     assert result(client, data=TEXT, input="generic_tokenizer", output="plaintext") == TEXT + "\n"
     assert "SpacesAfter" not in result(client, data=TEXT, tokenizer="normalized_spaces")
     assert "SpaceAfter=No|TokenRange=10:13" in result(client, data=TEXT, tokenizer="ranges")
+    assert "TokenRange=3:4" in result(client, data="и\u0306 й", tokenizer="ranges")
 
 
 @pytest.mark.parametrize("format", ["conllu", "horizontal", "vertical", "matxin"])
@@ -143,6 +145,21 @@ def test_a_full_queue_is_refused(parser, monkeypatch):
         return [status async for status in statuses()]
 
     assert asyncio.run(collect()) == [429, 200, 200]
+
+
+def test_a_failing_piece_does_not_fail_those_batched_with_it(parser, monkeypatch):
+    def run(_, sentences):
+        return [1 / len(sentence) for sentence in sentences]
+
+    async def ask():
+        batcher, task = Batcher(), Task(parser, False, False)
+        return await asyncio.gather(
+            *(batcher.parse(task, [s]) for s in ("a", "")), return_exceptions=True
+        )
+
+    monkeypatch.setattr(Task, "run", run)
+    good, bad = asyncio.run(ask())
+    assert (good, type(bad)) == ([1], ZeroDivisionError)
 
 
 def test_a_taken_port_is_reported(model):

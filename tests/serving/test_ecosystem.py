@@ -44,6 +44,9 @@ def test_spacy_keeps_given_sentences_and_whole_multiword_tokens(nlp):
     doc = nlp(spacy.tokens.Doc(nlp.vocab, words, sent_starts=[True, False, False, True, False]))
     assert [[token.text for token in span] for span in doc.sents] == [words[:3], words[3:]]
     assert all(token.pos_ and token.dep_ for token in doc)
+    assert (
+        doc[2].lemma_ == nlp.get_pipe("treeling").parser.parse([*words[:2], "чай", "а"])[2]["lemma"]
+    )
 
 
 def test_the_model_card_has_data_recipe_and_scores(train, encoder, tmp_path):

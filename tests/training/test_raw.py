@@ -10,8 +10,8 @@ import tiny
 import treeling
 from support import run_cli, violations
 from treeling import corpus
-from treeling.augment.selftraining import sample_raw
 from treeling.model.layers import SpellingReader
+from treeling.rawtext import sample_raw
 from treeling.recipes import load_recipe
 from treeling.training.checkpoint import Checkpoint
 from treeling.training.history import METRICS

@@ -147,7 +147,7 @@ def test_what_cannot_work_is_refused_and_loses_nothing(made, parser, model, raw,
     for given, message in {"cut.gz": "unpacked", "numbers": "no usable", "absent": "read"}.items():
         with pytest.raises(treeling.InputError, match=message):
             made(tmp_path / given)
-    with pytest.raises(treeling.InputError, match="is an input or"):
+    with pytest.raises(treeling.InputError, match="is an input"):
         augment(raw, parser, tmp_path / "numbers", exclude=tmp_path / "numbers")
     assert (tmp_path / "numbers").read_text() == "1 2 3\n"
     assert_refused(run_cli("augment", raw, "--method", "best"), "best")

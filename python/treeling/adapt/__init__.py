@@ -8,12 +8,12 @@ from treeling.adapt.raw import RawText, read_raw
 from treeling.adapt.stages import Stage, add_vocabulary, choose_scheme, plan
 from treeling.corpus import Sentence
 from treeling.files import Paths, StrPath
+from treeling.hashes import digest
 from treeling.model.encoder import loading
 from treeling.model.encoder.source import ADAPTED_ENCODER, Source
 from treeling.progress import format_duration, log
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
 from treeling.training.checkpoint import Job, claim, describe_job
-from treeling.training.data import digest
 from treeling.training.loop import fit
 
 __all__ = ["adapt", "estimate_seconds"]

@@ -12,8 +12,8 @@ from treeling import corpus
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.files import Paths, as_list, display_name
+from treeling.hashes import digest
 from treeling.rawtext import Sieve, Tally
-from treeling.training.data import digest
 from treeling.translit import normalize
 
 MIN_WORDS = 1000

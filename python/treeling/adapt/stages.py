@@ -16,11 +16,11 @@ from treeling.adapt.raw import RawText
 from treeling.adapt.vocabulary import choose_pieces, first_rows
 from treeling.errors import InputError
 from treeling.model.encoder import loading
-from treeling.model.encoder.assembly import base_signature
+from treeling.model.encoder.assembly import base_signatures
 from treeling.model.encoder.masked_lm import MaskedLM
 from treeling.model.encoder.modules import module_config
 from treeling.model.encoder.pieces import Piecer
-from treeling.model.encoder.source import BASE_SIGNATURE, ROWS, Adaptation, Piece, Source
+from treeling.model.encoder.source import ROWS, Adaptation, Piece, Source
 from treeling.progress import log
 from treeling.recipes.settings import SCRIPTS, LanguageModule, Recipe, Script
 from treeling.training.loop import Task, seeded
@@ -69,7 +69,7 @@ def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> Source:
     with seeded(seed):
         rows = first_rows([*pieces.values()], piecer, scheme, base.get_input_embeddings().weight)
     adaptation = Adaptation(scheme=scheme.table, pieces=tuple(pieces.values()), modules={})
-    return Source(source.base, adaptation, {ROWS: rows, BASE_SIGNATURE: base_signature(base)})
+    return Source(source.base, adaptation, {ROWS: rows, **base_signatures(base)})
 
 
 class Budget(NamedTuple):

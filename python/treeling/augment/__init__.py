@@ -20,14 +20,14 @@ from treeling.files import (
     StrPath,
     as_list,
     can_be_reread,
+    check_output,
     open_input,
     open_output,
-    scratch_beside,
 )
+from treeling.locks import locked
 from treeling.parser import Parser, load
 from treeling.progress import log
 from treeling.rawtext import Sieve, Tally, read_excluded, text_files
-from treeling.training.checkpoint import locked
 
 __all__ = ["Anchor", "Summary", "augment", "languages_in"]
 
@@ -122,16 +122,10 @@ def _check_files(inputs: Sequence[StrPath], outputs: Sequence[StrPath]) -> None:
     for path in filter(can_be_reread, inputs):
         with open_input(path):
             pass
-    taken = {Path(path).resolve() for path in inputs}
     for output in outputs:
-        if Path(output).is_dir():
-            raise InputError(f"{output}: is a folder. Name a file for the output.")
-        if (place := Path(output).resolve()) in taken:
-            raise InputError(f"{output}: is an input or another output too. Choose another name.")
-        taken.add(place)
-        if not place.exists():
-            with scratch_beside(place):
-                pass
+        check_output(output, inputs)
+    if len({Path(output).resolve() for output in outputs}) < len(outputs):
+        raise InputError(f"{outputs[0]}: is the summary too. Choose another name.")
 
 
 def _shard_folder(output: StrPath | None, stack: ExitStack) -> Path:

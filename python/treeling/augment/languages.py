@@ -37,8 +37,10 @@ def languages_in(path: StrPath) -> list[tuple[str, StrPath]]:
 
     place = Path(os.path.abspath(path))  # noqa: PTH100 (a link's own name counts)
     if place.is_dir():
-        inside = sorted(entry for entry in place.glob("[!.]*") if _CODE.fullmatch(stem(entry)))
-        if inside and len(inside) == len([*place.glob("[!.]*")]):
+        inside = sorted(
+            {place / Path(file).relative_to(place).parts[0] for file in text_files(place)}
+        )
+        if inside and all(_CODE.fullmatch(stem(entry)) for entry in inside):
             return [(stem(entry), Path(path, entry.name)) for entry in inside]
     is_part = _NUMBERED_PART.fullmatch(stem(place)) and _CODE.fullmatch(place.parent.name)
     return [(place.parent.name if is_part else stem(place) or "text", path)]

@@ -8,7 +8,7 @@ from treeling import bigram, corpus
 from treeling.batching import cut_chunks
 from treeling.corpus import Sentence
 from treeling.parser import CHUNK_WORDS, Analysis, Parser
-from treeling.rawtext import fingerprint, sentence_key
+from treeling.rawtext import ARTIFICIAL, lot
 
 Method: TypeAlias = Literal["self", "unsup", "anchored"]
 Unit: TypeAlias = Literal["word", "lemma", "suffix", "tag"]
@@ -100,14 +100,9 @@ class Labeller(NamedTuple):
         return lot(sentence, self.seed)
 
 
-def lot(sentence: Sentence, seed: int = 0) -> int:
-    """The lowest lots are a random sample, whatever the order of the text or the method."""
-    return fingerprint(f"{seed} {sentence_key(sentence)}")
-
-
 def with_comments(sentence: Sentence, name: str, method: str) -> Sentence:
     """Other comments go, and so does any enhanced graph: they are not of this annotation."""
-    lines = [f"# sent_id = {name}", f"# annotation = model-labelled by Treeling, {method}"]
+    lines = [f"# sent_id = {name}", f"{ARTIFICIAL}, {method}"]
     if text := corpus.text_of(sentence):
         lines.append(f"# text = {text}")
     for cells in (line.split("\t") for line in str(sentence).split("\n") if line[:1].isdigit()):

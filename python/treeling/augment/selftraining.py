@@ -2,46 +2,19 @@
 
 import math
 import time
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from treeling import processes
-from treeling.augment.methods import lot
 from treeling.batching import cut_chunks
-from treeling.corpus import Segmenter, Sentence
-from treeling.files import Paths, StrPath, as_list, display_name
+from treeling.corpus import Sentence
 from treeling.model.weights import trained_weights
 from treeling.parser import CHUNK_WORDS
 from treeling.progress import log
-from treeling.rawtext import Sieve, Tally
 from treeling.training.supervised import Training
 from treeling.training.vectors import CachingParser
 
 # Gives 32 annotated sentences about a seventh of the mixed round.
 TEMPERATURE = 2.5
-
-
-def sample_raw(
-    paths: Paths, most_words: int, exclude: Iterable[Sentence], segmenter: Segmenter | None
-) -> list[Sentence]:
-    """The beginning of each path, shuffled so that any first part is a fair sample of them."""
-    sieve, tally = Sieve(exclude, segmenter=segmenter), Tally()
-    # The small ones first, so that the large ones can have what those leave.
-    given = sorted(as_list(paths), key=lambda path: Path(path).is_dir() * 2**60 + _size(path))
-    sentences: list[Sentence] = []
-    for number, path in enumerate(given):
-        quota = (most_words - sum(map(len, sentences))) // (len(given) - number)
-        own = next(cut_chunks(sieve.sentences(path, tally), quota), [])
-        if sum(map(len, own)) >= quota:
-            log.info("%s: using its first %d words; raw.words is the limit", path, quota)
-        sentences += own
-    tally.report(", ".join(map(display_name, given)))
-    return sorted(sentences, key=lot)
-
-
-def _size(path: StrPath) -> int:
-    return Path(path).stat().st_size if Path(path).is_file() else 0
 
 
 def _label(parser: CachingParser, sentences: list[Sentence], seconds: float) -> list[Sentence]:

@@ -15,9 +15,9 @@ from treeling import corpus, processes
 from treeling.batching import cut_chunks
 from treeling.corpus import Sentence
 from treeling.files import open_output, remove_work
+from treeling.hashes import digest
 from treeling.parser import Analysis, Parser
 from treeling.progress import log, progress_bar
-from treeling.training.data import digest
 
 SHARD_WORDS = 20_000
 

@@ -2,6 +2,8 @@
 
 import io
 import json
+import shutil
+import tempfile
 from collections.abc import Iterable
 from typing import IO, Literal, Self
 
@@ -56,7 +58,10 @@ class Table:
         }
         encoded = np.frombuffer(json.dumps(header, ensure_ascii=False).encode(), np.uint8)
         tokens, pairs, counts = core.arrays()
-        np.savez(file, header=encoded, tokens=tokens, pairs=pairs, counts=counts)
+        with tempfile.TemporaryFile() as archive:  # which, unlike a .gz file, can seek
+            np.savez(archive, header=encoded, tokens=tokens, pairs=pairs, counts=counts)
+            archive.seek(0)
+            shutil.copyfileobj(archive, file)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:

@@ -1,16 +1,15 @@
 """From files to a table, and from a table to CoNLL-U."""
 
-import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 
 from treeling import corpus
+from treeling.batching import cut_chunks
 from treeling.bigram.examples import Example
 from treeling.bigram.learning import ITERATIONS, SMOOTHING, Fit, fit
 from treeling.bigram.table import Table
 from treeling.corpus import Format, Sentence
 from treeling.errors import InputError
-from treeling.files import StrPath, display_name, open_output, refuse_overwriting
+from treeling.files import StrPath, check_output, display_name, open_output
 from treeling.progress import log, progress_bar
 
 SENTENCES_AT_ONCE = 4096
@@ -29,9 +28,7 @@ def fit_files(
     force: bool = False,
 ) -> Fit:
     """`fit` on CoNLL-U or text files, and save the table. With `uniform`, heads are ignored."""
-    if output != "-" and Path(output).is_file() and not force:
-        raise InputError(f"{output}: exists already. Choose another output, or pass --force.")
-    refuse_overwriting(output, paths := list(paths))
+    check_output(output, paths := list(paths), force=force)
     examples = (example for path in paths for example in _examples(path, format, lenient, uniform))
     with open_output(output) as file:
         result = fit(
@@ -54,19 +51,19 @@ def parse_file(
     def parsed() -> Iterator[Sentence]:
         sentences, name = corpus.read_input(path, format, lenient=lenient), display_name(path)
         with progress_bar("parsing", "sentences", None) as bar:
-            while chunk := list(itertools.islice(sentences, SENTENCES_AT_ONCE)):
+            for chunk in cut_chunks(sentences, SENTENCES_AT_ONCE, lambda _: 1):
                 examples = (Example(s.forms, origin=f"{name}, line {s.line}") for s in chunk)
                 yield from map(with_heads, chunk, table.parse(examples))
                 bar.update(len(chunk))
 
-    refuse_overwriting(output, path)
+    check_output(output, path)
     corpus.write(parsed(), output)
 
 
 def with_heads(sentence: Sentence, heads: Sequence[int]) -> Sentence:
     """A copy with this tree. Its root is `root`; a former root or a blank relation is `dep`."""
     deprels = [
-        "root" if head == 0 else "dep" if old.partition(":")[0] in ("root", "_") else old
+        "root" if head == 0 else "dep" if corpus.universal(old) in ("root", "_") else old
         for head, old in zip(heads, sentence.deprels, strict=True)
     ]
     return sentence.annotated(heads=heads, deprels=deprels)

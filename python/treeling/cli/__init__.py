@@ -4,8 +4,11 @@ import atexit
 import gc
 import logging
 import os
+import re
 import signal
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 import typer
 
@@ -33,6 +36,7 @@ from treeling.files import describe_failure
 from treeling.progress import LogAboveBars, discard, is_first_process, log
 
 COLLECT_AFTER_OBJECTS = 200_000
+_NO_MEMORY = re.compile("out of memory|allocate memory|not enough memory|bad_alloc")
 
 app = typer.Typer(
     help="Tagging and dependency parsing for languages that pretrained models have never seen.",
@@ -64,6 +68,7 @@ app.add_typer(reproduce.app, name="reproduce")
 
 
 def main() -> None:
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # Windows has a code page
     log.addHandler(LogAboveBars())
     log.setLevel(logging.INFO if is_first_process() else logging.ERROR)
     # Being asked to stop is like Ctrl-C: half-written files are cleared away.
@@ -90,8 +95,10 @@ def _run() -> int:
     except OSError as error:
         discard(sys.stdout)
         log.error("error: %s", describe_failure(error))
-    except MemoryError:
-        log.error("error: out of memory. Give the input in parts.")
+    except (MemoryError, RuntimeError) as error:  # torch raises the second
+        if not isinstance(error, MemoryError) and not _NO_MEMORY.search(str(error)):
+            raise
+        log.error("error: out of memory. Give the input in parts, or use smaller settings.")
     except TreelingError as error:
         log.error("error: %s", error)
     return 1

@@ -3,8 +3,9 @@ from typing import Annotated
 
 import typer
 
+import treeling
 from treeling.cli import options
-from treeling.files import open_output
+from treeling.files import check_output, open_output
 
 
 def analyze(
@@ -23,9 +24,8 @@ def analyze(
     lenient: options.Lenient = False,
 ) -> None:
     """Show a corpus's scripts, what romanisation collapses, and how an encoder cuts it up."""
-    from treeling import analysis
-
-    result = analysis.analyze(source, scheme, encoder, format=format, lenient=lenient)
+    check_output(output, source)
+    result = treeling.analyze(source, scheme, encoder, format=format, lenient=lenient)
     report = json.dumps(result.as_json(), ensure_ascii=False) if as_json else result.as_text()
     with open_output(output) as file:
         file.write(f"{report}\n".encode())

@@ -23,6 +23,7 @@ def audit(
     seed: options.Seed = 0,
     assignments: options.Assignments = None,
     as_json: options.Json = False,
+    force: options.Force = False,
     lenient: options.Lenient = False,
 ) -> None:
     """List likely annotation errors, found by cross-validation."""
@@ -33,6 +34,7 @@ def audit(
         folds,
         threshold=threshold,
         output=highlight,
+        force=force,
         recipe=recipe,
         encoder=encoder,
         seed=seed,

@@ -3,6 +3,7 @@ from typing import Annotated, Literal
 
 import typer
 
+import treeling
 from treeling.cli import options
 from treeling.files import StrPath
 
@@ -35,6 +36,7 @@ def augment(
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Chooses the sample.")] = 0,
     format: options.InputFormat = "auto",
+    encoder: options.MovedEncoder = None,
 ) -> None:
     """Make a model-labelled treebank from raw text.
 
@@ -50,7 +52,7 @@ def augment(
             languages.setdefault(language, []).append(path)
     augment.augment(
         languages,
-        model,
+        treeling.load(model, encoder=encoder) if encoder else model,
         output,
         method=method or augment.DEFAULT_METHOD,
         sentences=sentences,

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from treeling.cli import options
+from treeling.files import check_output
 
 app = typer.Typer(
     help="Learn word-to-word dependency probabilities by Inside-Outside, and parse with them.",
@@ -53,4 +54,5 @@ def parse(
     """Give each sentence its most probable projective tree."""
     from treeling import bigram
 
+    check_output(output, table)
     bigram.parse_file(bigram.Table.load(table), source, output, format=format, lenient=lenient)

@@ -20,11 +20,12 @@ def distill(
     assignments: options.Assignments = None,
     resume: options.Resume = False,
     force: options.Force = False,
+    encoder: options.MovedEncoder = None,
 ) -> None:
     """Train a small, fast model with no encoder, on another model's parses of raw text."""
     treeling.distill(
         raw,
-        model,
+        treeling.load(model, encoder=encoder) if encoder else model,
         output,
         treebanks=treebank,
         dev=dev,

@@ -15,6 +15,10 @@ Encoder = Annotated[
     str | None,
     typer.Option(metavar="NAME|DIR", help="A BERT-like encoder, in place of the recipe's."),
 ]
+MovedEncoder = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|DIR", help="Where the model's encoder is, if it has moved."),
+]
 Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same model.")]
 Assignments = Annotated[
     list[str] | None,

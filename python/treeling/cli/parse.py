@@ -17,10 +17,7 @@ def parse(
         bool, typer.Option("--confidence", help="Write probabilities, and highlight the doubtful.")
     ] = False,
     format: options.InputFormat = "auto",
-    encoder: Annotated[
-        str | None,
-        typer.Option(metavar="NAME|DIR", help="Where the model's encoder is, if it has moved."),
-    ] = None,
+    encoder: options.MovedEncoder = None,
     lenient: options.Lenient = False,
 ) -> None:
     """Tag and parse CoNLL-U or plain text, and write CoNLL-U."""

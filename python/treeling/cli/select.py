@@ -3,9 +3,7 @@ from typing import Annotated
 import typer
 
 import treeling
-from treeling import corpus
 from treeling.cli import options
-from treeling.files import refuse_overwriting
 
 
 def select(
@@ -27,11 +25,18 @@ def select(
         int, typer.Option(metavar="N", help="Choose among a sample of this many sentences.")
     ] = 5000,
     format: options.InputFormat = "auto",
+    encoder: options.MovedEncoder = None,
     force: options.Force = False,
 ) -> None:
     """Pick the most useful sentences to annotate next, and parse them."""
-    refuse_overwriting(output, [source, *(exclude or ())], force=force)
-    chosen = treeling.select(
-        source, model, sentences=sentences, words=words, exclude=exclude, pool=pool, format=format
+    treeling.select(
+        source,
+        treeling.load(model, encoder=encoder),
+        output or "-",
+        sentences=sentences,
+        words=words,
+        exclude=exclude,
+        pool=pool,
+        format=format,
+        force=force,
     )
-    corpus.write(chosen, output)

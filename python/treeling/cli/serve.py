@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 import treeling
+from treeling.cli import options
 
 
 def serve(
@@ -18,6 +19,7 @@ def serve(
     ] = None,
     host: Annotated[str, typer.Option(help="Others can connect if it is 0.0.0.0.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(help="0 takes any free one.")] = 8000,
+    encoder: options.MovedEncoder = None,
 ) -> None:
     """Offer a web page, and UDPipe's REST API."""
-    treeling.serve(models, host=host, port=port)
+    treeling.serve(models, host=host, port=port, encoder=encoder)

@@ -1,1 +1,1 @@
-"""Jobs that measure: they train and score models, and keep none."""
+"""Jobs that train and score models in order to measure something."""

@@ -4,16 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from treeling import corpus
-from treeling.confidence import highlighted, read_confidence
-from treeling.corpus import Sentence
+from treeling.confidence import highlighted, read_confidence, without_confidence
+from treeling.corpus import COLUMN_NAMES, Sentence
 from treeling.errors import InputError
-from treeling.files import Paths, StrPath, display_name, refuse_overwriting
+from treeling.files import Paths, StrPath, check_output, display_name
 from treeling.recipes import DEFAULT_RECIPE, load_recipe
 from treeling.training.assess import verdicts
 from treeling.training.data import read_annotated
 from treeling.training.folds import held_out_parses
-
-COLUMN_NAMES = {"upos": "UPOS", "heads": "HEAD", "deprels": "DEPREL"}
 
 
 class Suspect(NamedTuple):
@@ -34,6 +32,7 @@ def audit(
     *,
     threshold: float = 0.85,
     output: StrPath | None = None,
+    force: bool = False,
     recipe: StrPath = DEFAULT_RECIPE,
     encoder: StrPath | None = None,
     seed: int = 0,
@@ -42,11 +41,11 @@ def audit(
 ) -> list[Suspect]:
     """The cells that cross-validation disputes with at least this confidence, the surest first.
 
-    `output` gets a copy of their sentences, highlighted for ConlluEditor.
+    `output` gets a copy of their sentences, highlighted for ConlluEditor; `force` replaces one.
     """
     if not 0 <= threshold <= 1:
         raise InputError(f"the threshold {threshold} is no probability. Give one from 0 to 1.")
-    refuse_overwriting(output, treebanks)
+    check_output(output, treebanks, force=force)
     chosen = load_recipe(recipe, settings, encoder)
     data = read_annotated(chosen, treebanks, lenient=lenient)
     parses = {
@@ -63,7 +62,7 @@ def audit(
                     [s.word for s in own if (s.column == "UPOS") == is_tag]
                     for is_tag in (True, False)
                 )
-                marked.append(highlighted(sentence, tags, arcs))
+                marked.append(highlighted(without_confidence(sentence), tags, arcs))
                 suspects += own
     if output is not None:
         corpus.write(marked, output)

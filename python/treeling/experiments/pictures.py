@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from treeling.errors import InputError
-from treeling.files import StrPath, open_output
+from treeling.files import StrPath, check_output, open_output
 from treeling.translit import romanize
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ def picture_format(output: StrPath) -> str:
     suffix = Path(output).suffix.removeprefix(".").lower()
     if suffix not in PICTURE_FORMATS:
         raise InputError(f"{output}: not a picture. End it in .{', .'.join(PICTURE_FORMATS)}.")
+    check_output(output)
     return suffix
 
 

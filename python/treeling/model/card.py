@@ -7,14 +7,13 @@ from pathlib import Path
 
 from pydantic import Field
 
+from treeling.corpus import COLUMN_NAMES
 from treeling.model.labels import Vocabulary
 from treeling.recipes import Recipe, flatten
 from treeling.recipes.settings import Strict
 
-COLUMN_NAMES = {"lemmas": "LEMMA", "deprels": "DEPREL"}
 
-
-class Treebank(Strict):
+class TreebankSize(Strict):
     name: str
     sentences: int
     words: int
@@ -23,7 +22,7 @@ class Treebank(Strict):
 class Record(Strict):
     """What a model learned from, and how it scored."""
 
-    treebanks: tuple[Treebank, ...] = ()
+    treebanks: tuple[TreebankSize, ...] = ()
     raw_words: int = 0
     scores: dict[str, dict[str, float]] = Field(default_factory=dict)  # by data, and by metric
     fingerprints: tuple[int, ...] = ()  # of the annotated sentences, which `select` passes over
@@ -35,7 +34,7 @@ def write_card(recipe: Recipe, vocabulary: Vocabulary, record: Record, seed: int
         key: Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
         for key, value in flatten(recipe.model_dump(mode="json", exclude={"adapt"}))
     }
-    columns = [COLUMN_NAMES.get(column, column.upper()) for column in vocabulary.labels]
+    columns = [COLUMN_NAMES[column] for column in vocabulary.labels]
     columns += ["HEAD"] * vocabulary.has_trees
     encoder = (
         f"the encoder {_text(settings['encoder.name'])}" if recipe.encoder.depths else "no encoder"

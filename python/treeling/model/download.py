@@ -2,11 +2,10 @@
 
 import os
 import re
-import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
-from treeling.errors import ModelError
+from treeling.errors import ModelError, brief
 from treeling.files import StrPath
 
 _HUB_NAME = re.compile(r"((\w[\w.-]*)/\w[\w.-]*)(?:@([\w./-]+))?", re.ASCII)
@@ -23,8 +22,7 @@ def find_folder(model: StrPath, files: Sequence[str]) -> Path:
     try:
         return Path(snapshot_download(match[1], revision=match[3], allow_patterns=[*files]))
     except (OSError, ValueError) as error:
-        cause = textwrap.shorten(str(error).strip().partition("\n")[0], 200).rstrip(".")
         raise ModelError(
-            f"{model}: no such folder, and the Hugging Face Hub does not supply it: {cause}. "
-            "Check the name and your connection."
+            f"{model}: no such folder, and the Hugging Face Hub does not supply it: "
+            f"{brief(error)}. Check the name and your connection."
         ) from error

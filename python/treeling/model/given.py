@@ -1,5 +1,7 @@
 """Annotation that a person has given, and that a parse must keep."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor
 
@@ -9,17 +11,22 @@ from treeling.model.examples import MASKED
 from treeling.model.labels import ROOT_RELATION
 
 NOT_ROOT = -1
+MOST_LISTED = 50
 # Arcs seldom cross, so one that crosses a given arc is probably wrong. Chosen on dev.
 CROSSING_PENALTY = 10.0
 
 
-def check_given(sentence: Sentence, name: str) -> None:
-    """Refuse arcs that no tree can keep. `name` is the file's."""
-    problems = sentence.arc_problems()
-    if len(sentence) > MAX_WORDS and set(given_heads(sentence)) != {MASKED}:
-        problems.append(f"line {sentence.line}: the sentence has over {MAX_WORDS} words. Split it.")
+def check_given(sentences: Iterable[Sentence], name: str) -> None:
+    """Refuse all the arcs that no tree can keep. `name` is the file's."""
+    problems = []
+    for sentence in sentences:
+        problems += sentence.arc_problems()
+        if len(sentence) > MAX_WORDS and set(given_heads(sentence)) != {MASKED}:
+            problems.append(
+                f"line {sentence.line}: the sentence has over {MAX_WORDS} words. Split it."
+            )
     if problems:
-        raise InputError("\n".join(f"{name}, {problem}" for problem in problems))
+        raise InputError("\n".join(f"{name}, {problem}" for problem in problems[:MOST_LISTED]))
 
 
 def given_heads(sentence: Sentence) -> list[int]:

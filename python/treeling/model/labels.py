@@ -15,6 +15,8 @@ ROOT_RELATION = "root"
 UNKNOWN_RELATION = "dep"
 # So that raw text does not crowd annotated words out of the spelling features.
 ANNOTATED_WEIGHT = 10
+# Of a form and its lemma together. Finding a rule takes the square of that.
+MAX_RULE_LETTERS = 400
 
 Label = str | LemmaRule
 Cell = TypeVar("Cell")
@@ -27,7 +29,10 @@ def gold_labels(sentence: Sentence, column: Column) -> Sequence[Label | None]:
     cells = _filled(getattr(sentence, column))
     if column == "lemmas":
         words = zip(rule_inputs(sentence.forms), cells, strict=True)
-        return [find_rule(form, lemma) if lemma else None for form, lemma in words]
+        return [
+            find_rule(form, lemma) if lemma and len(form + lemma) <= MAX_RULE_LETTERS else None
+            for form, lemma in words
+        ]
     if column == "deprels":
         # `root` follows from the head, and a relation is scored at a known head only.
         return [cell if head else None for head, cell in zip(sentence.heads, cells, strict=True)]

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from torch import Tensor
 
 from treeling.errors import InputError, ModelError
-from treeling.files import open_output, scratch_beside
+from treeling.files import is_clutter, open_output, scratch_beside
 from treeling.recipes import describe_problems
 from treeling.recipes.settings import Strict
 
@@ -34,14 +34,17 @@ class FolderFormat(Generic[Manifest]):
     version: int
 
     def is_at(self, folder: Path) -> bool:
-        return (folder / self.manifest_name).is_file() and (folder / WEIGHTS).is_file()
+        has_weights = any((folder / name).is_file() for name in (WEIGHTS, NEXT_WEIGHTS))
+        return has_weights and (folder / self.manifest_name).is_file()
 
     def check_destination(self, folder: Path, *, force: bool) -> None:
         """Refuse to write where something would be lost."""
         if self.is_at(folder):
             if not force:
                 raise InputError(f"{folder}: already holds {self.noun}. Add --force to replace it.")
-        elif folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        elif folder.exists() and (
+            not folder.is_dir() or not all(map(is_clutter, folder.iterdir()))
+        ):
             raise InputError(
                 f"{folder}: exists and is not {self.noun}. Choose a new or empty folder."
             )

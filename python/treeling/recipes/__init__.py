@@ -45,7 +45,7 @@ def load_recipe(
     except ValidationError as error:
         raise InputError(
             f"the recipe is not valid: {describe_problems(error)}. "
-            "A setting is written SECTION.KEY; docs/recipes.md lists them."
+            "A setting is written SECTION.KEY; the manual's page on recipes lists them."
         ) from error
     return recipe.with_encoder(name=absolute_name(recipe.encoder.name))
 
@@ -98,7 +98,9 @@ def _read_toml(name: StrPath) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{name}: {error}. A recipe is TOML, with straight quotes.") from error
+        raise InputError(
+            f"{name}: {error}. A recipe is TOML: use straight quotes, and / in paths."
+        ) from error
 
 
 def flatten(document: dict[str, Any]) -> Iterator[tuple[str, object]]:

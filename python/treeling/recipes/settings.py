@@ -107,7 +107,7 @@ class LoopSettings(Strict):
 
 class TrainingSettings(LoopSettings):
     steps: NonNegativeInt
-    epochs: NonNegativeInt
+    epochs: Annotated[int, Field(ge=0, le=10_000)]
     batch_sentences: NonNegativeInt
     batch_words: PositiveInt
     by_length: bool = False

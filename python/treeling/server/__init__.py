@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from treeling.errors import InputError, TreelingError
-from treeling.files import Paths, as_list
+from treeling.files import Paths, StrPath, as_list
 from treeling.progress import log
 
 try:
@@ -24,11 +24,17 @@ from treeling.server.app import MAX_REQUESTS, make_app
 __all__ = ["make_app", "serve"]
 
 
-def serve(models: Paths = None, *, host: str = "127.0.0.1", port: int = 8000) -> None:
+def serve(
+    models: Paths = None,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    encoder: StrPath | None = None,
+) -> None:
     """Serve until interrupted. Each model is a folder or a Hub name, perhaps after `NAME=`."""
     places = _by_name(models) or {"starter": None}
     with _listen(host, port) as listener:
-        parsers = {name: load(place) for name, place in places.items()}
+        parsers = {name: load(place, encoder=encoder) for name, place in places.items()}
         for parser in parsers.values():
             parser.parse(["ready"])  # the first call sets up the encoder's kernels
         app = make_app(parsers)

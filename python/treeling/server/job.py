@@ -45,8 +45,7 @@ class Job:
         if self.parses and not (self.tags or keep):  # a new tree over the given tags
             self.sentences, keep = [*map(_without_tree, self.sentences)], True
         if keep:
-            for sentence in self.sentences:
-                check_given(sentence, "data")
+            check_given(self.sentences, "data")
         self.task = Task(parser, keep, confidence="confidence" in options)
 
     def reply(self, parsed: Sequence[Sentence]) -> dict[str, object]:

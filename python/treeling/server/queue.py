@@ -45,17 +45,21 @@ class Batcher:
     async def _work(self) -> None:
         while self._waiting:
             task = next(iter(self._waiting))
-            pieces = self._waiting.pop(task)
-            sentences = [sentence for piece in pieces for sentence in piece.sentences]
+            await self._answer(task, self._waiting.pop(task))
+
+    async def _answer(self, task: Task, pieces: list[Piece]) -> None:
+        sentences = [sentence for piece in pieces for sentence in piece.sentences]
+        try:
             loop = asyncio.get_running_loop()
-            try:
-                parsed = iter(await loop.run_in_executor(self._thread, task.run, sentences))
-            except Exception as error:  # the requests fail, and the server goes on
-                for piece in pieces:
-                    if not piece.result.done():
-                        piece.result.set_exception(error)
-                continue
+            parsed = iter(await loop.run_in_executor(self._thread, task.run, sentences))
+        except Exception as error:
             for piece in pieces:
-                own = [*islice(parsed, len(piece.sentences))]
-                if not piece.result.done():
-                    piece.result.set_result(own)
+                if len(pieces) > 1:  # only the one that is at fault may fail
+                    await self._answer(task, [piece])
+                elif not piece.result.done():
+                    piece.result.set_exception(error)
+            return
+        for piece in pieces:
+            own = [*islice(parsed, len(piece.sentences))]
+            if not piece.result.done():
+                piece.result.set_result(own)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
+from itertools import islice
 
 from treeling import corpus
 from treeling.corpus import BLANK, Format, Sentence
@@ -29,15 +30,13 @@ def edit_tokens(sentence: Sentence, edit: Callable[[str, str], str]) -> Sentence
 
 
 def with_ranges(sentences: Sequence[Sentence], text: str) -> list[Sentence]:
-    """TokenRange counts characters. A token whose spelling was normalised has none."""
-    done = 0
+    """TokenRange counts the characters of the text as it was sent."""
+    places = (at for at, character in enumerate(text) for _ in range(corpus.ink(character)))
 
     def add_range(form: str, misc: str) -> str:
-        nonlocal done
-        if (start := text.find(form, done, done + len(form) + 1000)) < 0:
+        if not (own := [*islice(places, corpus.ink(form))]):
             return misc
-        done = start + len(form)
-        return f"{misc}|TokenRange={start}:{done}".removeprefix(f"{BLANK}|")
+        return f"{misc}|TokenRange={own[0]}:{own[-1] + 1}".removeprefix(f"{BLANK}|")
 
     return [edit_tokens(sentence, add_range) for sentence in sentences]
 

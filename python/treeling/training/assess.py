@@ -5,17 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from treeling import scoring
 from treeling.batching import cut_chunks
 from treeling.corpus import BLANK, Sentence, universal
 from treeling.files import display_name
-from treeling.model.card import Record, Treebank
+from treeling.model.card import Record, TreebankSize
 from treeling.parser import Analysis, Parser
 from treeling.progress import log
 from treeling.rawtext import all_fingerprints
 from treeling.training.data import Data
 from treeling.training.folds import distinct_sentences, held_out_parses
-from treeling.training.history import DEV, METRICS
+from treeling.training.history import DEV, METRICS, main_scores
 from treeling.training.vectors import CachingParser
 
 # Past this size a treebank is no longer being built by hand, and `select` has --exclude.
@@ -37,25 +36,25 @@ def assessed(parser: Parser, data: Data, *, may_crossvalidate: bool = True) -> P
         gold, analyses = ([*chain(*side)] for side in zip(*parts, strict=True))
     if gold:
         parser.calibration = parser.calibration.refitted(_outcomes(gold, analyses))
-        scores[name] = _scores(gold, analyses)
+        scores[name] = main_scores(gold, analyses)
     elif sample := next(cut_chunks(data.sentences, SAMPLE_WORDS), None):
         name = "its own training data, so far higher than on new text"
-        scores[name] = _scores(sample, reader.analyse_all(sample, with_arcs=False))
+        scores[name] = main_scores(sample, reader.analyse_all(sample, with_arcs=False))
     for row in parser.history:  # the last of each stays
         if row["treebank"] != DEV:
             scores[Path(row["treebank"]).name] = {m: row[m] for m in METRICS if m in row}
-    remembered = [*data.sentences, *data.dev] if len(data.sentences) <= MOST_REMEMBERED else []
+    remembered = [*chain(data.sentences, data.dev, *data.watched.values())]
     parser.segmenter = data.segmenter
     parser.record = Record(
         treebanks=tuple(
-            Treebank(
+            TreebankSize(
                 name=Path(display_name(path)).name, sentences=len(own), words=sum(map(len, own))
             )
             for path, own in zip(data.paths, data.train, strict=True)
         ),
         raw_words=sum(map(len, data.raw)),
         scores=scores,
-        fingerprints=tuple(sorted(all_fingerprints(remembered, data.segmenter))),
+        fingerprints=tuple(sorted(all_fingerprints(remembered[:MOST_REMEMBERED], data.segmenter))),
     )
     return parser
 
@@ -67,11 +66,6 @@ def _affordable_folds(parser: Parser, data: Data) -> int:
     )
     is_enough = len(distinct_sentences(data.sentences)) >= 2 * settings.folds >= 4
     return settings.folds if is_cheap and is_enough else 0
-
-
-def _scores(gold: Sequence[Sentence], analyses: Iterable[Analysis]) -> dict[str, float]:
-    scores = scoring.evaluate(gold, [each.sentence for each in analyses], partial=True)
-    return {metric: round(scores[metric], 2) for metric in METRICS if metric in scores}
 
 
 def _outcomes(

@@ -9,12 +9,12 @@ from typing import Any, TypeAlias
 
 import safetensors.torch
 import torch
-from filelock import FileLock, Timeout
 from torch import Tensor, nn
 
 from treeling import processes
 from treeling.errors import InputError
 from treeling.files import open_output, remove_work
+from treeling.locks import locked
 from treeling.model.storage import FolderFormat
 from treeling.model.weights import restore_weights, take_prefixed, trained_weights, with_prefix
 from treeling.recipes import Recipe, flatten
@@ -141,32 +141,3 @@ def claim(
         processes.on_first(check)
         yield checkpoints
         checkpoints.clear()
-
-
-@contextmanager
-def locked(output: Path) -> Iterator[None]:
-    """The first process holds the lock for all."""
-    place = output.resolve()
-    lock = FileLock(place.parent / f".{place.name}.lock", blocking=False)
-
-    def acquire() -> None:
-        try:
-            lock.acquire()
-        except Timeout as error:
-            raise InputError(
-                f"{output}: another run is writing it. Wait for that one, or choose another output."
-            ) from error
-        except OSError as error:
-            raise InputError(
-                f"{output}: cannot be written: {error.strerror}. Choose another output."
-            ) from error
-
-    processes.on_first(acquire)
-    try:
-        if processes.add_up([not Path(lock.lock_file).exists()])[0]:
-            raise InputError(f"{output}: not all machines see it. Put it on a shared file system.")
-        yield
-    finally:
-        if lock.is_locked:
-            lock.release()
-            Path(lock.lock_file).unlink(missing_ok=True)

@@ -1,8 +1,7 @@
 """Reading the treebanks to learn from, and telling one set of them from another."""
 
-import hashlib
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -13,7 +12,9 @@ from treeling import corpus
 from treeling.corpus import BLANK, CONLLU_NAME, Segmenter, Sentence
 from treeling.errors import InputError
 from treeling.files import Paths, StrPath, as_list, display_name, files_under
-from treeling.model.folder import Origin
+from treeling.hashes import digest
+from treeling.model.encoder.source import ADAPTED_ENCODER
+from treeling.model.folder import MODEL, Origin
 from treeling.model.labels import is_annotated
 from treeling.model.network import open_encoder
 from treeling.progress import log
@@ -23,7 +24,7 @@ from treeling.training.vectors import KnownVectors
 if TYPE_CHECKING:
     from treeling.model.encoder.words import WordEncoder
 
-_PART = re.compile(r"(?:^|[-_.])(train|dev|test)(?:-\w+)?\.conllu")
+_PART = re.compile(r"(?:^|[-_.])(train|dev|test)(?:-\w+)?\.conll", re.IGNORECASE)
 
 
 @dataclass
@@ -52,11 +53,15 @@ class Data:
 
     def origin(self, recipe: Recipe, seed: int) -> Origin:
         parts = (part for treebank in self.train for part in (*treebank, "end"))
+        # What the recipe only names may have been made anew.
+        named = [Path(recipe.encoder.name, ADAPTED_ENCODER.manifest_name)]
+        named += [Path(recipe.training.start, MODEL.manifest_name)] * bool(recipe.training.start)
+        manifests = [path.read_bytes() for path in named if path.is_file()]
         return Origin(
             seed=seed,
             sentences=len(self.sentences),
             data_sha256=digest(chain(parts, self.dev, ["raw"], self.raw)),
-            recipe_sha256=digest([recipe.model_dump_json()]),
+            recipe_sha256=digest([recipe.model_dump_json(), *manifests]),
         )
 
 
@@ -107,7 +112,7 @@ def treebank_files(paths: Paths, part: str) -> list[StrPath]:
             files.append(path)
             continue
         inside = [file for file in files_under(path) if CONLLU_NAME.search(file.name)]
-        parts = {file: match[1] for file in inside if (match := _PART.search(file.name))}
+        parts = {file: match[1].lower() for file in inside if (match := _PART.search(file.name))}
         wanted = [file for file in parts if parts[file] == part] if parts else inside
         for file in (file for file in inside if parts and file not in parts):
             log.info("%s: leaving it out, as it is no train, dev or test file of the release", file)
@@ -122,13 +127,6 @@ def treebank_names(paths: Sequence[StrPath]) -> list[str]:
     """Such as `br_keb`; or the paths themselves, if such names would be ambiguous."""
     names = [CONLLU_NAME.sub("", Path(path).name).removesuffix("-ud-test") for path in paths]
     return names if len({*names, "dev"}) > len(names) else [*map(display_name, paths)]
-
-
-def digest(parts: Iterable[object]) -> str:
-    hasher = hashlib.sha256()
-    for part in parts:
-        hasher.update(f"{part}\0".encode())
-    return hasher.hexdigest()
 
 
 def _read_started(path: StrPath, recipe: Recipe, lenient: bool) -> list[Sentence]:

@@ -1,13 +1,14 @@
 """Scores during training: on dev, to choose the weights, and on watched treebanks, to be seen."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from treeling import processes, scoring
 from treeling.corpus import Sentence
 from treeling.files import open_output
+from treeling.parser import Analysis
 from treeling.progress import log
 from treeling.training.checkpoint import Progress
 from treeling.training.plan import Plan
@@ -15,6 +16,12 @@ from treeling.training.vectors import CachingParser
 
 DEV = "dev"
 METRICS = ("UPOS", "UFeats", "Lemmas", "UAS", "LAS")
+
+
+def main_scores(gold: Sequence[Sentence], analyses: Iterable[Analysis]) -> dict[str, float]:
+    """On the cells that `gold` has."""
+    scores = scoring.evaluate(gold, [each.sentence for each in analyses], partial=True)
+    return {metric: scores[metric] for metric in METRICS if metric in scores}
 
 
 class Examiner:
@@ -38,9 +45,7 @@ class Examiner:
 
     def scores(self, name: str) -> dict[str, float]:
         gold = self.treebanks[name]
-        parsed = [each.sentence for each in self.parser.analyse_all(gold, with_arcs=False)]
-        scores = scoring.evaluate(gold, parsed, partial=True)
-        return {metric: scores[metric] for metric in METRICS if metric in scores}
+        return main_scores(gold, self.parser.analyse_all(gold, with_arcs=False))
 
     def end_training(self) -> float:
         """For weights that changed after the last step: their scores take that step's place."""

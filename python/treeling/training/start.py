@@ -12,16 +12,16 @@ from torch import Tensor
 
 from treeling.corpus import Sentence, universal
 from treeling.errors import InputError
+from treeling.hashes import digest, fingerprint
 from treeling.model import folder
 from treeling.model.labels import Label, Vocabulary
 from treeling.model.network import Network, open_encoder
 from treeling.model.spelling import is_lexical
 from treeling.model.weights import is_same_signature, take_prefixed
 from treeling.progress import log
-from treeling.rawtext import fingerprint, sentence_key
+from treeling.rawtext import sentence_key
 from treeling.recipes import Recipe, flatten
 from treeling.recipes.settings import Column
-from treeling.training.data import digest
 
 if TYPE_CHECKING:
     from treeling.model.encoder.words import WordEncoder
@@ -61,7 +61,12 @@ class Start:
         misfits = [key for key in SHAPING if ours[key] != theirs[key]]
         if recipe.context.tag_size and new.guessed_tags and not manifest.vocabulary.guessed_tags:
             misfits.append("set of columns, without UPOS")
-        if encoder and not _has_base(encoder, manifest, signature):
+        is_namesake = encoder and encoder.source.base == manifest.recipe.encoder.name
+        if (
+            encoder
+            and not (misfits and is_namesake)
+            and not _has_base(encoder, manifest, signature)
+        ):
             misfits = [f"encoder ({manifest.recipe.encoder.name})"]
         if not misfits:
             if name == "starter":
@@ -132,13 +137,19 @@ def _with_faint_words(rows: Tensor, vocabulary: Vocabulary) -> Tensor:
 
 
 def _has_base(encoder: "WordEncoder", start: folder.Manifest, signature: Tensor | None) -> bool:
-    """By name, or by what it computes, so that a downloaded copy counts too."""
+    """By what it computes, so that a downloaded copy counts and a changed original does not."""
     base, recipe = encoder.source.base, start.recipe
-    if base == recipe.encoder.name:
-        return True
-    if not start.adaptation and (encoder.source.adaptation or encoder.scheme):
+    if start.adaptation or recipe.encoder.fine_tune or recipe.modules.task:
+        if base == recipe.encoder.name:  # the signature is not that of the bare base
+            return True
+    elif not _reads_alike(encoder, recipe):
         encoder = open_encoder(recipe.with_encoder(name=base)) or encoder
     return signature is not None and is_same_signature(encoder.signature(), signature)
+
+
+def _reads_alike(encoder: "WordEncoder", recipe: Recipe) -> bool:
+    is_bare = not (encoder.source.adaptation or encoder.module_settings.task)
+    return is_bare and encoder.settings.script == recipe.encoder.script
 
 
 def _copy_rows(

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import shutil
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -35,6 +37,7 @@ DEFAULT_CACHE_GB = 4
 CHUNK_WORDS = 4096
 # Raise it when the same encoder and words begin to give other vectors.
 CACHE_FORMAT = 1
+ABANDONED_AFTER_SECONDS = 86_400
 
 KnownVectors: TypeAlias = dict[str, dict[tuple[str, ...], Tensor]]  # by encoder, and by words
 
@@ -135,4 +138,8 @@ def _evict_oldest(folder: Path, limit: float) -> None:
         for path in sorted(folder.glob("*.vectors"), key=lambda path: -path.stat().st_mtime_ns):
             used += path.stat().st_size
             if used > limit:
-                path.unlink()
+                with suppress(PermissionError):  # Windows keeps a file that is in use
+                    path.unlink()
+        for abandoned in folder.glob(".*.vectors.*"):  # by a run that was killed
+            if time.time() - abandoned.stat().st_mtime > ABANDONED_AFTER_SECONDS:
+                shutil.rmtree(abandoned)

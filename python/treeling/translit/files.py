@@ -6,7 +6,7 @@ from treeling import _core
 from treeling.batching import cut_chunks
 from treeling.corpus import Format, Sentence, open_reader
 from treeling.errors import InputError
-from treeling.files import StrPath, display_name, open_output, refuse_overwriting
+from treeling.files import StrPath, check_output, display_name, open_output
 from treeling.translit.fit import warn_of_misfit
 from treeling.translit.schemes import Scheme, SchemeLike, load_scheme
 
@@ -30,7 +30,8 @@ def romanize_file(
     lenient: bool = False,
 ) -> None:
     """CoNLL-U stays CoNLL-U, as by `romanize_sentence`. Text keeps its lines and spacing."""
-    refuse_overwriting(output, () if misc else path)
+    check_output(output, () if misc else path)
+    check_output(output, None if isinstance(scheme, Scheme) else scheme)
     scheme = load_scheme(scheme)
     with open_reader(path, format, lenient=lenient) as reader, open_output(output) as file:
         if reader.is_conllu:

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, get_args
 
 from treeling.corpus import MAX_WORDS
 from treeling.errors import InputError
-from treeling.files import StrPath, open_output, refuse_overwriting
+from treeling.files import StrPath, check_output, open_output
 from treeling.scoring import Comparison, Treebank, open_treebank
 from treeling.translit import SchemeLike, load_scheme
 from treeling.view.page import draw_page
@@ -37,12 +37,13 @@ def draw(
     The `format` follows the output's name. `gold` marks the mistakes, `only` picks sentences by
     `sent_id`, and `scheme` romanises the words that are not in Latin letters.
     """
-    format = format or _BY_SUFFIX.get(Path(output or "").suffix.lower(), "text")
+    suffix = Path(output or "").suffix.lower()
+    if suffix in (".png", ".jpg", ".jpeg", ".pdf"):
+        raise InputError(f"{output}: trees cannot be drawn as {suffix}. Use .svg or .html.")
+    format = format or _BY_SUFFIX.get(suffix, "text")
     if format not in get_args(Style):
         raise InputError(f"there is no format '{format}'. Choose text, html or svg.")
-    refuse_overwriting(
-        output, [each for each in (treebank, gold) if isinstance(each, str | PathLike)]
-    )
+    check_output(output, [each for each in (treebank, gold) if isinstance(each, str | PathLike)])
     table = load_scheme(scheme) if romanise else None
     if gold is None:
         name, sentences = open_treebank(treebank, "given", lenient)

@@ -73,7 +73,16 @@ impl Sentence {
         };
         for (column, values) in &annotation.labels {
             check_length(*column, values.len())?;
-            check_cells(*column, values)?;
+            // What the file had may stay, whatever it is.
+            let pairs = values.iter().zip(self.words());
+            let new = pairs.map(|(&value, word)| {
+                if value == word.get(*column) {
+                    "_"
+                } else {
+                    value
+                }
+            });
+            check_cells(*column, &Vec::from_iter(new))?;
         }
         let is_comment = |line: &&str| line.starts_with('#') && line.ends_with('\n');
         let mut lines = annotation.comments.unwrap_or("").split_inclusive('\n');

@@ -24,6 +24,12 @@ fn read(bytes: &[u8], format: Format, taught_by: &[Sentence]) -> Vec<Sentence> {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let treebank = read(bytes, Format::Conllu, &[]);
+    if bytes.len().is_multiple_of(64) {
+        // Astride two of the reader's chunks.
+        let padded = [&[b'\n'; (1 << 16) - 31], bytes].concat();
+        read(&padded, Format::Conllu, &[]);
+        read(&padded, Format::Text, &[]);
+    }
     for format in [Format::Bulk, Format::Lines, Format::Words, Format::Vertical] {
         read(bytes, format, &[]);
     }

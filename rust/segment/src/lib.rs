@@ -45,6 +45,9 @@ impl Segmenter {
         let stride = 1 + sentences.iter().map(Vec::len).sum::<usize>() / MAX_TOKENS;
         let sample: Vec<_> = sentences.iter().step_by(stride).collect();
         let (mut text, mut spans, mut ends) = (String::new(), Vec::new(), Vec::new());
+        // Some tools end every sentence with SpaceAfter=No, though the text had spaces there.
+        let tokens = || sample.iter().copied().flatten();
+        let uses_spaces = 3 * tokens().filter(|token| token.space_after).count() > tokens().count();
         for sentence in &sample {
             for token in *sentence {
                 spans.push(text.len()..text.len() + token.form.len());
@@ -52,6 +55,9 @@ impl Segmenter {
                     token.form.as_str(),
                     if token.space_after { " " } else { "" },
                 ]);
+            }
+            if uses_spaces && !text.ends_with(' ') {
+                text.push(' ');
             }
             ends.push(spans.len());
         }

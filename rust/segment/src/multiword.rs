@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use icu_normalizer::ComposingNormalizerBorrowed;
 use serde::{Deserialize, Serialize};
 
 use crate::Token;
@@ -217,8 +218,8 @@ fn with_case_of(token: &str, mut words: Vec<String>) -> Vec<String> {
     let is_shouted = token.chars().nth(1).is_some() && !token.contains(char::is_lowercase);
     let mut rest = token;
     for (index, word) in words.iter_mut().enumerate() {
-        let same = first(rest, word.chars().count());
-        if same.to_lowercase() == *word {
+        let mut prefixes = (1..=word.len()).map(|n| first(rest, n));
+        if let Some(same) = prefixes.find(|prefix| prefix.to_lowercase() == *word) {
             (*word, rest) = (same.to_owned(), &rest[same.len()..]);
         } else if is_shouted {
             *word = word.to_uppercase();
@@ -226,6 +227,9 @@ fn with_case_of(token: &str, mut words: Vec<String>) -> Vec<String> {
             let initial = first(word, 1);
             *word = initial.to_uppercase() + &word[initial.len()..];
         }
+        *word = ComposingNormalizerBorrowed::new_nfc()
+            .normalize(word)
+            .into_owned();
     }
     words
 }

@@ -15,12 +15,13 @@ from treeling.experiments.scriptmix import paper
 from treeling.experiments.scriptmix.tables import Result, format_tables
 from treeling.experiments.splits import Split, cut_runs, find_treebank
 from treeling.files import StrPath, open_output
+from treeling.hashes import digest
 from treeling.model.encoder.source import ADAPTED_ENCODER
 from treeling.model.folder import MODEL
 from treeling.progress import log
 from treeling.recipes import Recipe, load_recipe
 from treeling.training.checkpoint import claim
-from treeling.training.data import Data, digest
+from treeling.training.data import Data
 from treeling.training.supervised import fit_parser
 
 __all__ = ["Result", "format_tables", "reproduce"]

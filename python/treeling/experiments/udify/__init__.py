@@ -16,11 +16,12 @@ from treeling.experiments.choices import choose, find_raw
 from treeling.experiments.udify import paper
 from treeling.experiments.udify.tables import TREES, Result, format_tables
 from treeling.files import Paths, StrPath, as_list, open_output
+from treeling.hashes import digest
 from treeling.parser import Analysis
 from treeling.progress import log
 from treeling.rawtext import Sieve, Tally
 from treeling.recipes import Recipe, load_recipe
-from treeling.training.data import Data, digest, read_annotated, treebank_files
+from treeling.training.data import Data, read_annotated, treebank_files
 from treeling.training.output import keep_trained
 from treeling.training.supervised import fit_parser
 from treeling.training.vectors import CachingParser

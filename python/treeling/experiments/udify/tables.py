@@ -42,7 +42,8 @@ def format_tables(results: Sequence[Result]) -> str:
 
     def mean(method: str, languages: Collection[str], *metrics: str) -> float | None:
         scores = by_seed(method, languages, metrics)
-        return statistics.fmean(scores) if scores else None
+        is_whole = set(languages) <= {result.language for result in results}
+        return statistics.fmean(scores) if scores and is_whole else None
 
     def row(method: str, ours: list[float | None], published: Sequence[float | None]) -> list[str]:
         theirs = published or [None] * len(ours)

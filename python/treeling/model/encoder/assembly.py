@@ -6,18 +6,22 @@ from torch import Tensor
 
 from treeling.errors import ModelError
 from treeling.model.encoder.pieces import Piecer
-from treeling.model.encoder.source import BASE_SIGNATURE, ROWS, Source
+from treeling.model.encoder.source import ROWS, Source
 from treeling.model.encoder.vocabulary import ExtendedEmbedding
 from treeling.model.weights import is_same_signature
 from treeling.recipes.settings import ModuleSettings
 
+BASE_SIGNATURE, LAYER_SIGNATURE = "base_signature", "layer_signature"
 MAX_WINDOW = 512
 SIGNATURE_ROWS = 1024
 
 
-def base_signature(transformer: Any) -> Tensor:
-    signature: Tensor = transformer.get_input_embeddings().weight[:SIGNATURE_ROWS].mean(0)
-    return signature.detach().cpu()
+def base_signatures(transformer: Any) -> dict[str, Tensor]:
+    """Of the embeddings and of the first layer, which is all that every recipe loads."""
+    named = transformer.named_parameters()
+    layer = next(weight for name, weight in named if weight.dim() == 2 and "layer" in name)
+    parts = {BASE_SIGNATURE: transformer.get_input_embeddings().weight, LAYER_SIGNATURE: layer}
+    return {key: weight[:SIGNATURE_ROWS].mean(0).detach().cpu() for key, weight in parts.items()}
 
 
 def window_size(transformer: Any) -> int:
@@ -36,8 +40,8 @@ def assemble(transformer: Any, source: Source, piecer: Piecer, settings: ModuleS
             f"the tokenizer of {source.base} has more pieces than the encoder has embeddings. "
             "Save the two again from the same model."
         )
-    expected = source.weights.get(BASE_SIGNATURE)
-    if expected is not None and not is_same_signature(base_signature(transformer), expected):
+    found = base_signatures(transformer) if source.adaptation else {}
+    if not all(is_same_signature(own, source.weights.get(key, own)) for key, own in found.items()):
         raise ModelError(
             f"the encoder {source.base} is not the one that was adapted. "
             "Put the original back, or adapt again."

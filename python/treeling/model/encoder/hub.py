@@ -9,9 +9,9 @@ from torch import nn
 from treeling.errors import InputError, ModelError
 from treeling.files import StrPath, scratch_beside
 from treeling.model.encoder import loading, modules
-from treeling.model.encoder.assembly import assemble, base_signature
+from treeling.model.encoder.assembly import assemble, base_signatures
 from treeling.model.encoder.pieces import Piecer
-from treeling.model.encoder.source import BASE_SIGNATURE, Adaptation, Source
+from treeling.model.encoder.source import Adaptation, Source
 from treeling.model.storage import reporting_damage
 from treeling.model.weights import with_prefix
 from treeling.recipes import load_recipe
@@ -61,7 +61,10 @@ def import_module(
 ) -> None:
     """Write `encoder`, adapted or not, with the adapter in a local folder as its module `name`."""
     source, folder = Source.open(str(encoder)), Path(adapter)
+    if scheme and source.adaptation and load_scheme(scheme).table != source.adaptation.scheme:
+        raise ModelError(f"{encoder}: was adapted with another scheme. Leave out --scheme.")
     transformer = loading.load_transformer(source.base, loading.load_config(source.base))
+    signatures = base_signatures(transformer)
     modules.enable(transformer)
     with reporting_damage(folder):
         saved = json.loads((folder / "adapter_config.json").read_bytes())
@@ -84,6 +87,6 @@ def import_module(
         raise ModelError(f"{folder}: has other layers than {source.base}. Name its own encoder.")
     if not source.adaptation:
         adaptation = Adaptation(scheme=load_scheme(scheme).table, pieces=(), modules={})
-        source = Source(source.base, adaptation, {BASE_SIGNATURE: base_signature(transformer)})
+        source = Source(source.base, adaptation, signatures)
     weights = {key: w.detach() for key, w in modules.weights_of(transformer, name).items()}
     source.adding(name, config, with_prefix(name, weights)).save(Path(output), "", {}, force=force)

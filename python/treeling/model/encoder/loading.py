@@ -1,7 +1,6 @@
 """Loading a pretrained encoder from a folder or the Hugging Face Hub, running none of its code."""
 
 import logging
-import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +11,7 @@ import torch
 import transformers
 from huggingface_hub import snapshot_download
 
-from treeling.errors import ModelError
+from treeling.errors import ModelError, brief
 from treeling.progress import log
 
 MODEL_SUFFIXES = (".json", ".safetensors", ".bin", ".model", ".txt")
@@ -103,8 +102,7 @@ def _load(auto_class: Any, name: str, **options: Any) -> Any:
 
 
 def _unusable(name: str, error: Exception, remedy: str) -> ModelError:
-    cause = textwrap.shorten(str(error).strip().partition("\n")[0], 200).rstrip(".")
-    return ModelError(f"the encoder {name} cannot be loaded: {cause}. {remedy}.")
+    return ModelError(f"the encoder {name} cannot be loaded: {brief(error)}. {remedy}.")
 
 
 @contextmanager

@@ -15,7 +15,6 @@ from treeling.recipes.settings import LanguageModule, Strict
 from treeling.translit import Scheme, load_scheme
 
 ROWS = "rows"
-BASE_SIGNATURE = "base_signature"
 
 
 class Piece(NamedTuple):
@@ -43,7 +42,7 @@ ADAPTED_ENCODER = FolderFormat("an adapted encoder", "adapt", "encoder.json", Ma
 class Source:
     base: str
     adaptation: Adaptation | None = None
-    # ROWS, BASE_SIGNATURE, and "MODULE/NAME" for each weight of a language module.
+    # ROWS, the base's signatures, and "MODULE/NAME" for each weight of a language module.
     weights: dict[str, Tensor] = field(default_factory=dict)
 
     @classmethod
