@@ -2,11 +2,13 @@
 
 import os
 import resource
+import signal
 import sys
 
 
 def signal_while_saving(number, folder):
     """The signal comes as the command is about to move its first file into `folder`."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     sent = []
 
     def watch(event, arguments):

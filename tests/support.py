@@ -55,12 +55,12 @@ def _main(arguments, streams, environment, prepare):
 
     for descriptor, path in enumerate(streams):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT if descriptor else os.O_RDONLY), descriptor)
-    sys.stdin = open(0, closefd=False)  # noqa: SIM115
     sys.argv = ["treeling", *map(str, arguments)]
     os.environ.clear()
     os.environ.update(environment)
     if prepare:
         prepare()
+    sys.stdin, sys.stdout = open(0, closefd=False), open(1, "w", closefd=False)  # noqa: SIM115
     main()
 
 

@@ -70,6 +70,9 @@ class Parser(folder.Model):
         self.history: list[dict[str, Any]] = []
         """The scores taken during training, if this process trained it."""
 
+    def __repr__(self) -> str:
+        return f"<Parser trained on {self.origin.sentences:,} sentences>"
+
     @overload
     def parse(self, source: TokenList, **options: Unpack[Options]) -> TokenList: ...
     @overload

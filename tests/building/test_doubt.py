@@ -89,8 +89,9 @@ def test_the_doubtful_come_first_unless_they_repeat_what_is_chosen():
         doubted("one two three four", 0.3),
         doubted("four three two one", 0.31),
         doubted("five six seven eight", 0.35),
+        doubted("eight seven six five", 0.36),
     ]
-    assert list(rank(pool)) == [1, 3, 2, 0]
+    assert list(rank(pool)) == [1, 3, 2, 4, 0]
 
 
 def test_select_passes_over_what_is_annotated(model, raw, tmp_path):

@@ -28,7 +28,7 @@ def texts(svg):
 def test_words_hang_under_their_heads():
     assert run_cli("view", tiny.TRAIN, "--only", "train-1").stdout.split("\n")[:-2] == [
         "# train-1",
-        "root  2 чете  (chete)  VERB",
+        "root  2 чете  (čete)  VERB",
         "├─ nsubj  1 Детето  (Deteto)  NOUN",
         "├─ obj  4 книга  (kniga)  NOUN",
         "│  └─ amod  3 нова  (nova)  ADJ",

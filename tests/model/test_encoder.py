@@ -112,7 +112,9 @@ def test_an_unreachable_encoder_gives_one_paragraph_and_no_output(tmp_path, dead
 @pytest.mark.parametrize("name", [XLM_R, MBERT])
 def test_real_encoders_learn_the_example_and_then_work_offline(tmp_path, dead_hub, name):
     model, output = tmp_path / "model", tmp_path / "parsed.conllu"
-    parser = treeling.train(tiny.TRAIN, model, encoder=name, settings={"training.steps": 80})
+    parser = treeling.train(
+        tiny.TRAIN, model, encoder=name, settings={"training.steps": 80, "calibration.folds": 0}
+    )
     parser.parse_file(tiny.TEST, output)
     scores = treeling.evaluate(tiny.TEST, output)
     assert scores["UPOS"] > 85

@@ -7,10 +7,9 @@ import tiny
 import treeling
 from support import benchmark_data, run_cli, violations, with_cells
 from treeling import corpus
-from treeling.experiments import crossval
 from treeling.model.folder import MODEL, STARTER
 from treeling.recipes import load_recipe
-from treeling.training import start
+from treeling.training import folds, start
 
 STILL = {"training.steps": 1, "training.learning_rate": 1e-9}
 
@@ -84,7 +83,7 @@ def test_crossval_never_starts_from_a_model_that_saw_the_folds(tmp_path, monkeyp
     def note_start(data, recipe, origin):
         raise LookupError(recipe.training.start or "scratch")
 
-    monkeypatch.setattr(crossval, "fit_parser", note_start)
+    monkeypatch.setattr(folds, "fit_parser", note_start)
     with pytest.raises(LookupError, match="starter"):
         treeling.crossval(tiny.TRAIN)
     np.save(tmp_path / "seen.npy", start.fingerprints(corpus.read(tiny.TRAIN)))

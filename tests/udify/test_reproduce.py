@@ -60,4 +60,10 @@ def test_test_sets_are_combined_by_their_words_and_seeds_by_their_mean():
     ]
     row = format_tables(results).split("\n")[4]
     assert "| 61.0 (72.7) | 81.0 (71.9) | – (88.0) |" in row
-    assert row.endswith("| 66.0 (68.7) |")
+    assert row.endswith("| – (68.7) |")  # the paper's figure is for four languages
+    results += [
+        Result("unsup", seed, name, 200, {"UAS": 50})
+        for seed in (0, 1)
+        for name in ("tl_trg", "yo_ytb")
+    ]
+    assert format_tables(results).split("\n")[4].endswith("| 58.0 (68.7) |")

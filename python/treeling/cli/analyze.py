@@ -10,10 +10,7 @@ from treeling.files import check_output, open_output
 
 def analyze(
     source: options.Source,
-    scheme: Annotated[
-        str | None,
-        typer.Option(metavar="NAME|FILE", help="By default, the shipped scheme that fits."),
-    ] = None,
+    scheme: options.FittingScheme = None,
     encoder: Annotated[
         str | None,
         typer.Option(metavar="NAME|DIR", help="Also count this encoder's pieces in both scripts."),

@@ -60,8 +60,9 @@ InputFormat = Annotated[
         "(words), or have a word a line (vertical)."
     ),
 ]
-Scheme = Annotated[
-    str, typer.Option(metavar="NAME|FILE", help="A shipped scheme such as ug, or your table.")
+FittingScheme = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|FILE", help="By default, the shipped scheme that fits."),
 ]
 Folds = Annotated[int, typer.Option("--folds", "-k", metavar="K", help="How many folds.")]
 Lenient = Annotated[bool, typer.Option("--lenient", help="Drop ranges of one word, such as 7-7.")]

@@ -7,7 +7,9 @@ from treeling.cli import options
 
 def translit(
     source: options.Source,
-    scheme: options.Scheme = "general",
+    scheme: Annotated[
+        str, typer.Option(metavar="NAME|FILE", help="A shipped scheme such as ug, or your table.")
+    ] = "general",
     output: options.Output = None,
     misc: Annotated[
         bool, typer.Option("--misc", help="Keep a treebank's forms, and add Translit= to MISC.")

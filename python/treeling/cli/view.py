@@ -19,7 +19,7 @@ def view(
     only: Annotated[
         list[str] | None, typer.Option(metavar="SENT_ID", help="Draw just this sentence.")
     ] = None,
-    scheme: options.Scheme = "general",
+    scheme: options.FittingScheme = None,
     romanise: Annotated[bool, typer.Option(help="Show other scripts in Latin letters too.")] = True,
     lenient: options.Lenient = False,
 ) -> None:

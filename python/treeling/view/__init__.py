@@ -1,19 +1,20 @@
 """Pictures of trees: text for the terminal, or self-contained HTML or SVG."""
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
-from treeling.corpus import MAX_WORDS
+from treeling.corpus import MAX_WORDS, Sentence
 from treeling.errors import InputError
 from treeling.files import StrPath, check_output, open_output
 from treeling.scoring import Comparison, Treebank, open_treebank
-from treeling.translit import SchemeLike, load_scheme
+from treeling.translit import Scheme, SchemeLike, load_scheme
 from treeling.view.page import draw_page
 from treeling.view.svg import draw_svg, stacked
 from treeling.view.terminal import draw_text
-from treeling.view.trees import Tree, compared_trees, tree_of
+from treeling.view.trees import SAMPLE_SENTENCES, Tree, compared_trees, scheme_for, tree_of
 
 __all__ = ["Style", "draw"]
 
@@ -35,7 +36,7 @@ def draw(
     """Draw a file or sentences, to standard output unless `output` is given.
 
     The `format` follows the output's name. `gold` marks the mistakes, `only` picks sentences by
-    `sent_id`, and `scheme` romanises the words that are not in Latin letters.
+    `sent_id`, and `scheme` romanises the words of other scripts; by default, one that fits.
     """
     suffix = Path(output or "").suffix.lower()
     if suffix in (".png", ".jpg", ".jpeg", ".pdf"):
@@ -44,13 +45,20 @@ def draw(
     if format not in get_args(Style):
         raise InputError(f"there is no format '{format}'. Choose text, html or svg.")
     check_output(output, [each for each in (treebank, gold) if isinstance(each, str | PathLike)])
-    table = load_scheme(scheme) if romanise else None
+
+    def chosen_scheme(sample: list[Sentence]) -> Scheme | None:
+        return (load_scheme(scheme) if scheme else scheme_for(sample)) if romanise else None
+
     if gold is None:
         name, sentences = open_treebank(treebank, "given", lenient)
-        trees: Iterable[Tree] = (tree_of(sentence, table) for sentence in sentences)
+        table = chosen_scheme(first := [*islice(sentences, SAMPLE_SENTENCES)])
+        trees: Iterable[Tree] = (tree_of(sentence, table) for sentence in chain(first, sentences))
     else:
         comparison = Comparison(gold, treebank, partial=True, lenient=lenient)
-        name, trees = comparison.names[1], compared_trees(comparison, table)
+        name, trees = (
+            comparison.names[1],
+            compared_trees(comparison, chosen_scheme(comparison.system)),
+        )
     if only:
         trees = _picked(trees, {only} if isinstance(only, str) else set(only), name)
     trees = (_checked(tree, name) for tree in trees)

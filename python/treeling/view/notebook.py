@@ -6,17 +6,17 @@ from conllu import SentenceList, TokenList
 
 from treeling import corpus
 from treeling.corpus import Sentence, SentenceLike
-from treeling.translit import load_scheme
 from treeling.view.page import draw_figure
-from treeling.view.trees import tree_of
+from treeling.view.trees import scheme_for, tree_of
 
 MOST_DRAWN = 20
 
 
 def draw_first(sentences: Sequence[SentenceLike], most: int = MOST_DRAWN) -> str:
     """HTML for the first sentences, with a count of the rest."""
-    scheme, rest = load_scheme(), len(sentences) - most
-    figures = (draw_figure(tree_of(corpus.as_sentence(each), scheme)) for each in sentences[:most])
+    drawn, rest = [*map(corpus.as_sentence, sentences[:most])], len(sentences) - most
+    scheme = scheme_for(drawn)
+    figures = (draw_figure(tree_of(sentence, scheme)) for sentence in drawn)
     return "".join(figures) + (f"<p>… and {rest:,} more.</p>" if rest > 0 else "")
 
 

@@ -17,10 +17,10 @@ def draw_figure(tree: Tree) -> str:
     notes = "".join(f" · <bdi>{escape(comment)}</bdi>" for comment in tree.comments)
     direction = "rtl" if tree.is_right_to_left else "ltr"
     return (
-        '<figure style="margin:0 0 1.5em"><figcaption>'
-        f'<div style="color:{QUIET};font-size:.8em"><bdi>{escape(tree.name)}</bdi>{notes}</div>'
-        f'<div dir="{direction}">{escape(tree.text)}</div></figcaption>'
-        f'<div dir="{direction}" tabindex="0" style="overflow-x:auto">{draw_svg(tree)}</div>'
+        f'<figure dir="{direction}" style="margin:0 0 1.5em"><figcaption>'
+        f'<div style="color:{QUIET};font-size:.8em"><span dir="ltr">'
+        f"<bdi>{escape(tree.name)}</bdi>{notes}</span></div>{escape(tree.text)}</figcaption>"
+        f'<div tabindex="0" style="overflow-x:auto">{draw_svg(tree)}</div>'
         "</figure>\n"
     )
 

@@ -127,7 +127,9 @@ def _measure(text: str, size: int) -> float:
             return 0
         if unicodedata.east_asian_width(character) in "WF":
             return 1.05
-        return 0.9 if character >= "\u0900" else 0.72 if character.isupper() else 0.6
+        if character >= "\u0900" or character in "mw":
+            return 0.9
+        return 0.72 if character.isupper() else 0.6
 
     return size * sum(map(ems, text))
 

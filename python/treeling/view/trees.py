@@ -10,8 +10,9 @@ from treeling import corpus
 from treeling.confidence import of_arcs, read_confidence
 from treeling.corpus import Sentence
 from treeling.scoring import Comparison, Partner
-from treeling.translit import Scheme, romanize
+from treeling.translit import Scheme, fitting_scheme, load_scheme, romanize
 
+SAMPLE_SENTENCES = 200
 # These would command a terminal, reorder the text around them, or be illegal in XML.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
 
@@ -57,6 +58,14 @@ def is_right_to_left(text: str) -> bool:
     return classes.count("R") + classes.count("AL") > classes.count("L")
 
 
+def scheme_for(sentences: Sequence[Sentence]) -> Scheme:
+    """The shipped scheme that fits the first of them, or else the general one."""
+    return (
+        fitting_scheme(form for each in sentences[:SAMPLE_SENTENCES] for form in each.forms)
+        or load_scheme()
+    )
+
+
 def tree_of(sentence: Sentence, scheme: Scheme | None) -> Tree:
     """Without a `scheme`, nothing is romanised."""
     forms, confidence = sentence.forms, read_confidence(sentence)
@@ -78,7 +87,11 @@ def tree_of(sentence: Sentence, scheme: Scheme | None) -> Tree:
         line=sentence.line,
         name=printable(sentence.sent_id or ""),
         text=printable(corpus.text_of(sentence) or " ".join(forms)),
-        comments=[printable(c) for c in comments if not re.match(r"(sent_id|text) *=", c)],
+        comments=[
+            printable(c)
+            for c in comments
+            if not re.match(r"(sent_id|text|highlight \w+) *=|newpar$", c)
+        ],
         words=[Word(*cells) for cells in columns],
         multiwords=[
             (printable(form), range(end - n_words, end))

@@ -127,7 +127,7 @@ fn tab_bits(chunk: &[u8]) -> u64 {
     let tab = u8x16::splat(b'\t');
     let lanes = padded.as_chunks().0.iter().rev();
     lanes.fold(0, |bits, &lane| {
-        bits << 16 | u64::from(u8x16::new(lane).simd_eq(tab).to_bitmask())
+        bits << 16 | u64::from(u8x16::from(lane).simd_eq(tab).to_bitmask())
     })
 }
 

@@ -4,7 +4,10 @@
 use treeling_script::Scheme;
 
 libfuzzer_sys::fuzz_target!(|table: &str| {
-    if let Ok(scheme) = Scheme::parse(table) {
+    // Building a scheme's lookup takes a thousand times as long as reading it, so few go on.
+    if let Ok(scheme) = Scheme::parse(table)
+        && table.len().is_multiple_of(32)
+    {
         for word in table.split_whitespace().take(50) {
             let latin = scheme.romanize(word);
             assert_eq!(

@@ -40,7 +40,7 @@ def assemble(transformer: Any, source: Source, piecer: Piecer, settings: ModuleS
             f"the tokenizer of {source.base} has more pieces than the encoder has embeddings. "
             "Save the two again from the same model."
         )
-    found = base_signatures(transformer) if source.adaptation else {}
+    found = base_signatures(transformer) if BASE_SIGNATURE in source.weights else {}
     if not all(is_same_signature(own, source.weights.get(key, own)) for key, own in found.items()):
         raise ModelError(
             f"the encoder {source.base} is not the one that was adapted. "
