@@ -83,6 +83,7 @@ def test_given_words_are_final():
     segmenter = learned("{0} va au=à+le parc|.")
     assert cut("au  parc. 10\u00a0000\r\n\nb\tc", segmenter, "words") == "au/parc./10 000 | b/c"
     assert cut("au\tADP\n10 000 \n\n\nb", segmenter, "vertical") == "au/10 000 | b"
+    assert cut("copied\u00a0from\u00a0the\u00a0web", segmenter, "words") == "copied/from/the/web"
 
 
 def rebuilt(sentence):

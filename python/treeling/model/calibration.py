@@ -69,7 +69,13 @@ class Calibration(Strict):
     def apply(self, odds: Mapping[str, Sequence[float]]) -> dict[str, list[float]]:
         return {column: curve.apply(odds[column]) for column, curve in self if column in odds}
 
-    def refitted(self, outcomes: Mapping[str, Sequence[tuple[float, bool]]]) -> Self:
+    def refitted(
+        self, outcomes: Mapping[str, Sequence[tuple[float, bool]]], trust: float = 1
+    ) -> Self:
+        """With less `trust` in these curves, the outcomes count for more."""
+        firmness = {
+            column: [trust * each for each in PRIOR_PRECISION[column]] for column, _ in self
+        }
         return type(self)(
-            **{c: curve.refitted(outcomes.get(c, ()), PRIOR_PRECISION[c]) for c, curve in self}
+            **{c: curve.refitted(outcomes.get(c, ()), firmness[c]) for c, curve in self}
         )

@@ -24,6 +24,7 @@ class Record(Strict):
 
     treebanks: tuple[TreebankSize, ...] = ()
     raw_words: int = 0
+    is_from_starter: bool = False
     scores: dict[str, dict[str, float]] = Field(default_factory=dict)  # by data, and by metric
     fingerprints: tuple[int, ...] = ()  # of the annotated sentences, which `select` passes over
 
@@ -46,7 +47,7 @@ def write_card(recipe: Recipe, vocabulary: Vocabulary, record: Record, seed: int
         f"It cuts text into sentences and words, and predicts {', '.join(columns)}.",
         f"It uses {encoder}.",
         *("", "```sh", "treeling parse text.txt --model THIS_FOLDER_OR_ITS_HUB_NAME", "```", ""),
-        *("## Data", "", *_data(record, recipe), ""),
+        *("## Data", "", *_data(record), ""),
         *("## Scores", "", *_scores(record), ""),
         *("## Recipe", "", f"The seed was {seed}.", "", "```toml"),
         *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()),
@@ -55,14 +56,14 @@ def write_card(recipe: Recipe, vocabulary: Vocabulary, record: Record, seed: int
     return "\n".join(lines) + "\n"
 
 
-def _data(record: Record, recipe: Recipe) -> Iterator[str]:
+def _data(record: Record) -> Iterator[str]:
     yield from ("| treebank | sentences | words |", "|---|---|---|")
     for treebank in record.treebanks:
         yield f"| {_text(treebank.name)} | {treebank.sentences:,} | {treebank.words:,} |"
     if record.raw_words:
         yield f"\nIt also read {record.raw_words:,} words of raw text."
-    if recipe.training.start == "starter":
-        yield "\nIts recipe starts from Treeling's starter model (CC BY-SA 4.0), where that fits."
+    if record.is_from_starter:
+        yield "\nIt derives from Treeling's starter model, which is under CC BY-SA 4.0."
 
 
 def _scores(record: Record) -> Iterator[str]:

@@ -20,6 +20,8 @@ from treeling.training.vectors import CachingParser
 # Past this size a treebank is no longer being built by hand, and `select` has --exclude.
 MOST_REMEMBERED = 20_000
 SAMPLE_WORDS = 2000
+# The default curves were fitted to models that began as the starter.
+TRUST_WITHOUT_STARTER = 0.15
 
 
 def assessed(parser: Parser, data: Data, *, may_crossvalidate: bool = True) -> Parser:
@@ -35,7 +37,8 @@ def assessed(parser: Parser, data: Data, *, may_crossvalidate: bool = True) -> P
         parts = [*held_out_parses(data, parser.network.recipe, folds, parser.origin.seed)]
         gold, analyses = ([*chain(*side)] for side in zip(*parts, strict=True))
     if gold:
-        parser.calibration = parser.calibration.refitted(_outcomes(gold, analyses))
+        trust = 1 if parser.record.is_from_starter else TRUST_WITHOUT_STARTER
+        parser.calibration = parser.calibration.refitted(_outcomes(gold, analyses), trust)
         scores[name] = main_scores(gold, analyses)
     elif sample := next(cut_chunks(data.sentences, SAMPLE_WORDS), None):
         name = "its own training data, so far higher than on new text"
@@ -53,6 +56,7 @@ def assessed(parser: Parser, data: Data, *, may_crossvalidate: bool = True) -> P
             for path, own in zip(data.paths, data.train, strict=True)
         ),
         raw_words=sum(map(len, data.raw)),
+        is_from_starter=parser.record.is_from_starter,
         scores=scores,
         fingerprints=tuple(sorted(all_fingerprints(remembered[:MOST_REMEMBERED], data.segmenter))),
     )

@@ -12,6 +12,7 @@ from torch import Tensor
 from treeling import processes
 from treeling.batching import cut_batches
 from treeling.corpus import Sentence
+from treeling.model.card import Record
 from treeling.model.examples import Example
 from treeling.model.folder import Model, Origin
 from treeling.model.labels import Vocabulary
@@ -55,7 +56,8 @@ class Training:
             self.network = Network(
                 recipe, start.grown(vocabulary) if start else vocabulary, encoder
             )
-        self.parser = Parser(Model(self.network.to(processes.device()), origin))
+        record = Record(is_from_starter=bool(start) and recipe.training.start == "starter")
+        self.parser = Parser(Model(self.network.to(processes.device()), origin, record=record))
         self.treebanks = [*map(self._examples, data.train)]
         self.n_words = sum(map(len, data.sentences))
         self.steps = default_steps(self.n_words, has_start=start is not None)
@@ -70,7 +72,7 @@ class Training:
         self._add_hints()
         scored = ({DEV: data.dev} if data.dev else {}) | dict(data.watched)
         for name, sentences in scored.items():
-            if start and recipe.training.start == "starter" and starter_has_seen(sentences):
+            if record.is_from_starter and starter_has_seen(sentences):
                 log.warning(
                     "warning: the starter model learned part of %s: it scores too high", name
                 )

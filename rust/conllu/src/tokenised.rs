@@ -33,8 +33,11 @@ impl TokenReader {
                     .into());
             }
             let line = writable(line, number, &mut self.warning);
+            // Text copied from a web page may have no other spaces.
+            let is_pasted = !line.trim().contains([' ', '\t']) && line.split(is_space).count() > 2;
             let cells: Vec<_> = match self.is_vertical {
                 true => line.split('\t').take(1).collect(), // other columns may follow
+                false if is_pasted => line.split(is_space).collect(),
                 false => line.split([' ', '\t']).collect(),
             };
             let before = words.len();
