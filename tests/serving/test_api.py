@@ -9,7 +9,7 @@ from ufal import udpipe
 
 import tiny
 from support import assert_refused, run_cli
-from treeling import corpus
+from treeling import Parser, corpus
 from treeling.server import app, make_app
 from treeling.server.queue import Batcher, Task
 
@@ -110,7 +110,7 @@ CYCLE = str(corpus.from_words(["a", "b"], 1).annotated(heads=[2, 1]))
         ({"content": b"data=%FF%FD&tokenizer"}, 400, "UTF-8"),
         ({"content": b"a=1&" * 500}, 400, "malformed"),
         ({"content": b"--b\r\ncut short", "headers": MULTIPART}, 400, "malformed"),
-        ({"content": b"nonsense\r\n--b--", "headers": MULTIPART}, 400, "missing"),
+        ({"content": b"--b\r\nno header\r\n--b--", "headers": MULTIPART}, 400, "malformed"),
         ({"data": {"data": "not CoNLL-U"}}, 400, "data, line 1"),
         ({"data": {"data": "", "output": "pdf"}}, 400, "no output 'pdf'"),
         ({"data": {"data": CYCLE, "parser": "", "keep": ""}}, 400, "cycle"),
@@ -129,9 +129,9 @@ def test_bad_requests_are_refused_and_the_server_goes_on(client, request_options
 
 
 def test_a_full_queue_is_refused(parser, monkeypatch):
-    release, analyse = threading.Event(), parser.analyse
+    release, analyse = threading.Event(), Parser.analyse
     monkeypatch.setattr(app, "MAX_REQUESTS", 2)
-    monkeypatch.setattr(parser, "analyse", lambda *a, **k: release.wait(30) and analyse(*a, **k))
+    monkeypatch.setattr(Parser, "analyse", lambda *a, **k: release.wait(30) and analyse(*a, **k))
 
     async def statuses():
         transport = httpx.ASGITransport(make_app({"only": parser}))

@@ -20,7 +20,7 @@ def browser():
 def page(browser, server):
     """It fails the test if it loads anything from elsewhere, or if a script fails."""
     page, faults = browser.new_page(), []
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on(
         "request", lambda r: r.url.startswith((server, "blob:", "file:")) or faults.append(r.url)
     )

@@ -2,8 +2,6 @@
 
 import io
 import json
-import shutil
-import tempfile
 from collections.abc import Iterable
 from typing import IO, Literal, Self
 
@@ -58,10 +56,9 @@ class Table:
         }
         encoded = np.frombuffer(json.dumps(header, ensure_ascii=False).encode(), np.uint8)
         tokens, pairs, counts = core.arrays()
-        with tempfile.TemporaryFile() as archive:  # which, unlike a .gz file, can seek
-            np.savez(archive, header=encoded, tokens=tokens, pairs=pairs, counts=counts)
-            archive.seek(0)
-            shutil.copyfileobj(archive, file)
+        archive = io.BytesIO()  # which, unlike a .gz file, can seek
+        np.savez(archive, header=encoded, tokens=tokens, pairs=pairs, counts=counts)
+        file.write(archive.getbuffer())
 
     @classmethod
     def load(cls, path: StrPath) -> Self:

@@ -117,19 +117,26 @@ def _cached_vectors(
 ) -> Tensor:
     key = json.dumps([identity, sentences])
     path = cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()}.vectors"
-    with suppress(OSError, safetensors.SafetensorError):  # absent or cut short: compute it again
-        os.utime(path)
-        return safetensors.torch.load_file(path)["vectors"]
+    if (cached := _mapped(path)) is not None:
+        return cached
     limit = torch.finfo(torch.float16).max
     vectors: Tensor = encoder(sentences).words.clamp(-limit, limit).to("cpu", torch.float16)
     try:
         with open_output(path) as file:
             file.write(safetensors.torch.save({"vectors": vectors}))
-        vectors = safetensors.torch.load_file(path)["vectors"]
+        vectors = vectors if (cached := _mapped(path)) is None else cached
         _evict_oldest(path.parent, cache_limit)
     except (OSError, InputError) as error:
         log.warning("Vectors are not cached (%s). TREELING_CACHE names another folder.", error)
     return vectors
+
+
+def _mapped(path: Path) -> Tensor | None:
+    """None if it is absent or cut short, or if another run evicts it as torch opens it."""
+    with suppress(OSError, RuntimeError, safetensors.SafetensorError):
+        os.utime(path)
+        return safetensors.torch.load_file(path)["vectors"]
+    return None
 
 
 def _evict_oldest(folder: Path, limit: float) -> None:
