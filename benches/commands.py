@@ -24,7 +24,7 @@ COMMANDS = {
     "crossval": (16, 2, "crossval GOLD -k 2"),
     "audit": (16, 2, "audit GOLD -k 2"),
     "distill": (32, 1, "distill TEXT -o student --force"),
-    "adapt": (320, 100, "adapt TEXT -o encoder --steps 2 --force"),
+    "adapt": (320, 150, "adapt TEXT -o encoder --steps 2 --force"),
     "evaluate": (320, 1, "evaluate GOLD GOLD"),
     "evaluate --details": (320, 1, "evaluate GOLD GOLD --details"),
     "view": (320, 1, "view GOLD -o out.html"),

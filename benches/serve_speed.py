@@ -5,15 +5,17 @@
 TEXT has a sentence a line. The command's start-up is measured on one line, and left out.
 """
 
+import json
 import re
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 from pathlib import Path
-
-import httpx
+from urllib.parse import urlencode, urlsplit
 
 from timing import print_header, print_row, run_command
 from treeling import corpus
@@ -27,15 +29,17 @@ def rows(conllu: str) -> list[str]:
 
 
 def ask_all(address: str, texts: list[str]) -> tuple[float, str]:
-    with httpx.Client(base_url=address, timeout=None, trust_env=False) as client:
+    def ask(text: str) -> str:
+        """With a light client, since it shares the server's processors."""
+        if not hasattr(own, "connection"):
+            own.connection = HTTPConnection(urlsplit(address).netloc)
+        form = {"data": text, "tokenizer": "presegmented", "tagger": "", "parser": ""}
+        own.connection.request("POST", "/process", urlencode(form).encode())
+        return json.load(own.connection.getresponse())["result"]
 
-        def ask(text: str) -> str:
-            form = {"data": text, "tokenizer": "presegmented", "tagger": "", "parser": ""}
-            return client.post("/process", data=form).raise_for_status().json()["result"]
-
-        started = time.perf_counter()
-        with ThreadPoolExecutor(CLIENTS) as pool:
-            answers = "".join(pool.map(ask, texts))
+    own, started = threading.local(), time.perf_counter()
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        answers = "".join(pool.map(ask, texts))
     return time.perf_counter() - started, answers
 
 

@@ -118,5 +118,5 @@ def _intervals(
             generator.integers(len(starts), size=len(starts)), minlength=len(starts)
         )
         samples.append(200 * (times @ correct) / np.maximum(times @ both, 1))
-    lows, highs = np.percentile(samples, [2.5, 97.5], axis=0).tolist()
+    lows, highs = np.sort(samples, axis=0)[[RESAMPLES // 40, -1 - RESAMPLES // 40]].tolist()
     return zip(("UPOS", "UAS", "LAS"), zip(lows, highs, strict=True), strict=True)

@@ -10,6 +10,7 @@ from treeling.corpus import Sentence
 from treeling.files import Paths, StrPath
 from treeling.hashes import digest
 from treeling.model.encoder import loading
+from treeling.model.encoder.pieces import Piecer
 from treeling.model.encoder.source import ADAPTED_ENCODER, Source
 from treeling.progress import format_duration, log
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
@@ -48,11 +49,13 @@ def adapt(
         return saved.held_out_loss
     with claim(folder, ADAPTED_ENCODER, resume=resume, force=force) as checkpoints:
         source = add_vocabulary(text, chosen, seed)
-        log.info("Adapting takes about %s", format_duration(_estimate(source, text, chosen)))
+        piecer = Piecer.of(source)
+        seconds = _estimate(source, text, chosen, piecer)
+        log.info("Adapting takes about %s", format_duration(seconds))
         job |= {"encoder": loading.revision(source.base), "new pieces": digest(source.pieces)}
         losses = {}
         for module, budget in plan(chosen).items():
-            stage = Stage(source, module, text, chosen, seed)
+            stage = Stage(source, module, text, chosen, seed, piecer)
             task = stage.task(budget)
             before = stage.held_out_loss()
             done = fit(task, stage.settings, seed, checkpoints.stage(stage.name, job))
@@ -62,6 +65,7 @@ def adapt(
                 *(stage.name, *losses[stage.name], done.step, format_duration(done.seconds)),
             )
             source = stage.result(source)
+            del stage, task  # before the next stage loads its own encoder
         processes.on_first(lambda: source.save(folder, job_sha256, losses, force=force))
     log.info("Saved %s", folder)
     return losses
@@ -91,9 +95,9 @@ def estimate_seconds(
     return _estimate(add_vocabulary(text, chosen, 0), text, chosen)
 
 
-def _estimate(source: Source, text: RawText, recipe: Recipe) -> float:
+def _estimate(source: Source, text: RawText, recipe: Recipe, piecer: Piecer | None = None) -> float:
     stages = plan(recipe)
     if not stages:
         return 0.0
-    per_step = Stage(source, list(stages)[-1], text, recipe, 0).seconds_per_step()
+    per_step = Stage(source, list(stages)[-1], text, recipe, 0, piecer).seconds_per_step()
     return sum(min(budget.steps * per_step, budget.seconds) for budget in stages.values())

@@ -102,7 +102,9 @@ class Stage:
         text: RawText,
         recipe: Recipe,
         seed: int,
+        piecer: Piecer | None = None,
     ) -> None:
+        """Stages can share the source's `piecer`, which takes seconds to make."""
         self.name, self.source = module or ROWS, source.keeping(())
         self.settings = recipe.adapt
         if module is None:
@@ -113,7 +115,7 @@ class Stage:
             reduction = self.settings.reduction / (2 if module == "dual" else 1)
             config = module_config(recipe.modules.kind, reduction, invertible=True)
             self.source = self.source.adding(module, config, {})
-        piecer = Piecer.of(source)
+        piecer = piecer or Piecer.of(source)
         spelled = spell(text, source.scheme())
         splits = [piecer.split(spelled[script]) for script in scripts_of(module)]
         train, held_out = ([to_stream(part, split) for split in splits] for part in text[1:])

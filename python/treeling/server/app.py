@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from importlib import resources
+from typing import Any
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -20,6 +21,8 @@ from treeling.server.queue import Batcher
 MAX_REQUESTS = 64
 # A request is parsed in pieces of this size, so that a long one does not hold up the others.
 PIECE_WORDS = 1000
+# Reading so little takes less time than handing it to another thread.
+SMALL_BYTES = 10_000
 HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; "
@@ -46,9 +49,10 @@ def make_app(parsers: Mapping[str, Parser]) -> FastAPI:
             raise HTTPException(429, busy, {"Retry-After": "5"})
         active.add(request)
         try:
-            job = await run_in_threadpool(Job, parameters, parsers)
+            run = run_in_threadpool if len(parameters.get("data", b"")) > SMALL_BYTES else _run_now
+            job = await run(Job, parameters, parsers)
             parsed = await parse(job, request) if job.tags or job.parses else job.sentences
-            return JSONResponse(await run_in_threadpool(job.reply, parsed), 200, HEADERS)
+            return JSONResponse(await run(job.reply, parsed), 200, HEADERS)
         finally:
             active.remove(request)
 
@@ -65,6 +69,10 @@ def make_app(parsers: Mapping[str, Parser]) -> FastAPI:
     for error in (Refusal, InputError, ClientDisconnect):
         app.add_exception_handler(error, _refuse)
     return app
+
+
+async def _run_now(function: Callable[..., Any], *arguments: object) -> Any:
+    return function(*arguments)
 
 
 def _abilities(parser: Parser) -> list[str]:

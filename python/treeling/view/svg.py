@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from html import escape
 from itertools import accumulate
 from typing import NamedTuple
@@ -40,7 +41,8 @@ class Picture(NamedTuple):
 
 def draw_svg(tree: Tree) -> Picture:
     """The arcs are above the words. Where gold arcs differ, those are below."""
-    words, xs = tree.words, _centres(tree)
+    words, widths = tree.words, _widths(tree.words)
+    xs = _centres(widths, is_mirrored=tree.is_right_to_left)
     above = {at: word.arc for at, word in enumerate(words)}
     below = {at: word.gold_arc for at, word in enumerate(words) if word.gold_arc}
     levels, gold_levels = _levels(above, len(words)), _levels(below, len(words))
@@ -65,7 +67,7 @@ def draw_svg(tree: Tree) -> Picture:
     arcs += (_arc(xs, at, below[at], bottom, LEVEL * n, GOLD) for at, n in gold_levels.items())
     parts += [line for line, _ in arcs] + [label for _, label in arcs]  # labels on top
     height = bottom + LEVEL * max(gold_levels.values(), default=0) + MARGIN * bool(gold_levels)
-    return Picture(sum(_widths(words)) + 2 * MARGIN, height, "".join(parts))
+    return Picture(sum(widths) + 2 * MARGIN, height, "".join(parts))
 
 
 def stacked(pictures: Iterable[Picture]) -> Picture:
@@ -112,13 +114,13 @@ def _widths(words: Sequence[Word]) -> list[float]:
     return widths
 
 
-def _centres(tree: Tree) -> list[float]:
-    widths = _widths(tree.words)
+def _centres(widths: list[float], *, is_mirrored: bool) -> list[float]:
     centres = [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
-    total, is_mirrored = sum(widths), tree.is_right_to_left
+    total = sum(widths)
     return [MARGIN + (total - x if is_mirrored else x) for x in centres]
 
 
+@lru_cache(10_000)
 def _measure(text: str, size: int) -> float:
     """A generous guess, since the reader's fonts are unknown."""
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -52,6 +53,7 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+@lru_cache(10_000)
 def is_right_to_left(text: str) -> bool:
     """By most of its letters, since a sentence may begin with a foreign name."""
     classes = [*map(unicodedata.bidirectional, text)]
@@ -127,6 +129,7 @@ def _corrected(word: Word, gold: Partner | None, partners: Sequence[Partner], ow
     return word
 
 
+@lru_cache(10_000)
 def _is_foreign(form: str) -> bool:
     names = (unicodedata.name(letter, "") for letter in form if letter.isalpha())
     return any("LATIN" not in name and "MODIFIER" not in name for name in names)
