@@ -19,7 +19,7 @@ import treeling
 from accuracy import LANGUAGES
 from treeling import corpus
 from treeling.corpus import Sentence
-from treeling.rawtext import text_key
+from treeling.keys import text_key
 from treeling.training.vectors import CachingParser
 
 ROUNDS = 3

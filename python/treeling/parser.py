@@ -16,18 +16,17 @@ from numpy.typing import NDArray
 
 from treeling import corpus, processes
 from treeling.batching import cut_batches, cut_chunks
-from treeling.confidence import Confidence, read_confidence, with_confidence
+from treeling.confidence import with_confidence
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.files import StrPath, check_output, display_name
 from treeling.model import folder
 from treeling.model.calibration import evidence
 from treeling.model.examples import Example, Featurizer
-from treeling.model.given import check_given, given_heads
-from treeling.model.labels import are_given, write_labels
+from treeling.model.given import check_given, confidence_of, given_heads
+from treeling.model.labels import write_labels
 from treeling.model.weights import trained_weights
 from treeling.progress import log, progress_bar
-from treeling.recipes.settings import Column
 from treeling.view.notebook import ParsedSentence, ParsedText
 
 # Sentences are sorted by length within a chunk, which bounds memory whatever the file's size.
@@ -181,7 +180,8 @@ class Parser(folder.Model):
             labels, odds, arcs = _joined(islice(predicted, len(parts)))
             parsed = write_labels(sentence, labels, self.network.vocabulary, keep=keep)
             if not keep or str(parsed) != str(sentence):
-                parsed = with_confidence(parsed, self._confidence(odds, labels, sentence, keep))
+                chances, heads = self.calibration.apply(odds), labels.get("heads", ())
+                parsed = with_confidence(parsed, confidence_of(chances, heads, sentence, keep=keep))
             analyses.append(Analysis(parsed, arcs[0] if len(arcs) == 1 else None, odds))
         return analyses
 
@@ -203,35 +203,6 @@ class Parser(folder.Model):
                     size = len(examples[i]) + 1
                     predictions[i].arcs.append(own[:size, :size].copy())
         return predictions
-
-    def _confidence(self, odds: Odds, labels: Labels, given: Sentence, keep: bool) -> Confidence:
-        """A kept label counts as certain, and what an earlier parse said of it stays."""
-        chances, earlier = self.calibration.apply(odds), read_confidence(given) if keep else {}
-        is_kept = {
-            column: [keep and filled for filled in are_given(given, cast(Column, column))]
-            for column in (*chances, *earlier)
-        }
-        if "deprels" in chances:
-            words = zip(
-                labels["heads"], is_kept["heads"], chances["heads"], chances["deprels"], strict=True
-            )
-            chances["deprels"] = [
-                (1 if has_head else of_head) * (of_relation if head else 1)
-                for head, has_head, of_head, of_relation in words
-            ]
-        unknown = [None] * len(given)
-        return {
-            column: [
-                old if kept else new
-                for kept, old, new in zip(
-                    is_kept[column],
-                    earlier.get(column, unknown),
-                    chances.get(column, unknown),
-                    strict=True,
-                )
-            ]
-            for column in is_kept
-        }
 
     def identity(self) -> str:
         """Changes whenever the model does."""

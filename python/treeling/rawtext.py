@@ -1,6 +1,5 @@
-"""Raw text as distinct, usable sentences: from plain text, CoNLL-U or WikiExtractor's output."""
+"""Raw text as distinct, usable sentences."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -17,34 +16,19 @@ from treeling.files import (
     as_list,
     can_be_reread,
     display_name,
-    files_under,
-    open_input,
 )
 from treeling.hashes import fingerprint
+from treeling.keys import all_fingerprints, lot, text_key
 from treeling.progress import log
-from treeling.translit import normalize
+from treeling.rawfiles import read_sentences, text_files
 
 # Longer ones are lists and tables, and parsing costs the square of the length or more.
 MAX_WORDS = 200
 MAX_WORD_LETTERS = 200
 ARTIFICIAL = "# annotation = model-labelled by Treeling"
 NOT_UTF8 = "not UTF-8"
-# Our own output, if it goes into the same folder, and notes on the text.
-_NOT_TEXT = re.compile(r"\.(stage|shard|safetensors)$|^(encoder|model)\.json$|^(README|LICENSE)\b")
-_WIKI_START = re.compile(rb'\W{0,3}(<doc id=|{"id":)')  # perhaps after a byte-order mark
-_WIKI_TAG = re.compile(r"<doc id=.*>|</doc>")
 _LOST = re.compile("[\ufffd□]")  # the reader writes the second for the first
 _LETTER = re.compile(r"[^\W\d_]")
-
-
-def sentence_key(sentence: Sentence) -> str:
-    """The same for a sentence however it is cut into words."""
-    return "".join(normalize(sentence.forms))
-
-
-def text_key(sentence: Sentence) -> str:
-    """The same however its multiword tokens are split, too."""
-    return "".join(normalize([form for form, _, _ in sentence.tokens]))
 
 
 @dataclass
@@ -96,7 +80,7 @@ class Sieve:
     def sentences(self, paths: Paths, tally: Tally) -> Iterator[Sentence]:
         """From files and folders."""
         for path in (file for given in as_list(paths) for file in text_files(given)):
-            for item in _read(path, self.format, self.segmenter, self.for_people):
+            for item in read_sentences(path, self.format, self.segmenter, self.for_people):
                 tally.read += 1
                 if isinstance(item, InputError):
                     tally.skip("malformed", str(item))
@@ -122,11 +106,6 @@ class Sieve:
         return None
 
 
-def lot(sentence: Sentence, seed: int = 0) -> int:
-    """The lowest lots are a random sample, whatever the order of the text or the method."""
-    return fingerprint(f"{seed} {sentence_key(sentence)}")
-
-
 def sample_raw(
     paths: Paths, most_words: int, exclude: Iterable[Sentence], segmenter: Segmenter | None
 ) -> list[Sentence]:
@@ -149,22 +128,6 @@ def _size(path: StrPath) -> int:
     return Path(path).stat().st_size if Path(path).is_file() else 0
 
 
-def all_fingerprints(sentences: Iterable[Sentence], segmenter: Segmenter | None) -> set[int]:
-    """Of each sentence however raw text may have it: perhaps cut into several."""
-    keys = set()
-    for sentence in sentences:
-        text = corpus.text_of(sentence) or " ".join(form for form, _, _ in sentence.tokens)
-        parts = [*map(text_key, corpus.from_text(text, quiet=True, segmenter=segmenter))]
-        keys |= {sentence_key(sentence), text_key(sentence), "".join(parts), *parts}
-    return set(map(fingerprint, keys))
-
-
-def text_files(path: StrPath) -> list[StrPath]:
-    if not Path(path).is_dir():
-        return [path]
-    return [file for file in files_under(path) if not _NOT_TEXT.search(file.name)]
-
-
 def read_excluded(
     paths: Paths, format: Format = "auto", segmenter: Segmenter | None = None
 ) -> Iterator[Sentence]:
@@ -173,7 +136,7 @@ def read_excluded(
         formats: list[Format] = ["auto"]
         if can_be_reread(path) and not corpus.CONLLU_NAME.search(str(path)):
             formats += {"lines", format} - {"auto", "conllu"}
-        for item in (item for each in formats for item in _read(path, each, segmenter)):
+        for item in (item for each in formats for item in read_sentences(path, each, segmenter)):
             if isinstance(item, InputError):
                 raise item
             if _LOST.search(text_key(item)):  # it would match nothing, and exclude nothing
@@ -181,49 +144,3 @@ def read_excluded(
                     f"{display_name(path)}, line {item.line}: {NOT_UTF8}. Save it as UTF-8."
                 )
             yield item
-
-
-def _read(
-    path: StrPath, format: Format, segmenter: Segmenter | None, for_people: bool = False
-) -> Iterator[Sentence | InputError]:
-    with open_input(path) as file:
-        is_wiki = bool(_WIKI_START.match(file.peek(32)[:32].replace(b"\0", b"")))
-        reader = corpus.reader_of(
-            file, path, format, lenient=True, bulk=not for_people, segmenter=segmenter
-        )
-        texts = iter(reader.read_text, "")
-        for item in _read_wiki(texts, path, segmenter) if is_wiki else corpus.with_errors(reader):
-            if for_people and isinstance(item, InputError):
-                raise item
-            is_unnamed = for_people and not reader.is_conllu
-            yield _named(item, path) if is_unnamed and isinstance(item, Sentence) else item
-
-
-def _read_wiki(
-    texts: Iterable[str], path: StrPath, segmenter: Segmenter | None
-) -> Iterator[Sentence | InputError]:
-    for text in texts:
-        lines = [*map(_without_wiki_markup, text.split("\n"))]
-        yield from [InputError(f"{display_name(path)}, a line of JSON")] * lines.count(None)
-        # A blank line between lines, so that each ends a sentence.
-        yield from corpus.from_text(
-            "\n\n".join(filter(None, lines)), quiet=True, segmenter=segmenter
-        )
-
-
-def _named(sentence: Sentence, path: StrPath) -> Sentence:
-    """By its file and its text. A running number would change with the segmenter, and clash."""
-    stem = re.sub(r"\W+", "-", Path(path).name.partition(".")[0]).strip("-") or "text"
-    name = f"{stem}-{fingerprint(text_key(sentence)) % 16**10:010x}"
-    return sentence.annotated(comments=f"# sent_id = {name}\n# text = {corpus.text_of(sentence)}\n")
-
-
-def _without_wiki_markup(line: str) -> str | None:
-    """None for a damaged line."""
-    if line.startswith('{"id":'):  # WikiExtractor's --json
-        try:
-            text: str = json.loads(line)["text"].replace("\n", "\n\n")
-            return text.encode(errors="replace").decode()
-        except (ValueError, KeyError, AttributeError):
-            return None
-    return "" if _WIKI_TAG.fullmatch(line.strip()) else line

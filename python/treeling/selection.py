@@ -9,9 +9,10 @@ from treeling.confidence import of_arcs, read_confidence
 from treeling.corpus import Format, Sentence
 from treeling.errors import InputError
 from treeling.files import Paths, StrPath, as_list, check_output, display_name
+from treeling.keys import lot
 from treeling.parser import Parser, load
 from treeling.progress import log
-from treeling.rawtext import Sieve, Tally, lot, read_excluded
+from treeling.rawtext import Sieve, Tally, read_excluded
 from treeling.translit import normalize
 
 DEFAULT_SENTENCES = 32

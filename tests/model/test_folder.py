@@ -131,6 +131,10 @@ def test_only_force_replaces_a_model_and_nothing_else_is_touched(train, copy):
     assert treeling.load(copy).parse(TEXT) == trained.parse(TEXT)
     assert (copy / "weights.safetensors").read_bytes() != before
     assert (copy / "notes.txt").read_text() == "mine"
+    assert not (copy / "README.1.md").exists()
+    (copy / "README.md").write_text("my own card")
+    trained.save(copy, force=True)
+    assert (copy / "README.1.md").read_text() == "my own card"
 
 
 def test_not_even_force_writes_over_other_files(train, tmp_path):

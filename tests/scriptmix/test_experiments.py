@@ -14,7 +14,7 @@ from treeling.cli import app
 from treeling.experiments import figures, scriptmix
 from treeling.experiments.scriptmix import Result, format_tables, paper
 from treeling.experiments.splits import cut_runs, find_treebank
-from treeling.rawtext import sentence_key
+from treeling.keys import sentence_key
 
 
 def test_gradients_of_two_scripts_agree_less_than_those_of_one(raw, adapted, tmp_path):

@@ -27,7 +27,8 @@ from treeling.files import (
 from treeling.locks import locked
 from treeling.parser import Parser, load
 from treeling.progress import log
-from treeling.rawtext import Sieve, Tally, read_excluded, text_files
+from treeling.rawfiles import text_files
+from treeling.rawtext import Sieve, Tally, read_excluded
 
 __all__ = ["Anchor", "Summary", "augment", "languages_in"]
 

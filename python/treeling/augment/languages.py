@@ -7,7 +7,7 @@ from pathlib import Path
 
 from treeling.errors import InputError
 from treeling.files import Paths, StrPath, as_list
-from treeling.rawtext import text_files
+from treeling.rawfiles import text_files
 
 _CODE = re.compile(r"[a-z]{2,3}([_-][A-Z][A-Za-z]+)?")
 _NUMBERED_PART = re.compile(r"(wiki|part|shard)?[-_]?\d+")

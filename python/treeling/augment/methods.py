@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple, TypeAlias
 from treeling import bigram, corpus
 from treeling.batching import cut_chunks
 from treeling.corpus import Sentence
+from treeling.keys import lot
 from treeling.parser import CHUNK_WORDS, Analysis, Parser
-from treeling.rawtext import ARTIFICIAL, lot
+from treeling.rawtext import ARTIFICIAL
 
 Method: TypeAlias = Literal["self", "unsup", "anchored"]
 Unit: TypeAlias = Literal["word", "lemma", "suffix", "tag"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from treeling import corpus
 from treeling.corpus import Sentence
 from treeling.errors import InputError
-from treeling.rawtext import sentence_key
+from treeling.keys import sentence_key
 from treeling.training.folds import cut_folds
 
 FOLDS = 8

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from treeling.model.download import find_folder
 from treeling.model.encoder.source import Adaptation, Source
 from treeling.model.labels import Vocabulary
 from treeling.model.network import Network, open_encoder
-from treeling.model.storage import WEIGHTS, FolderFormat, reporting_damage
+from treeling.model.storage import CARD, WEIGHTS, FolderFormat, reporting_damage
 from treeling.model.weights import (
     is_same_signature,
     restore_weights,
@@ -22,6 +23,7 @@ from treeling.model.weights import (
     trained_weights,
     with_prefix,
 )
+from treeling.progress import log
 from treeling.recipes import Recipe
 from treeling.recipes.settings import Strict
 
@@ -80,8 +82,23 @@ def save_model(model: Model, folder: Path, *, force: bool) -> None:
         calibration=model.calibration,
         record=model.record,
     )
-    card = write_card(recipe, network.vocabulary, model.record, model.origin.seed)
-    MODEL.write(folder, manifest, tensors, force=force, card=card)
+    MODEL.check_destination(folder, force=force)
+    _set_edited_card_aside(folder)
+    MODEL.write(folder, manifest, tensors, force=force, card=_card(manifest))
+
+
+def _card(manifest: Manifest) -> str:
+    return write_card(manifest.recipe, manifest.vocabulary, manifest.record, manifest.origin.seed)
+
+
+def _set_edited_card_aside(folder: Path) -> None:
+    if not (card := folder / CARD).is_file():
+        return
+    old = MODEL.peek(folder)
+    if not old or card.read_bytes() != _card(old).encode(errors="replace"):
+        places = (folder / f"README.{number}.md" for number in count(1))
+        aside = card.rename(next(place for place in places if not place.exists()))
+        log.warning("warning: %s was edited, so it is kept as %s", card, aside.name)
 
 
 def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:

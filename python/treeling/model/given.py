@@ -1,14 +1,17 @@
 """Annotation that a person has given, and that a parse must keep."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import cast
 
 import torch
 from torch import Tensor
 
+from treeling.confidence import Confidence, read_confidence
 from treeling.corpus import BLANK, MAX_WORDS, Sentence, universal
 from treeling.errors import InputError
 from treeling.model.examples import MASKED
-from treeling.model.labels import ROOT_RELATION
+from treeling.model.labels import ROOT_RELATION, are_given
+from treeling.recipes.settings import Column
 
 NOT_ROOT = -1
 MOST_LISTED = 50
@@ -59,3 +62,33 @@ def _crosses(is_given: Tensor) -> Tensor:
     counts = to_the_left.cumsum(2) - to_the_left
     counts += to_the_right.flip(1).cumsum(1).flip(1) - to_the_right
     return (counts + counts.mT) > 0
+
+
+def confidence_of(
+    chances: dict[str, list[float]], heads: Sequence[int | None], given: Sentence, *, keep: bool
+) -> Confidence:
+    """From calibrated `chances`. A kept label counts as certain, and keeps its old confidence."""
+    earlier = read_confidence(given) if keep else {}
+    is_kept = {
+        column: [keep and filled for filled in are_given(given, cast(Column, column))]
+        for column in (*chances, *earlier)
+    }
+    if "deprels" in chances:
+        words = zip(heads, is_kept["heads"], chances["heads"], chances["deprels"], strict=True)
+        chances["deprels"] = [
+            (1 if has_head else of_head) * (of_relation if head else 1)
+            for head, has_head, of_head, of_relation in words
+        ]
+    unknown = [None] * len(given)
+    return {
+        column: [
+            old if kept else new
+            for kept, old, new in zip(
+                is_kept[column],
+                earlier.get(column, unknown),
+                chances.get(column, unknown),
+                strict=True,
+            )
+        ]
+        for column in is_kept
+    }

@@ -8,10 +8,10 @@ from pathlib import Path
 from treeling.batching import cut_chunks
 from treeling.corpus import BLANK, Sentence, universal
 from treeling.files import display_name
+from treeling.keys import all_fingerprints
 from treeling.model.card import Record, TreebankSize
 from treeling.parser import Analysis, Parser
 from treeling.progress import log
-from treeling.rawtext import all_fingerprints
 from treeling.training.data import Data
 from treeling.training.folds import distinct_sentences, held_out_parses
 from treeling.training.history import DEV, METRICS, main_scores

@@ -13,13 +13,13 @@ from torch import Tensor
 from treeling.corpus import Sentence, universal
 from treeling.errors import InputError
 from treeling.hashes import digest, fingerprint
+from treeling.keys import sentence_key
 from treeling.model import folder
 from treeling.model.labels import Label, Vocabulary
 from treeling.model.network import Network, open_encoder
 from treeling.model.spelling import is_lexical
 from treeling.model.weights import is_same_signature, take_prefixed
 from treeling.progress import log
-from treeling.rawtext import sentence_key
 from treeling.recipes import Recipe, flatten
 from treeling.recipes.settings import Column
 

@@ -17,6 +17,9 @@ const MAX_EDITS: usize = 500;
 /// Unless this share of the treebank's different tokens split, they are a closed class.
 const PRODUCTIVE: f32 = 0.02;
 
+/// A token, its words, the token after it, and its edits at the front and at the back.
+type Case<'a> = (&'a str, &'a [String], Option<&'a str>, [Edit; 2]);
+
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Multiwords {
@@ -65,7 +68,7 @@ impl Multiwords {
         learned
     }
 
-    fn learn_to_guess(&mut self, cases: &[(&str, &[String], Option<&str>, [Edit; 2])]) {
+    fn learn_to_guess(&mut self, cases: &[Case]) {
         let own_stems = |token: &str, words: &[String]| -> BTreeSet<_> {
             match words {
                 [] => [spell_out(token)].into(),
