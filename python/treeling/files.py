@@ -22,6 +22,7 @@ StrPath: TypeAlias = str | os.PathLike[str]
 Paths: TypeAlias = StrPath | Sequence[StrPath] | None
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_STANDARD_OUTPUT = ("-", "/dev/stdout")  # which may be a file that is appended to
 _SPOOLED = "standard output, or its copy in the temporary folder"
 _UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 _PACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
@@ -49,7 +50,7 @@ def as_list(paths: Paths) -> list[StrPath]:
 
 def check_output(output: StrPath | None, inputs: Paths = None, *, force: bool = True) -> None:
     """Before the long part. It may not replace an input, nor without `force` anything."""
-    if output is None or output == "-":
+    if output is None or output in _STANDARD_OUTPUT:
         return
     if (place := Path(output)).is_dir():
         raise InputError(f"{output}: is a folder. Name a file for the output.")
@@ -150,7 +151,7 @@ def describe_failure(error: OSError) -> str:
 
 @contextmanager
 def _open_output(path: StrPath | None) -> Iterator[IO[bytes]]:
-    if path is None or path in ("-", "/dev/stdout"):  # which may be a file that is appended to
+    if path is None or path in _STANDARD_OUTPUT:
         with _spooled(sys.stdout.buffer) as spool:
             yield spool
     elif Path(path).exists() and not Path(path).is_file():  # a pipe or a device
