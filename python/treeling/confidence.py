@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import TypeAlias
 
-from treeling.corpus import Sentence
+from treeling.corpus import BLANK, Sentence
 
 Confidence: TypeAlias = Mapping[str, Sequence[float | None]]
 """By column, the probability that each word's label is right. That of "deprels" counts the head
@@ -42,7 +42,7 @@ def without_confidence(sentence: Sentence) -> Sentence:
     if "Prob=" not in str(sentence) or not read_confidence(sentence):
         return sentence
     misc = [
-        "|".join(item for item in cell.split("|") if not _ITEM.fullmatch(item)) or "_"
+        "|".join(item for item in cell.split("|") if not _ITEM.fullmatch(item)) or BLANK
         for cell in sentence.misc
     ]
     return sentence.annotated(misc=misc, comments=_COMMENTS.sub("", sentence.comments))
@@ -53,14 +53,16 @@ def with_confidence(sentence: Sentence, confidence: Confidence) -> Sentence:
     sentence = without_confidence(sentence)
     if not confidence:
         return sentence
-    cells = [[] if cell == "_" else [cell] for cell in sentence.misc]
+    cells = [[] if cell == BLANK else [cell] for cell in sentence.misc]
     for column, values in confidence.items():
         for items, value in zip(cells, values, strict=True):
             items += [] if value is None else [f"{ATTRIBUTES[column]}={value:.2f}"]
     comments, arcs = sentence.comments, of_arcs(confidence)
     if guessed := [value for value in arcs if value is not None]:
         comments += f"# confidence = {statistics.fmean(guessed):.2f}\n"
-    marked = sentence.annotated(misc=["|".join(items) or "_" for items in cells], comments=comments)
+    marked = sentence.annotated(
+        misc=["|".join(items) or BLANK for items in cells], comments=comments
+    )
     return highlighted(marked, _doubtful(confidence.get("upos", ())), _doubtful(arcs))
 
 

@@ -52,17 +52,21 @@ def read_input(
     segmenter: Segmenter | None = None,
 ) -> Iterator[Sentence]:
     """Stream CoNLL-U or text. Without a `segmenter`, text is cut by Unicode's rules."""
-    with open_input(path) as file:
-        yield from reader_of(file, path, format, lenient=lenient, segmenter=segmenter)
+    with open_reader(path, format, lenient=lenient, segmenter=segmenter) as reader:
+        yield from reader
 
 
 @contextmanager
 def open_reader(
-    path: StrPath, format: Format = "auto", *, lenient: bool = False
+    path: StrPath,
+    format: Format = "auto",
+    *,
+    lenient: bool = False,
+    segmenter: Segmenter | None = None,
 ) -> Iterator[_core.conllu.Reader]:
     """Like `read_input`, but the reader can go on after raising an error for one sentence."""
     with open_input(path) as file:
-        yield reader_of(file, path, format, lenient=lenient)
+        yield reader_of(file, path, format, lenient=lenient, segmenter=segmenter)
 
 
 def reader_of(

@@ -70,7 +70,7 @@ def confidence_of(
     """From calibrated `chances`. A kept label counts as certain, and keeps its old confidence."""
     earlier = read_confidence(given) if keep else {}
     is_kept = {
-        column: [keep and filled for filled in are_given(given, cast(Column, column))]
+        column: are_given(given, cast(Column, column)) if keep else [False] * len(given)
         for column in (*chances, *earlier)
     }
     if "deprels" in chances:
