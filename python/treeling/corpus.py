@@ -116,19 +116,27 @@ def with_errors(reader: _core.conllu.Reader) -> Iterator[Sentence | InputError]:
 
 def read_treebanks(paths: Iterable[StrPath], *, lenient: bool = False) -> list[Sentence]:
     """All the sentences to train on, or one error that lists every problem in every file."""
-    sentences: list[Sentence] = []
+    return [sentence for own in read_treebanks_by_file(paths, lenient=lenient) for sentence in own]
+
+
+def read_treebanks_by_file(
+    paths: Iterable[StrPath], *, lenient: bool = False
+) -> list[list[Sentence]]:
+    """Return the sentences of each file, or raise one error for the problems of all the files."""
+    treebanks: list[list[Sentence]] = []
     problems: list[str] = []
     for path in paths:
+        treebanks.append([])
         for item in _sentences_and_problems(path, lenient):
             if isinstance(item, str):
                 problems.append(item)
             else:
-                sentences.append(item)
+                treebanks[-1].append(item)
     if len(problems) > 1:
         problems.insert(0, f"the data has {len(problems)} problems:")
     if problems:
         raise InputError("\n".join(problems))
-    return sentences
+    return treebanks
 
 
 def _sentences_and_problems(path: StrPath, lenient: bool) -> Iterator[Sentence | str]:
