@@ -1,10 +1,46 @@
-"""A model that a release wrote must go on working. Never make format-1/ again."""
+"""What a release wrote must go on working. Never make format-1/ or release-0.1/ again.
 
+release-0.1/ was written from within itself, with `hub` as the cache of the Hub. jobs.json has the
+options of its stopped runs, and expected.json has what that release made of a few sentences.
+"""
+
+import json
+import shutil
 from pathlib import Path
 
+import conllu
 import pytest
+import torch
+from huggingface_hub import constants
+from safetensors.torch import load_file
 
 import treeling
+from treeling.adapt import adapt
+from treeling.model.encoder.source import Source
+
+STORED = Path(__file__).parent / "release-0.1"
+JOBS, EXPECTED = (
+    json.loads((STORED / name).read_bytes()) for name in ("jobs.json", "expected.json")
+)
+COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel")
+
+
+@pytest.fixture
+def stored(tmp_path, monkeypatch, caplog):
+    """A copy, as the working directory."""
+    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "stored"))
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", "hub")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    caplog.set_level("INFO", "treeling")
+
+
+def assert_parses_like(name, parser):
+    [expected] = conllu.parse("\n".join(EXPECTED[name]))
+    found = [w for words in parser.parse(EXPECTED["sentences"], confidence=True) for w in words]
+    for new, old in zip(found, expected, strict=True):
+        assert [new[column] for column in COLUMNS] == [old[column] for column in COLUMNS]
+        for key, probability in old["misc"].items():
+            assert float(new["misc"][key]) == pytest.approx(float(probability), abs=0.011)
 
 
 def test_a_model_of_format_1_cuts_parses_and_doubts_as_it_did():
@@ -19,3 +55,50 @@ def test_a_model_of_format_1_cuts_parses_and_doubts_as_it_did():
     ]
     chances = [float(word["misc"]["HeadProb"]) for word in words]
     assert chances == pytest.approx([0.8, 0.56, 0.92, 0.85], abs=0.011)
+
+
+@pytest.mark.parametrize("name", ["quick", "udify", "fused", "continued"])
+def test_a_model_parses_as_it_did_and_so_does_a_new_copy(stored, name):
+    parser = treeling.load(name)
+    assert_parses_like(name, parser)
+    parser.save("copy")
+    assert_parses_like(name, treeling.load("copy"))
+
+
+def test_an_adapted_encoder_is_whole_and_can_be_trained_on(stored):
+    source, written = Source.open("adapted"), load_file("adapted/weights.safetensors")
+    torch.testing.assert_close(source.weights, written, rtol=0, atol=0)
+    assert [*source.modules] == ["original", "latin"]
+    assert any("ѫ" in piece.text for piece in source.pieces)
+    options = {"recipe": "scriptmix", "encoder": "adapted", "settings": {"training.epochs": 1}}
+    assert treeling.train("train.conllu", **options).parse(["Той"])[0]["deprel"] == "root"
+
+
+def test_a_stopped_training_resumes_to_the_same_model(stored, caplog):
+    parser = treeling.train(output="stopped-train", resume=True, **JOBS["train"])
+    assert {"Resuming at step 8", "Resuming at step 3"} <= {*caplog.messages}
+    assert_parses_like("continued", parser)
+    found, expected = (
+        load_file(f"{name}/weights.safetensors") for name in ("stopped-train", "continued")
+    )
+    for name in ("vector_reader.project.weight", "context.leftward.0.weight_hh_l0"):
+        torch.testing.assert_close(found[name], expected[name], rtol=0, atol=1e-4)
+
+
+def test_a_stopped_adaptation_resumes_to_the_same_encoder(stored, caplog):
+    adapt(output="stopped-adapt", resume=True, **JOBS["adapt"])
+    assert "Resuming at step 3" in caplog.messages
+    found, expected = Source.open("stopped-adapt"), Source.open("adapted")
+    rows = [
+        dict(zip((piece.text for piece in each.pieces), each.weights.pop("rows"), strict=True))
+        for each in (found, expected)
+    ]
+    torch.testing.assert_close(*rows, rtol=0, atol=1e-3)
+    torch.testing.assert_close(found.weights, expected.weights, rtol=0, atol=1e-3)
+
+
+def test_a_bigram_table_has_its_pairs_and_gives_its_trees():
+    table, expected = treeling.bigram.Table.load(STORED / "bigram.npz"), EXPECTED["bigram"]
+    assert len(table) == expected["pairs"]
+    assert table.probability(None, expected["word"]) == pytest.approx(expected["root"])
+    assert table.parse(EXPECTED["sentences"]) == expected["heads"]
