@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from http import HTTPStatus
 from pathlib import Path
 
 from treeling.errors import ModelError, brief
@@ -24,5 +25,40 @@ def find_folder(model: StrPath, files: Sequence[str]) -> Path:
     except (OSError, ValueError) as error:
         raise ModelError(
             f"{model}: no such folder, and the Hugging Face Hub does not supply it: "
-            f"{brief(error)}. Check the name and your connection."
+            f"{explain_hub_failure(error) or brief(error)}."
         ) from error
+
+
+def explain_hub_failure(error: BaseException | None) -> str | None:
+    """Returns the cause and the remedy, if a request to the Hub is behind this error."""
+    from huggingface_hub import errors
+
+    chain: list[BaseException] = []
+    while error is not None and error not in chain:
+        chain.append(error)
+        error = error.__cause__ or error.__context__
+    responses = [each.response for each in chain if isinstance(each, errors.HfHubHTTPError)]
+    statuses = {response.status_code for response in responses if response is not None}
+
+    def has(kind: type[Exception]) -> bool:
+        return any(isinstance(each, kind) for each in chain)
+
+    if has(errors.GatedRepoError):
+        return "it is gated. Ask for access on its page on the Hub, and run `hf auth login`"
+    if HTTPStatus.TOO_MANY_REQUESTS in statuses:
+        return "the Hub is limiting your requests. Wait a few minutes, or run `hf auth login`"
+    if has(errors.RevisionNotFoundError):
+        return "it has no such revision. Check what follows the @"
+    if has(errors.RepositoryNotFoundError):
+        return (
+            "there is no such repository. Check the name, or run `hf auth login` if it is private"
+        )
+    if statuses & {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN}:
+        return "access is denied. Check the name and your token, or run `hf auth login`"
+    if any(status >= HTTPStatus.INTERNAL_SERVER_ERROR for status in statuses):
+        return "the Hub has a fault of its own. Try again later"
+    if has(errors.OfflineModeIsEnabled):
+        return "it has not been downloaded, and HF_HUB_OFFLINE is set. Unset that for one run"
+    if has(errors.LocalEntryNotFoundError) or has(ConnectionError) or has(TimeoutError):
+        return "the Hub cannot be reached. Check your connection"
+    return None

@@ -2,16 +2,20 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import torch
 import transformers
-from huggingface_hub import snapshot_download
+from huggingface_hub import constants, hf_hub_download, snapshot_download
+from transformers.utils import hub
 
 from treeling.errors import ModelError, brief
+from treeling.files import StrPath
+from treeling.model.download import explain_hub_failure
+from treeling.model.encoder.names import HubName, without_revision
 from treeling.progress import log
 
 MODEL_SUFFIXES = (".json", ".safetensors", ".bin", ".model", ".txt")
@@ -64,45 +68,85 @@ def load_transformer(name: str, config: Any, *, with_head: bool = False) -> Any:
     return transformer.requires_grad_(False)
 
 
+def pin(name: str) -> str:
+    """Returns a name on the Hub as NAME@COMMIT, and a path as it is.
+
+    A branch or a tag means what it meant at the first download, so that no network is needed.
+    """
+    hub_name = HubName.parse(name)
+    if not hub_name:
+        return name
+    repository, wanted = hub_name
+    if hub_name.is_pinned:
+        return f"{repository}@{wanted}"
+    if downloads := _downloads(hub_name):
+        return f"{repository}@{downloads[0].name}"
+    with _fetching(name, "config"):
+        config = hf_hub_download(
+            repository, "config.json", revision=wanted, cache_dir=hub.TRANSFORMERS_CACHE
+        )
+    return f"{repository}@{Path(config).parent.name}"
+
+
 def revision(name: str) -> str:
     """Changes whenever the files of an encoder that is on this machine do."""
-    if not Path(name).is_dir():
-        return str(_local_folder(name))  # named after a commit
+    if hub_name := HubName.parse(name):
+        return str(_downloads(hub_name)[0])
     files = sorted(file for file in Path(name).iterdir() if file.suffix in MODEL_SUFFIXES)
     return str([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
 
 
-def _local_folder(name: str) -> str:
-    return name if Path(name).is_dir() else snapshot_download(name, local_files_only=True)
+def _downloads(name: HubName) -> list[Path]:
+    """Returns the folders of earlier downloads, which are named after their commit."""
+    folders = []
+    # The two differ where TRANSFORMERS_CACHE is set.
+    for cache in dict.fromkeys((constants.HF_HUB_CACHE, hub.TRANSFORMERS_CACHE)):
+        with suppress(OSError, ValueError):
+            folder = snapshot_download(
+                name.repository, revision=name.revision, cache_dir=cache, local_files_only=True
+            )
+            folders.append(Path(folder))
+    return folders
 
 
 def _load(auto_class: Any, name: str, **options: Any) -> Any:
-    def load_from(place: str) -> Any:
+    def load_from(place: StrPath, **where: str | None) -> Any:
         # Missing layers are drawn at random, which must not move the caller's generator.
         with _quiet(), torch.random.fork_rng(devices=[]):
-            return auto_class.from_pretrained(place, trust_remote_code=False, **options)
+            return auto_class.from_pretrained(
+                str(place), trust_remote_code=False, **where, **options
+            )
 
-    # Given a Hub name, transformers goes online even with local_files_only, so try the folder of
-    # an earlier download first. It raises many unrelated types for missing and damaged files.
-    try:
-        return load_from(_local_folder(name))
-    except Exception as error:
-        if Path(name).is_dir():
-            raise _unusable(name, error, "Check that it is a whole transformers folder") from error
-        if Path(name).is_absolute() or name.startswith(".") or Path(name).exists():
-            raise ModelError(
-                f"the encoder {name} is not a folder. Give its place with --encoder."
-            ) from error
-    log.info("Fetching %s (%s) from the Hugging Face Hub", name, auto_class.__name__[4:].lower())
+    # transformers raises many unrelated types for missing and damaged files.
+    if hub_name := HubName.parse(name):
+        # Given a Hub name, it goes online even with local_files_only.
+        for folder in _downloads(hub_name):
+            with suppress(Exception):
+                return load_from(folder)
+        with _fetching(name, auto_class.__name__[4:].lower()):
+            return load_from(hub_name.repository, revision=hub_name.revision)
+    if not Path(name).is_dir():
+        raise ModelError(f"the encoder {name} is not a folder. Give its place with --encoder.")
     try:
         return load_from(name)
     except Exception as error:
-        remedy = "Check the name and your connection, or give a local folder with --encoder"
-        raise _unusable(name, error, remedy) from error
+        raise ModelError(
+            f"the encoder {name} cannot be loaded: {brief(error)}. "
+            "Check that it is a whole transformers folder."
+        ) from error
 
 
-def _unusable(name: str, error: Exception, remedy: str) -> ModelError:
-    return ModelError(f"the encoder {name} cannot be loaded: {brief(error)}. {remedy}.")
+@contextmanager
+def _fetching(name: str, part: str) -> Iterator[None]:
+    log.info("Fetching %s (%s) from the Hugging Face Hub", without_revision(name), part)
+    try:
+        with _quiet():
+            yield
+    except Exception as error:
+        cause = explain_hub_failure(error) or f"{brief(error)}. Check that it is a whole encoder"
+        raise ModelError(
+            f"the encoder {name} cannot be loaded: {cause}, or give a local folder with --encoder."
+        ) from error
 
 
 @contextmanager

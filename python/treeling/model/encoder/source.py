@@ -10,6 +10,7 @@ import safetensors.torch
 from torch import Tensor
 
 from treeling.files import absolute_name
+from treeling.model.encoder.names import without_revision
 from treeling.model.storage import FolderFormat
 from treeling.recipes.settings import LanguageModule, Strict
 from treeling.translit import Scheme, load_scheme
@@ -40,7 +41,7 @@ ADAPTED_ENCODER = FolderFormat("an adapted encoder", "adapt", "encoder.json", Ma
 
 @dataclass(frozen=True)
 class Source:
-    base: str
+    base: str  # a folder, or a name on the Hub
     adaptation: Adaptation | None = None
     # ROWS, the base's signatures, and "MODULE/NAME" for each weight of a language module.
     weights: dict[str, Tensor] = field(default_factory=dict)
@@ -49,9 +50,15 @@ class Source:
     def open(cls, name: str) -> Self:
         """An adapted encoder's folder, or else a pretrained encoder's name or folder."""
         if not (Path(name) / ADAPTED_ENCODER.manifest_name).exists():
-            return cls(absolute_name(name))
+            return cls(absolute_name(name)).pinned()
         manifest, weights = ADAPTED_ENCODER.read(Path(name))
-        return cls(manifest.base, manifest.adaptation, weights)
+        return cls(manifest.base, manifest.adaptation, weights).pinned()
+
+    def pinned(self) -> Self:
+        """Returns this source with a base on the Hub named as NAME@COMMIT."""
+        from treeling.model.encoder import loading  # imports transformers
+
+        return replace(self, base=loading.pin(self.base))
 
     @property
     def modules(self) -> dict[LanguageModule, dict[str, Any]]:
@@ -99,7 +106,8 @@ class Source:
         """Changes whenever the encoder does. Its base must be on this machine."""
         from treeling.model.encoder import loading  # imports transformers
 
-        digest = hashlib.sha256(repr((self.base, loading.revision(self.base))).encode())
+        base = without_revision(self.base), loading.revision(self.base)
+        digest = hashlib.sha256(repr(base).encode())
         if self.adaptation:
             digest.update(self.adaptation.model_dump_json().encode())
             digest.update(safetensors.torch.save(self.weights))

@@ -13,6 +13,7 @@ from treeling.errors import InputError
 from treeling.model.encoder import int8, loading
 from treeling.model.encoder.assembly import assemble, window_size
 from treeling.model.encoder.pieces import Piecer, cut_windows
+from treeling.model.encoder.signature import in_full_precision_on_cpu
 from treeling.model.encoder.source import Source
 from treeling.recipes.settings import EncoderSettings, LanguageModule, ModuleSettings
 from treeling.translit import romanize
@@ -42,6 +43,7 @@ class WordEncoder(nn.Module):
     def __init__(self, source: Source, settings: EncoderSettings, modules: ModuleSettings) -> None:
         super().__init__()
         self.settings, self.module_settings = settings, modules
+        source = source.pinned()
         self.source = source.keeping(choose_modules(source, settings, modules))
         config = loading.load_config(source.base)
         n_layers = config.num_hidden_layers
@@ -185,7 +187,8 @@ class WordEncoder(nn.Module):
     @torch.no_grad()
     def signature(self) -> Tensor:
         """[size]. Tells this encoder from another by what it computes, not by its files."""
-        return self.eval().forward([PROBE], exact=True).words.mean(0).cpu()
+        with in_full_precision_on_cpu(self):
+            return self.eval().forward([PROBE], exact=True).words.mean(0)
 
 
 def choose_modules(
