@@ -14,13 +14,14 @@ from treeling.model.card import Record, write_card
 from treeling.model.download import find_folder
 from treeling.model.encoder.source import Adaptation, Source
 from treeling.model.labels import Vocabulary
+from treeling.model.migrations import MODEL_MIGRATIONS
 from treeling.model.network import Network, open_encoder
 from treeling.model.storage import CARD, WEIGHTS, FolderFormat, reporting_damage
 from treeling.model.weights import (
     is_same_signature,
+    live_weights,
     restore_weights,
     take_prefixed,
-    trained_weights,
     with_prefix,
 )
 from treeling.progress import log
@@ -49,6 +50,7 @@ class Manifest(Strict):
     segmenter: dict[str, Any] | None = None
     calibration: Calibration = Calibration()
     record: Record = Record()
+    may_hold_rare_words: bool = False  # of raw text, which format 1 did not leave out
 
 
 @dataclass(eq=False, repr=False)
@@ -58,14 +60,17 @@ class Model:
     segmenter: Segmenter | None = None  # without one, text is cut by Unicode's rules
     calibration: Calibration = field(default_factory=Calibration)
     record: Record = field(default_factory=Record)
+    may_hold_rare_words: bool = False
 
 
-MODEL = FolderFormat("a model", "train", "model.json", Manifest, version=1)
+MODEL = FolderFormat(
+    "a model", "train", "model.json", Manifest, version=2, migrations=MODEL_MIGRATIONS
+)
 
 
 def save_model(model: Model, folder: Path, *, force: bool) -> None:
     network = model.network
-    recipe, tensors, adaptation = network.recipe, trained_weights(network), None
+    recipe, tensors, adaptation = network.recipe, live_weights(network), None
     if encoder := network.encoder:
         recipe, adaptation = (
             recipe.with_encoder(name=encoder.source.base),
@@ -81,6 +86,7 @@ def save_model(model: Model, folder: Path, *, force: bool) -> None:
         segmenter=json.loads(model.segmenter.to_json()) if model.segmenter else None,
         calibration=model.calibration,
         record=model.record,
+        may_hold_rare_words=model.may_hold_rare_words,
     )
     MODEL.check_destination(folder, force=force)
     _set_edited_card_aside(folder)
@@ -98,7 +104,7 @@ def _set_edited_card_aside(folder: Path) -> None:
     if not old or card.read_bytes() != _card(old).encode(errors="replace"):
         places = (folder / f"README.{number}.md" for number in count(1))
         aside = card.rename(next(place for place in places if not place.exists()))
-        log.warning("warning: %s was edited, so it is kept as %s", card, aside.name)
+        log.warning("warning: %s may have been edited, so it is kept as %s", card, aside.name)
 
 
 def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:
@@ -118,7 +124,12 @@ def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:
             restore_weights(network, tensors)
             if not words or signature is None or is_same_signature(words.signature(), signature):
                 return Model(
-                    network, manifest.origin, segmenter, manifest.calibration, manifest.record
+                    network,
+                    manifest.origin,
+                    segmenter,
+                    manifest.calibration,
+                    manifest.record,
+                    manifest.may_hold_rare_words,
                 )
     raise ModelError(
         f"{folder}: the encoder {source.base} is not the one that this model was trained on. "

@@ -2,18 +2,20 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-import safetensors.torch
+import safetensors
 from pydantic import ValidationError
 from torch import Tensor
 
 from treeling.errors import InputError, ModelError
 from treeling.files import is_clutter, open_output, scratch_beside
+from treeling.model.migrations import Migration
+from treeling.model.tensorfile import read_tensors, serialized
 from treeling.recipes import describe_problems
 from treeling.recipes.settings import Strict
 
@@ -32,6 +34,7 @@ class FolderFormat(Generic[Manifest]):
     manifest_name: str
     schema: type[Manifest]
     version: int
+    migrations: Sequence[Migration] = ()  # from format 1 up to `version`
 
     def is_at(self, folder: Path) -> bool:
         has_weights = any((folder / name).is_file() for name in (WEIGHTS, NEXT_WEIGHTS))
@@ -59,21 +62,24 @@ class FolderFormat(Generic[Manifest]):
         card: str | None = None,
     ) -> None:
         self.check_destination(folder, force=force)
-        weights = safetensors.torch.save(tensors)
-        document = manifest.model_dump(mode="json") | {"weights_sha256": _sha256(weights)}
-        header = {"format": self.version, "manifest_sha256": _manifest_sha256(document)}
-        text = json.dumps(header | document, ensure_ascii=False, indent=1)
-        contents = {WEIGHTS: weights, self.manifest_name: text.encode(errors="backslashreplace")}
-        contents |= {CARD: card.encode(errors="replace")} if card else {}
         folder = folder.resolve()
         with scratch_beside(folder) as scratch:
-            staged = scratch / "folder"
+            staged, hasher = scratch / "folder", hashlib.sha256()
+            with open_output(staged / WEIGHTS, folder / WEIGHTS) as file:
+                for part in serialized(tensors):
+                    file.write(part)
+                    hasher.update(part)
+            document = manifest.model_dump(mode="json") | {"weights_sha256": hasher.hexdigest()}
+            header = {"format": self.version, "manifest_sha256": _manifest_sha256(document)}
+            text = json.dumps(header | document, ensure_ascii=False, indent=1)
+            contents = {self.manifest_name: text.encode(errors="backslashreplace")}
+            contents |= {CARD: card.encode(errors="replace")} if card else {}
             for name, content in contents.items():
                 with open_output(staged / name, folder / name) as file:
                     file.write(content)
             if folder.exists():  # file by file, since the user may keep notes in it
                 (staged / WEIGHTS).replace(folder / NEXT_WEIGHTS)
-                for name in [*contents][1:]:
+                for name in contents:
                     (staged / name).replace(folder / name)
                 (folder / NEXT_WEIGHTS).replace(folder / WEIGHTS)
             else:
@@ -82,11 +88,18 @@ class FolderFormat(Generic[Manifest]):
     def peek(self, folder: Path) -> Manifest | None:
         """The manifest, if the folder is there and whole."""
         try:
-            return self.read(folder)[0]
+            return self._check(folder)[0]
         except ModelError:
             return None
 
     def read(self, folder: Path) -> tuple[Manifest, dict[str, Tensor]]:
+        """The manifest, migrated if it is of an earlier format, and the tensors."""
+        manifest, weights = self._check(folder)
+        with reporting_damage(folder / WEIGHTS):
+            return manifest, read_tensors(weights)
+
+    def _check(self, folder: Path) -> tuple[Manifest, Path]:
+        """The manifest, and the file of weights that has its checksum."""
         if not (folder / self.manifest_name).is_file():
             cause = f"it has no {self.manifest_name}" if folder.exists() else "no such folder"
             raise ModelError(
@@ -95,30 +108,29 @@ class FolderFormat(Generic[Manifest]):
             )
         with reporting_damage(folder / self.manifest_name):
             document = dict(json.loads((folder / self.manifest_name).read_bytes()))
-            if (version := document.pop("format")) != self.version:
+            if (version := document.pop("format")) not in range(1, self.version + 1):
                 raise ModelError(
                     f"{folder}: has format {version}, and this version of Treeling reads "
-                    f"format {self.version}. Upgrade Treeling."
+                    f"no format after {self.version}. Upgrade Treeling."
                 )
             found, checksum = document.pop("manifest_sha256", None), _manifest_sha256(document)
             weights_checksum = document.pop("weights_sha256")
+            for migrate in self.migrations[version - 1 :]:
+                migrate(document)
             manifest = self.schema.model_validate(document)
             if found not in (checksum, None):
                 raise ValueError("it has been edited, and its weights would be misread")
         with reporting_damage(folder / WEIGHTS):
             for path in filter(Path.is_file, (folder / WEIGHTS, folder / NEXT_WEIGHTS)):
-                if _sha256(weights := path.read_bytes()) == weights_checksum:
-                    return manifest, safetensors.torch.load(weights)
+                with path.open("rb") as file:
+                    if hashlib.file_digest(file, "sha256").hexdigest() == weights_checksum:
+                        return manifest, path
             raise ValueError(f"it is missing, or lacks the checksum in {self.manifest_name}")
-
-
-def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def _manifest_sha256(document: dict[str, Any]) -> str:
     """Of the content, however it is laid out."""
-    return _sha256(json.dumps(document, sort_keys=True).encode())
+    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
 
 
 @contextmanager
@@ -130,6 +142,7 @@ def reporting_damage(path: Path | str) -> Iterator[None]:
         ValueError,
         TypeError,
         KeyError,
+        AttributeError,
         RecursionError,
         safetensors.SafetensorError,
     ) as error:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import safetensors.torch
+import safetensors
 import torch
 from torch import Tensor, nn
 
@@ -16,7 +16,8 @@ from treeling.errors import InputError
 from treeling.files import open_output, remove_work
 from treeling.locks import locked
 from treeling.model.storage import FolderFormat
-from treeling.model.weights import restore_weights, take_prefixed, trained_weights, with_prefix
+from treeling.model.tensorfile import read_metadata, read_tensors, serialized
+from treeling.model.weights import live_weights, restore_weights, take_prefixed, with_prefix
 from treeling.recipes import Recipe, flatten
 
 FORMAT = "1"
@@ -51,7 +52,7 @@ class Checkpoint:
     job: Job
 
     def save(self, model: nn.Module, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
-        tensors = with_prefix("model", trained_weights(model))
+        tensors = with_prefix("model", live_weights(model))
         tensors |= with_prefix("best", progress.best_weights)
         for number, state in optimizer.state_dict()["state"].items():
             tensors |= with_prefix(str(number), state)
@@ -61,18 +62,19 @@ class Checkpoint:
         metadata |= {"format": FORMAT, "job": json.dumps(self.job)}
         metadata["history"] = json.dumps(progress.history)
         with open_output(self.path) as file:
-            file.write(safetensors.torch.save(tensors, metadata))
+            file.writelines(serialized(tensors, metadata))
 
     def restore(self, model: nn.Module, optimizer: torch.optim.Optimizer) -> Progress:
         """Where the saved stage stood, or the start if nothing is saved."""
         if not self.path.exists():
             return Progress()
         try:
-            with safetensors.safe_open(self.path, "pt") as file:
-                metadata = file.metadata() or {}
+            metadata = read_metadata(self.path)
             self._check_job(metadata)
-            tensors = safetensors.torch.load(self.path.read_bytes())
+            # The model's are read first and let go, so that they add nothing to the peak.
+            tensors = read_tensors(self.path, lambda name: name.startswith("model/"))
             restore_weights(model, take_prefixed("model", tensors))
+            tensors = read_tensors(self.path, lambda name: not name.startswith("model/"))
             best_weights = take_prefixed("best", tensors)
             numbers = {name.partition("/")[0] for name in tensors}
             state = {int(number): take_prefixed(number, tensors) for number in numbers}
