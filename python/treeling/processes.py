@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, distributed
 
+from treeling.devices import current_device
 from treeling.errors import TreelingError
 
 Item = TypeVar("Item")
@@ -33,14 +34,12 @@ def _state() -> Any:
 
     from accelerate import PartialState
 
-    return PartialState(cpu=not torch.cuda.is_available(), timeout=timedelta(hours=PATIENCE_HOURS))
+    return PartialState(cpu=device().type != "cuda", timeout=timedelta(hours=PATIENCE_HOURS))
 
 
 def device() -> torch.device:
-    """This process's GPU, or else the CPU."""
-    if _is_launched():
-        return torch.device(_state().device)
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    """This process's GPU, or else the CPU. `devices.using_device` chooses another."""
+    return current_device()
 
 
 def count() -> int:
@@ -85,7 +84,7 @@ def add_up(numbers: Sequence[float]) -> list[float]:
     """Each number's sum over the processes."""
     if count() == 1:
         return list(numbers)
-    sums = torch.tensor(numbers, dtype=torch.float64, device=device())
+    sums = torch.tensor(numbers, dtype=torch.float64, device=_state().device)
     distributed.all_reduce(sums)
     return sums.tolist()
 

@@ -19,6 +19,8 @@ from treeling.model.encoder.names import HubName, without_revision
 from treeling.progress import log
 
 MODEL_SUFFIXES = (".json", ".safetensors", ".bin", ".model", ".txt")
+# Their code is decorated with torch.jit.script, which torch no longer has.
+SCRIPTED_FAMILIES = ("deberta", "deberta-v2")
 
 
 def load_config(name: str) -> Any:
@@ -47,10 +49,7 @@ def load_tokenizer(name: str) -> Any:
 
 def load_transformer(name: str, config: Any, *, with_head: bool = False) -> Any:
     """The layers that `config` counts, from the bottom up, frozen. The head is the masked LM's."""
-    # DeBERTa's code is decorated with torch.jit.script, which torch no longer has.
-    with patch.object(torch.jit, "script", lambda function: function, create=True):
-        family: Any = transformers.MODEL_MAPPING[type(config)]
-    attention = "sdpa" if family._supports_sdpa else "eager"
+    attention = "sdpa" if _model_class(config)._supports_sdpa else "eager"
     config._attn_implementation = attention  # whatever config.json asked for
     transformer, report = _load(
         transformers.AutoModelForMaskedLM if with_head else transformers.AutoModel,
@@ -66,6 +65,13 @@ def load_transformer(name: str, config: Any, *, with_head: bool = False) -> Any:
             "Use a whole masked language model, such as XLM-R or mBERT."
         )
     return transformer.requires_grad_(False)
+
+
+def _model_class(config: Any) -> Any:
+    if config.model_type not in SCRIPTED_FAMILIES:
+        return transformers.MODEL_MAPPING[type(config)]
+    with patch.object(torch.jit, "script", lambda function: function, create=True):
+        return transformers.MODEL_MAPPING[type(config)]
 
 
 def pin(name: str) -> str:

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor, nn
 
-# Some stored signatures were taken on a GPU with TF32, which rounds to 10 bits.
-TOLERANCE = 5e-3
+# Some stored signatures were taken on a GPU with TF32, whose rounding moves those of XLM-R and
+# mBERT by up to 0.006 of their length. One step of fine-tuning moves them by 0.02 or more.
+TOLERANCE = 1e-2
 
 
 @contextmanager
