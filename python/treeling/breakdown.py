@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeling.corpus import BLANK, universal
-from treeling.scoring import Comparison, Partner, Score, Treebank, f1_scores, table
+from treeling.corpus import BLANK, Sentence, universal
+from treeling.scoring import Partner, Score, Treebank, compare, f1_scores, table
 
 RESAMPLES = 1000
 MOST_CONFUSIONS = 10
@@ -64,15 +64,17 @@ def break_down(
     gold: Treebank, system: Treebank, *, partial: bool = False, lenient: bool = False
 ) -> Breakdown:
     """`treeling.evaluate` in detail."""
-    comparison = Comparison(gold, system, partial=partial, lenient=lenient)
-    scores, partners = comparison.scores(), comparison.partners()
+    comparison = compare(gold, system, partial=partial, lenient=lenient)
+    scores = comparison.scores()
+    partners, unpaired = comparison.alignment()
+    intervals = _intervals(comparison.scored_gold(), partners, unpaired)
     tags = [tag for sentence in comparison.system for tag in sentence.upos]
     relations = [universal(each) for sentence in comparison.system for each in sentence.deprels]
     paired = [(word, word.system) for word in partners if word.system is not None]
     return Breakdown(
         scores,
-        {m: ends for m, ends in _intervals(comparison, partners) if m in scores},
-        _by_relation(partners, relations) if "LAS" in scores else {},
+        {m: ends for m, ends in intervals if m in scores},
+        _by_relation(partners, unpaired, relations) if "LAS" in scores else {},
         {
             "UPOS": _commonest((w.tag, tags[at]) for w, at in paired if w.has_tag is False),
             "DEPREL": _commonest(
@@ -88,27 +90,28 @@ def _commonest(pairs: Iterable[tuple[str, str]]) -> list[Confusion]:
     return [Confusion(*pair, n) for pair, n in Counter(pairs).most_common(MOST_CONFUSIONS)]
 
 
-def _by_relation(partners: Sequence[Partner], relations: Sequence[str]) -> dict[str, Score]:
+def _by_relation(
+    partners: Sequence[Partner], unpaired: Sequence[int], relations: Sequence[str]
+) -> dict[str, Score]:
     known = [word for word in partners if word.has_arc is not None]
-    unknown = {word.system for word in partners if word.has_arc is None}
+    paired = [word.system for word in known if word.system is not None]
     gold = Counter(universal(word.relation) for word in known)
     correct = Counter(universal(word.relation) for word in known if word.has_arc)
-    system = Counter(relation for at, relation in enumerate(relations) if at not in unknown)
+    system = Counter(relations[at] for at in [*paired, *unpaired])
     names = sorted({*gold, *system} - {BLANK}, key=lambda name: (-gold[name], name))
     return {name: Score(correct[name], gold[name], system[name], None) for name in names}
 
 
 def _intervals(
-    comparison: Comparison, partners: Sequence[Partner]
+    gold: Sequence[Sentence], partners: Sequence[Partner], unpaired: Sequence[int]
 ) -> Iterator[tuple[str, tuple[float, float]]]:
-    starts = np.cumsum([0, *map(len, comparison.gold[:-1])])
+    starts = np.cumsum([0, *map(len, gold[:-1])])
     # A system word without a partner counts with the next gold word that has one.
     places = np.array([-1 if word.system is None else word.system for word in partners])
-    reached = np.maximum.accumulate(places)
-    reached[-1] = sum(map(len, comparison.system)) - 1
-    unpaired = np.diff(reached, prepend=-1) - (places >= 0)
+    following = np.searchsorted(np.maximum.accumulate(places)[:-1], unpaired)
+    n_unpaired = np.bincount(following, minlength=len(places))
     outcomes = np.array([(word.has_tag, word.has_head, word.has_arc) for word in partners], float)
-    counted = ~np.isnan(outcomes) * (1 + (places >= 0))[:, None] + unpaired[:, None]
+    counted = ~np.isnan(outcomes) * (1 + (places >= 0))[:, None] + n_unpaired[:, None]
     # [sentence, metric]: F1 is twice the correct words, over the words of both sides.
     correct, both = (np.add.reduceat(each, starts) for each in (outcomes == 1, counted))
     generator = np.random.default_rng(0)

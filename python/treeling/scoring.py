@@ -7,8 +7,10 @@ from typing import NamedTuple, TypeAlias
 from treeling import _core
 from treeling.collapse import count_words
 from treeling.corpus import BLANK, Sentence, SentenceLike, as_sentence, read, universal
+from treeling.drafts import HOW_TO_CHECK, is_draft
 from treeling.errors import InputError
 from treeling.files import StrPath, display_name
+from treeling.progress import log
 from treeling.translit import SchemeLike, load_scheme
 from treeling.translit.fit import warn_of_misfit
 
@@ -47,6 +49,7 @@ def evaluate(
     """F1 in percent, under the official names. The two sides may be tokenised differently.
 
     With `partial`, blank gold cells are left out, and so are metrics that have no gold at all.
+    Untouched drafts in `gold` are left out, unless it has nothing else.
     """
     return f1_scores(score(gold, system, partial=partial, lenient=lenient))
 
@@ -55,7 +58,7 @@ def score(
     gold: Treebank, system: Treebank, *, partial: bool = False, lenient: bool = False
 ) -> dict[str, Score]:
     """Like `evaluate`, with the counts behind each figure."""
-    return Comparison(gold, system, partial=partial, lenient=lenient).scores()
+    return compare(gold, system, partial=partial, lenient=lenient).scores()
 
 
 def score_by_collapse(
@@ -68,7 +71,7 @@ def score_by_collapse(
 ) -> dict[str, dict[str, Score]]:
     """Scores of "all" words, of those with a letter that the scheme "collapsed", and of "other"."""
     scheme = load_scheme(scheme)
-    comparison = Comparison(gold, system, partial=partial, lenient=lenient)
+    comparison = compare(gold, system, partial=partial, lenient=lenient)
     counts = count_words([*comparison.gold, *comparison.system])
     warn_of_misfit(scheme, counts.letters())
     touched = counts.collapse(scheme).touched_forms
@@ -129,16 +132,28 @@ class Comparison:
             raise InputError(f"{gold_name}: has no sentences. Name an annotated CoNLL-U file.")
         self.names = (gold_name, system_name)
         self.partial = partial
+        self.left_out: list[int] = []  # indices of gold sentences whose text is not scored
+
+    def scored_gold(self) -> list[Sentence]:
+        """The gold sentences that are not left out."""
+        left_out = set(self.left_out)
+        return [sentence for index, sentence in enumerate(self.gold) if index not in left_out]
 
     def scores(self, forms: set[str] | None = None) -> dict[str, Score]:
-        rows = _core.scorer.count(self.gold, self.system, self.names, self.partial, forms)
+        rows = _core.scorer.count(
+            self.gold, self.system, self.names, self.partial, forms, self.left_out
+        )
         return {row[0]: Score(*row[1:]) for row in rows}
 
     def partners(self) -> list[Partner]:
-        """One for each gold word, aligned as for the scores."""
-        places = _core.scorer.partners(self.gold, self.system, self.names)
+        """One for each scored gold word, aligned as for the scores."""
+        return self.alignment()[0]
+
+    def alignment(self) -> tuple[list[Partner], list[int]]:
+        """The `partners`, and the scored system words that stand for no gold word."""
+        places, unpaired = _core.scorer.alignment(self.gold, self.system, self.names, self.left_out)
         system, partners = [*_words(self.system)], []
-        for (tag, head, relation), place in zip(_words(self.gold), places, strict=True):
+        for (tag, head, relation), place in zip(_words(self.scored_gold()), places, strict=True):
             agreed = [False] * 3
             if place is not None:
                 its_tag, its_head, its_relation = system[place]
@@ -150,7 +165,51 @@ class Comparison:
                 for cell, holds in zip((tag, head, relation), agreed, strict=True)
             )
             partners.append(Partner(place, tag, head, relation, *facts))
-        return partners
+        return partners, unpaired
+
+
+def compare(gold: Treebank, system: Treebank, *, partial: bool, lenient: bool) -> Comparison:
+    """The comparison to score: it leaves out drafts, and warns of what gold lacks."""
+    comparison = Comparison(gold, system, partial=partial, lenient=lenient)
+    name, n_sentences = comparison.names[0], len(comparison.gold)
+    drafts = [index for index, sentence in enumerate(comparison.gold) if is_draft(sentence)]
+    if len(drafts) == n_sentences:
+        log.warning(
+            "warning: %s has only untouched drafts, which are no gold. The figures are the "
+            "agreement of two parses, not accuracy. %s",
+            name,
+            HOW_TO_CHECK,
+        )
+    elif drafts:
+        comparison.left_out = drafts
+        log.warning(
+            "warning: %s: untouched drafts are left out of the scores: %d of %d sentences. %s",
+            name,
+            len(drafts),
+            n_sentences,
+            HOW_TO_CHECK,
+        )
+    if not partial:
+        _warn_of_blanks(name, comparison.scored_gold())
+    return comparison
+
+
+def _warn_of_blanks(name: str, gold: list[Sentence]) -> None:
+    n_words = sum(map(len, gold))
+    blanks = [
+        f"{column} in {'all' if count == n_words else f'{count:,}'}"
+        for column, count in _core.scorer.blank_cells(gold)
+        if count
+    ]
+    if blanks:
+        log.warning(
+            "warning: %s has blank cells among its %s scored words: %s. Where gold is blank, the "
+            "official scores count any lemma as right, and any other label as wrong. "
+            "To leave blank cells out, use --partial.",
+            name,
+            f"{n_words:,}",
+            ", ".join(blanks),
+        )
 
 
 def open_treebank(treebank: Treebank, side: str, lenient: bool) -> tuple[str, Iterator[Sentence]]:

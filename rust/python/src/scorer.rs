@@ -13,7 +13,8 @@ pub mod scorer {
     type Row = (&'static str, usize, usize, usize, Option<usize>);
 
     /// For each metric: its name, and the correct, gold, system and aligned counts. With `forms`,
-    /// only words with one of those forms count.
+    /// only words with one of those forms count. The text of the gold sentences at the ascending
+    /// indices `left_out` does not count.
     #[pyfunction]
     fn count(
         py: Python,
@@ -22,11 +23,13 @@ pub mod scorer {
         names: [String; 2],
         partial: bool,
         forms: Option<HashSet<String>>,
+        left_out: Vec<usize>,
     ) -> PyResult<Vec<Row>> {
         let (gold, system) = (borrowed(&gold), borrowed(&system));
         let scope = Scope {
             partial,
             forms: forms.as_ref(),
+            left_out: &left_out,
         };
         let score = || treeling_scorer::score(&gold, &system, scope);
         let counts = py.detach(|| treeling_threads::install(score));
@@ -37,18 +40,27 @@ pub mod scorer {
         Ok(counts.into_iter().map(row).collect())
     }
 
-    /// For each gold word, the system word that stands for it, numbered through all sentences.
+    /// For each scored gold word, the system word that stands for it, numbered through all
+    /// sentences; and the scored system words that stand for none.
     #[pyfunction]
-    fn partners(
+    fn alignment(
         py: Python,
         gold: Vec<Py<Sentence>>,
         system: Vec<Py<Sentence>>,
         names: [String; 2],
-    ) -> PyResult<Vec<Option<usize>>> {
+        left_out: Vec<usize>,
+    ) -> PyResult<(Vec<Option<usize>>, Vec<usize>)> {
         let (gold, system) = (borrowed(&gold), borrowed(&system));
-        let align = || treeling_scorer::partners(&gold, &system);
-        let partners = py.detach(|| treeling_threads::install(align));
-        partners.map_err(|error| input_error(error.describe(&names)))
+        let align = || treeling_scorer::alignment(&gold, &system, &left_out);
+        let found = py.detach(|| treeling_threads::install(align));
+        let found = found.map_err(|error| input_error(error.describe(&names)))?;
+        Ok((found.partners, found.unpaired))
+    }
+
+    /// For each scored column, its name and the number of words that have no annotation in it.
+    #[pyfunction]
+    fn blank_cells(gold: Vec<Py<Sentence>>) -> Vec<(&'static str, usize)> {
+        treeling_scorer::blank_cells(&borrowed(&gold)).into()
     }
 
     fn borrowed(sentences: &[Py<Sentence>]) -> Vec<&treeling_conllu::Sentence> {

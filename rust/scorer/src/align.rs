@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::corpus::Word;
+use crate::corpus::{Corpus, Word};
 
 /// For each gold word, the index of its system word.
 pub fn align(gold: &[Word], system: &[Word]) -> Vec<Option<usize>> {
@@ -27,6 +27,17 @@ pub fn align(gold: &[Word], system: &[Word]) -> Vec<Option<usize>> {
         }
     }
     partners
+}
+
+/// The indices of the system words over scored text that are no gold word's partner.
+pub fn unpaired(gold: &Corpus, system: &Corpus, partners: &[Option<usize>]) -> Vec<usize> {
+    let mut is_paired = vec![false; system.words.len()];
+    for &index in partners.iter().flatten() {
+        is_paired[index] = true;
+    }
+    (0..system.words.len())
+        .filter(|&index| !is_paired[index] && gold.is_scored(&system.words[index].span))
+        .collect()
 }
 
 /// The words of each side under the multiword token at `g` or `s`, and those that overlap it.

@@ -65,6 +65,8 @@ pub struct Corpus<'a> {
     pub tokens: Vec<Range<usize>>,
     pub sentences: Vec<Range<usize>>,
     pub words: Vec<Word<'a>>,
+    /// The stretches of the text that are not scored, in order. No two of them touch.
+    left_out: Vec<Range<usize>>,
 }
 
 impl<'a> Corpus<'a> {
@@ -148,8 +150,27 @@ impl<'a> Corpus<'a> {
         std::iter::successors(word.first_function_word, next).map(|index| index as usize)
     }
 
+    /// Takes the text of these sentences, whose indices ascend, out of the scores.
+    pub fn leave_out(&mut self, sentences: &[usize]) {
+        for run in sentences.chunk_by(|a, b| a + 1 == *b) {
+            let [first, last] = [run[0], run[run.len() - 1]].map(|index| &self.sentences[index]);
+            self.left_out.push(first.start..last.end);
+        }
+    }
+
+    /// Whether any of the span is scored text.
+    pub fn is_scored(&self, span: &Range<usize>) -> bool {
+        let next = self.left_out.partition_point(|gap| gap.end < span.end);
+        let gap = self.left_out.get(next);
+        gap.is_none_or(|gap| span.start < gap.start)
+    }
+
+    pub fn scored_words(&self) -> impl Iterator<Item = &Word<'a>> {
+        self.words.iter().filter(|word| self.is_scored(&word.span))
+    }
+
     pub fn line_without_head(&self) -> Option<usize> {
-        let word = self.words.iter().find(|word| word.head == Head::Blank)?;
+        let word = self.scored_words().find(|word| word.head == Head::Blank)?;
         Some(word.row.line())
     }
 

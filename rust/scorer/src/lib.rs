@@ -1,6 +1,7 @@
 //! The metrics of the CoNLL 2018 shared task (Zeman et al., 2018, section 4).
 
 mod align;
+mod blanks;
 mod corpus;
 mod error;
 mod metrics;
@@ -9,6 +10,7 @@ use std::collections::HashSet;
 
 use treeling_conllu::Sentence;
 
+pub use crate::blanks::blank_cells;
 use crate::corpus::Corpus;
 pub use crate::error::{ScoreError, Side};
 pub use crate::metrics::Counts;
@@ -20,6 +22,8 @@ pub struct Scope<'a> {
     pub partial: bool,
     /// Count only words with one of these forms, and give only the metrics over words.
     pub forms: Option<&'a HashSet<String>>,
+    /// The indices of gold sentences whose text is not scored, on either side.
+    pub left_out: &'a [usize],
 }
 
 /// Counts for each metric, under its official name and in the official order.
@@ -33,17 +37,33 @@ pub fn score(
     })
 }
 
-/// For each gold word, the system word that stands for it. Both are numbered through all sentences.
-pub fn partners(
+/// The words that are scored on each side, and how they pair.
+pub struct Alignment {
+    /// For each scored gold word, the system word that stands for it.
+    pub partners: Vec<Option<usize>>,
+    /// The scored system words that stand for no gold word.
+    pub unpaired: Vec<usize>,
+}
+
+/// Aligns the words as for the scores. System words are numbered through all sentences.
+pub fn alignment(
     gold: &[&Sentence],
     system: &[&Sentence],
-) -> Result<Vec<Option<usize>>, ScoreError> {
+    left_out: &[usize],
+) -> Result<Alignment, ScoreError> {
     let scope = Scope {
         partial: true,
         forms: None,
+        left_out,
     };
     compare(gold, system, scope, &|gold, system| {
-        align::align(&gold.words, &system.words)
+        let partners = align::align(&gold.words, &system.words);
+        let scored = gold.words.iter().zip(&partners);
+        let scored = scored.filter(|(word, _)| gold.is_scored(&word.span));
+        Alignment {
+            partners: scored.map(|(_, &partner)| partner).collect(),
+            unpaired: align::unpaired(gold, system, &partners),
+        }
     })
 }
 
@@ -79,7 +99,8 @@ fn compare_exactly<T>(
         || Corpus::new(gold, Side::Gold),
         || Corpus::new(system, Side::System),
     );
-    let (gold, system) = (gold?, system?);
+    let (mut gold, system) = (gold?, system?);
+    gold.leave_out(scope.left_out);
     if let Some(line) = gold.line_without_head().filter(|_| !scope.partial) {
         return Err(ScoreError::BlankHead(line));
     }

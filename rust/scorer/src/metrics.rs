@@ -5,7 +5,7 @@ use std::ops::Range;
 use treeling_conllu::Column;
 
 use crate::Scope;
-use crate::align::align;
+use crate::align::{align, unpaired};
 use crate::corpus::{Corpus, Head, Role, Word};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -67,16 +67,13 @@ pub fn count(gold: &Corpus, system: &Corpus, scope: Scope) -> Vec<(&'static str,
         partners: align(&gold.words, &system.words),
         partial: scope.partial,
         gold_has_feats: gold
-            .words
-            .iter()
+            .scored_words()
             .any(|word| word.row.get(Column::Feats) != "_"),
     };
     let in_scope = |word: &Word| scope.forms.is_none_or(|forms| forms.contains(word.form()));
     let mut counts = [Counts::default(); METRICS.len()];
-    let mut is_paired = vec![false; system.words.len()];
     for (word, partner) in gold.words.iter().zip(&pairs.partners) {
-        partner.inspect(|&index| is_paired[index] = true);
-        if !in_scope(word) {
+        if !in_scope(word) || !gold.is_scored(&word.span) {
             continue;
         }
         let partner = partner.map(|index| &system.words[index]);
@@ -93,12 +90,11 @@ pub fn count(gold: &Corpus, system: &Corpus, scope: Scope) -> Vec<(&'static str,
             }
         }
     }
-    let unpaired = system
-        .words
-        .iter()
-        .zip(is_paired)
-        .filter(|(word, paired)| !paired && in_scope(word));
-    for (word, _) in unpaired {
+    for index in unpaired(gold, system, &pairs.partners) {
+        let word = &system.words[index];
+        if !in_scope(word) {
+            continue;
+        }
         for (metric, counts) in METRICS.iter().zip(&mut counts) {
             counts.system += usize::from(metric.counts(word));
         }
@@ -107,8 +103,14 @@ pub fn count(gold: &Corpus, system: &Corpus, scope: Scope) -> Vec<(&'static str,
 
     let mut named = Vec::new();
     if scope.forms.is_none() {
-        named.push(("Tokens", count_spans(&gold.tokens, &system.tokens)));
-        named.push(("Sentences", count_spans(&gold.sentences, &system.sentences)));
+        for (name, sides) in [
+            ("Tokens", [&gold.tokens, &system.tokens]),
+            ("Sentences", [&gold.sentences, &system.sentences]),
+        ] {
+            let [gold, system] =
+                sides.map(|spans| spans.iter().filter(|span| gold.is_scored(span)));
+            named.push((name, count_spans(gold, system)));
+        }
     }
     let over_words = METRICS.iter().map(|metric| metric.name).zip(counts);
     named.extend(over_words.filter(|(_, counts)| !scope.partial || counts.gold > 0));
@@ -121,8 +123,11 @@ impl Metric {
     }
 }
 
-fn count_spans(gold: &[Range<usize>], system: &[Range<usize>]) -> Counts {
-    let mut candidates = system.iter().peekable();
+fn count_spans<'a, Spans>(gold: Spans, system: Spans) -> Counts
+where
+    Spans: Iterator<Item = &'a Range<usize>> + Clone,
+{
+    let mut candidates = system.clone().peekable();
     let is_found = |span: &&Range<usize>| {
         while candidates
             .next_if(|other| other.start < span.start)
@@ -131,9 +136,9 @@ fn count_spans(gold: &[Range<usize>], system: &[Range<usize>]) -> Counts {
         candidates.peek() == Some(span)
     };
     Counts {
-        correct: gold.iter().filter(is_found).count(),
-        gold: gold.len(),
-        system: system.len(),
+        correct: gold.clone().filter(is_found).count(),
+        gold: gold.count(),
+        system: system.count(),
         aligned: None,
     }
 }
