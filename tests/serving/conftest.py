@@ -1,5 +1,6 @@
 import re
 import time
+from contextlib import contextmanager
 
 import httpx
 import pytest
@@ -10,16 +11,31 @@ from support import start_cli
 @pytest.fixture(scope="session")
 def server(model, tmp_path_factory):
     """The address of `treeling serve`, with one model under two names."""
-    streams = [tmp_path_factory.mktemp("stream") / "file" for _ in range(3)]
+    with serving(model, tmp_path_factory.mktemp("streams")) as address:
+        yield address
+
+
+@pytest.fixture
+def start_server(model, tmp_path):
+    """Starts another server, in whose process a given function runs first."""
+    return lambda prepare: serving(model, tmp_path, prepare)
+
+
+@contextmanager
+def serving(model, folder, prepare=None):
+    streams = [folder / name for name in ("in", "out", "err")]
     for stream in streams:
         stream.touch()
-    process = start_cli(["serve", "-m", f"bg-tiny={model}", "-m", model, "--port", 0], streams)
+    arguments = ["serve", "-m", f"bg-tiny={model}", "-m", model, "--port", 0]
+    process = start_cli(arguments, streams, prepare)
     while not (address := re.search(r"http://\S+:\d+", streams[2].read_text())):
         assert process.is_alive(), streams[2].read_text()
         time.sleep(0.05)
-    yield address[0]
-    process.terminate()
-    process.join()
+    try:
+        yield address[0]
+    finally:
+        process.terminate()
+        process.join()
     assert "Traceback" not in streams[2].read_text()
 
 

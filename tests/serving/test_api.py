@@ -5,11 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from udapi.tool.udpipeonline import UDPipeOnline
 from ufal import udpipe
 
 import tiny
 from support import assert_refused, run_cli
-from treeling import Parser, corpus
+from treeling import Parser, corpus, drafts
 from treeling.server import app, make_app
 from treeling.server.queue import Batcher, Task
 
@@ -85,17 +86,75 @@ def test_inputs_and_tokenizer_options(client):
     assert "TokenRange=3:4" in result(client, data="и\u0306 й", tokenizer="ranges")
 
 
-@pytest.mark.parametrize("format", ["conllu", "horizontal", "vertical", "matxin"])
+def test_a_stage_called_none_is_off(client):
+    def ask(**stages):
+        return result(client, data=TEXT, tokenizer="", **stages)
+
+    assert ask(tagger="none", parser="none") == ask()
+    assert ask(tagger="", parser="none") == ask(tagger="") != ask()
+    assert ask(tagger="none", parser="") == ask(parser="") != ask()
+
+
+@pytest.mark.parametrize("stage", ["tagger", "parser"])
+def test_one_stage_alone_writes_a_draft(client, stage):
+    def ask(sentence, **options):
+        return corpus.Sentence(result(client, data=str(sentence), **{stage: ""}, **options))
+
+    of_text = ask(TEXT[:14], tokenizer="")
+    of_draft = ask(
+        drafts.with_draft_mark(corpus.Sentence(result(client, data=TEXT[:14], **EVERYTHING)))
+    )
+    for sentence in (of_text, of_draft):
+        assert (drafts.is_draft(sentence), drafts.human_annotation_hash(sentence)) == (True, None)
+    gold = drafts.without_draft_mark(of_draft)
+    of_gold = ask(gold)
+    assert drafts.is_draft(of_gold)
+    assert drafts.human_annotation_hash(of_gold) is not None
+    assert str(ask(gold, keep="")) == str(gold)
+
+
+def test_udapi_gets_its_sentences(server, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    found = UDPipeOnline("bg", server).segment_text(f"{TEXT}\nМария чете. Той спи.")
+    assert found == ["Иван пие чай.", "Котката спи.", "Мария чете.", "Той спи."]
+
+
+def rows(*cells):
+    return "".join(f"{id}\t{form}" + "\t_" * 7 + f"\t{misc}\n" for id, form, misc in cells) + "\n"
+
+
+SPACED = (
+    "# newdoc\n"
+    + rows((1, "1 000", r"SpacesBefore=\t|SpacesInToken=1\s\s000"), (1.1, "e", "_"), (2, "b", "_"))
+    + rows((1, "c", "SpacesAfter=\u00a0"), (2, "d", r"SpacesAfter=\n\n"))
+    + "#newpar id = 2\n"
+    + rows(("1-2", "ef", "SpaceAfter=No"), (1, "e", "_"), (2, "f", "_"), (3, "!", "_"))
+    + rows((1, "g", r"SpacesAfter=\n"))
+)
+FORMATS = ["conllu", "conllu=v1", "conllu=v2", "horizontal", "vertical", "matxin"]
+FORMATS += ["horizontal=paragraphs", "vertical=paragraphs", "plaintext=normalized_spaces"]
+
+
+@pytest.mark.parametrize("format", FORMATS)
 def test_output_formats_are_udpipes(client, format):
+    data = GOLD if format == "matxin" else GOLD + SPACED
+    assert result(client, data=data, output=format) == as_udpipe_writes(data, format)
+
+
+def test_plain_text_has_the_spaces_that_udpipe_reads(client):
+    assert result(client, data=SPACED, output="plaintext") == as_udpipe_writes(SPACED, "plaintext")
+
+
+def as_udpipe_writes(data, format):
     reader, writer = (
         udpipe.InputFormat.newInputFormat("conllu"),
         udpipe.OutputFormat.newOutputFormat(format),
     )
-    reader.setText(GOLD)
+    reader.setText(data)
     expected = ""
     while reader.nextSentence(sentence := udpipe.Sentence()):
         expected += writer.writeSentence(sentence)
-    assert result(client, data=GOLD, output=format) == expected + writer.finishDocument()
+    return expected + writer.finishDocument()
 
 
 MULTIPART = {"content-type": "multipart/form-data; boundary=b"}

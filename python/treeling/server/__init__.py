@@ -19,7 +19,8 @@ except ImportError as error:
     ) from error
 
 from treeling.parser import load
-from treeling.server.app import MAX_REQUESTS, make_app
+from treeling.server.app import make_app
+from treeling.server.connections import MAX_CONNECTIONS, Connection
 
 __all__ = ["make_app", "serve"]
 
@@ -49,9 +50,11 @@ def serve(
         # No access log, since the address of a GET request holds the user's text.
         config = uvicorn.Config(
             app,
+            http=Connection,
+            ws="none",
             log_level="warning",
             access_log=False,
-            limit_concurrency=4 * MAX_REQUESTS,
+            limit_concurrency=2 * MAX_CONNECTIONS,  # reached only if none is idle
             timeout_graceful_shutdown=5,
         )
         uvicorn.Server(config).run([listener])
@@ -72,7 +75,7 @@ def _by_name(models: Paths) -> Mapping[str, str | None]:
 def _listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family, backlog=4 * MAX_REQUESTS)
+        listener = socket.create_server((host, port), family=family, backlog=MAX_CONNECTIONS)
     except (OSError, OverflowError) as error:
         message = f"cannot listen at {host}, port {port}: {error}. Choose another --host or --port."
         raise InputError(message) from None

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from fastapi import HTTPException
 
-from treeling import corpus
+from treeling import corpus, drafts
 from treeling.confidence import without_confidence
 from treeling.corpus import BLANK, Sentence
 from treeling.errors import InputError
@@ -36,14 +36,16 @@ class Job:
             (n for n in (wanted, *parsers) if n in parsers and n.startswith(wanted)), wanted
         )
         parser = _choose("model", self.model, parsers)
-        self.write = _choose(
-            "output", options.get("output", "").partition("=")[0] or "conllu", udpipe.OUTPUTS
-        )
-        self.tags, self.parses = "tagger" in options, "parser" in options
+        output, _, settings = options.get("output", "").partition("=")
+        self.write = _choose("output", output or "conllu", udpipe.OUTPUTS)
+        self.output_options = udpipe.option_names(settings)
+        self.tags = options.get("tagger", "none") != "none"
+        self.parses = options.get("parser", "none") != "none"
         self.sentences = self._read(parameters["data"], parser)
         keep = "keep" in options
-        if self.parses and not (self.tags or keep):  # a new tree over the given tags
-            self.sentences, keep = [*map(_without_tree, self.sentences)], True
+        if self.tags != self.parses and not keep:
+            self.sentences = [*map(self._without_asked_columns, self.sentences)]
+            keep = self.parses  # a new tree over the given tags
         if keep:
             check_given(self.sentences, "data")
         self.task = Task(parser, keep, confidence="confidence" in options)
@@ -51,7 +53,8 @@ class Job:
     def reply(self, parsed: Sequence[Sentence]) -> dict[str, object]:
         if self.tags != self.parses:
             parsed = [*map(self._asked_columns, self.sentences, parsed)]
-        reply = {"model": self.model, "acknowledgements": [], "result": "".join(self.write(parsed))}
+        result = "".join(self.write(parsed, self.output_options))
+        reply = {"model": self.model, "acknowledgements": [], "result": result}
         return reply | (
             {"trees": draw_first(parsed, MOST_DRAWN)} if "trees" in self.options else {}
         )
@@ -62,7 +65,7 @@ class Job:
         if "tokenizer" in self.options:
             format, settings = "auto" if name == "auto" else "text", self.options["tokenizer"]
             segmenter = parser.segmenter
-        flags = {flag.partition("=")[0] for flag in settings.split(";")}
+        flags = udpipe.option_names(settings)
         if "presegmented" in flags and format == "text":
             format = "lines"
         reader = corpus.reader_of(
@@ -88,16 +91,23 @@ class Job:
             sentences = udpipe.with_ranges(sentences, data.decode("utf-16" if is_wide else "utf-8"))
         return sentences
 
+    def _without_asked_columns(self, sentence: Sentence) -> Sentence:
+        blanks = [BLANK] * len(sentence)
+        if self.tags:
+            cleared = sentence.annotated(lemmas=blanks, upos=blanks, xpos=blanks, feats=blanks)
+        else:
+            cleared = sentence.annotated(heads=[None] * len(sentence), deprels=blanks)
+        return drafts.with_mark_of(sentence, cleared)
+
     def _asked_columns(self, given: Sentence, parsed: Sentence) -> Sentence:
         columns = ("lemmas", "upos", "xpos", "feats") if self.tags else ("heads", "deprels")
-        return without_confidence(given).annotated(**{c: getattr(parsed, c) for c in columns})
+        filled = without_confidence(given).annotated(**{c: getattr(parsed, c) for c in columns})
+        if drafts.annotation_hash(filled) == drafts.annotation_hash(given):
+            return filled  # the model added nothing, so a person's sentence stays theirs
+        return drafts.with_draft_mark(filled, given)
 
 
 def _choose(what: str, name: str, choices: Mapping[str, Choice]) -> Choice:
     if name not in choices:
         raise InputError(f"there is no {what} {name[:60]!r}. Choose from: {', '.join(choices)}.")
     return choices[name]
-
-
-def _without_tree(sentence: Sentence) -> Sentence:
-    return sentence.annotated(heads=[None] * len(sentence), deprels=[BLANK] * len(sentence))

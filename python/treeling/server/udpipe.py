@@ -7,6 +7,7 @@ from itertools import islice
 
 from treeling import corpus
 from treeling.corpus import BLANK, Format, Sentence
+from treeling.drafts import with_mark_of
 
 INPUTS: dict[str, Format] = {
     "conllu": "conllu",
@@ -14,19 +15,21 @@ INPUTS: dict[str, Format] = {
     "vertical": "vertical",
     "generic_tokenizer": "text",
 }
-_SPACES_AFTER = re.compile(r"(?:^|\|)SpacesAfter=([^|]*)")
+_NEW_PARAGRAPH = re.compile(r"^#\s*new(par|doc)\b", re.MULTILINE)
+_SPACES = re.compile(r"(?:^|\|)Spaces(Before|InToken|After)=([^|]*)")
+# UDPipe has no \uXXXX, but treebanks do.
+_ESCAPE = re.compile(r"\\([strnp\\]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})")
 _ESCAPES = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|", "\\": "\\"}
 
 
 def edit_tokens(sentence: Sentence, edit: Callable[[str, str], str]) -> Sentence:
     """`edit` maps each token's form and MISC to its new MISC."""
-    rows = [line.split("\t") for line in str(sentence).removeprefix(sentence.comments).split("\n")]
-    covered = 0
-    for row in rows[:-2]:
+    rows, covered = _rows(sentence), 0
+    for row in rows:
         first, _, last = row[0].partition("-")
         if last or int(first) > covered:
             covered, row[9] = int(last or first), edit(row[1], row[9])
-    return Sentence(sentence.comments + "\n".join(map("\t".join, rows)))
+    return _with_rows(sentence, rows)
 
 
 def with_ranges(sentences: Sequence[Sentence], text: str) -> list[Sentence]:
@@ -42,37 +45,89 @@ def with_ranges(sentences: Sequence[Sentence], text: str) -> list[Sentence]:
 
 
 def with_single_spaces(sentence: Sentence) -> Sentence:
-    return edit_tokens(sentence, lambda _, misc: _SPACES_AFTER.sub("", misc) or BLANK)
+    return edit_tokens(sentence, lambda _, misc: _SPACES.sub("", misc) or BLANK)
 
 
-def _horizontal(sentences: Sequence[Sentence]) -> Iterator[str]:
-    for sentence in sentences:
-        yield " ".join(form.replace(" ", "\u00a0") for form in sentence.forms) + "\n"
+def option_names(settings: str) -> set[str]:
+    """The names in a list of options such as `presegmented;ranges=1`."""
+    return {option.partition("=")[0] for option in settings.split(";")}
 
 
-def _vertical(sentences: Sequence[Sentence]) -> Iterator[str]:
-    return ("\n".join(sentence.forms) + "\n\n" for sentence in sentences)
+def _conllu(sentences: Sequence[Sentence], options: set[str]) -> Iterator[str]:
+    if "v1" in options and "v2" not in options:
+        return (str(with_mark_of(sentence, _as_version_1(sentence))) for sentence in sentences)
+    return map(str, sentences)
 
 
-def _plain_text(sentences: Sequence[Sentence]) -> Iterator[str]:
-    def unescape(match: re.Match[str]) -> str:
-        return _ESCAPES.get(match[1]) or chr(int(match[1][1:], 16))
+def _as_version_1(sentence: Sentence) -> Sentence:
+    """The sentence without empty nodes, and with `_` for each space in FORM and LEMMA."""
+    rows = [row for row in _rows(sentence) if "." not in row[0]]
+    for row in rows:
+        row[1:3] = (cell.replace(" ", "_") for cell in row[1:3])
+    return _with_rows(sentence, rows)
 
+
+def _horizontal(sentences: Sequence[Sentence], options: set[str]) -> Iterator[str]:
+    def line(sentence: Sentence) -> str:
+        return " ".join(form.replace(" ", "\u00a0") for form in sentence.forms)
+
+    return _lines(sentences, line, "paragraphs" in options)
+
+
+def _vertical(sentences: Sequence[Sentence], options: set[str]) -> Iterator[str]:
+    return _lines(sentences, lambda s: "\n".join(s.forms) + "\n", "paragraphs" in options)
+
+
+def _plain_text(sentences: Sequence[Sentence], options: set[str]) -> Iterator[str]:
+    def line(sentence: Sentence) -> str:
+        spaced = (form + _single_space(misc) for form, _, misc in sentence.tokens)
+        return "".join(spaced).removesuffix(" ")
+
+    if "normalized_spaces" in options:
+        return _lines(sentences, line, paragraphs=True)
+    return _with_original_spaces(sentences)
+
+
+def _lines(
+    sentences: Sequence[Sentence], write: Callable[[Sentence], str], paragraphs: bool
+) -> Iterator[str]:
+    """Each sentence and a line break. With `paragraphs`, an empty line parts the paragraphs."""
+    for number, sentence in enumerate(sentences):
+        if paragraphs and number and _NEW_PARAGRAPH.search(sentence.comments):
+            yield "\n"
+        yield write(sentence) + "\n"
+
+
+def _with_original_spaces(sentences: Sequence[Sentence]) -> Iterator[str]:
     gap = ""
     for number, sentence in enumerate(sentences):
-        if number and re.search(r"^# new(par|doc)", sentence.comments, re.MULTILINE):
-            gap = gap if "\n" in gap else "\n\n"
+        if number and _NEW_PARAGRAPH.search(sentence.comments) and "\n" not in gap:
+            gap = "\n\n"
         for form, _, misc in sentence.tokens:
-            yield gap + form
-            gap = "" if "SpaceAfter=No" in misc.split("|") else " "
-            if spaces := _SPACES_AFTER.search(misc):
-                gap = re.sub(
-                    r"\\([strnp\\]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})", unescape, spaces[1]
-                )
+            spaces = {name: _ESCAPE.sub(_unescape, value) for name, value in _SPACES.findall(misc)}
+            yield gap + spaces.get("Before", "") + (spaces.get("InToken") or form)
+            gap = spaces.get("After", _single_space(misc))
     yield "\n" if gap == " " else gap
 
 
-def _matxin(sentences: Sequence[Sentence]) -> Iterator[str]:
+def _single_space(misc: str) -> str:
+    return "" if "SpaceAfter=No" in misc.split("|") else " "
+
+
+def _unescape(match: re.Match[str]) -> str:
+    return _ESCAPES.get(match[1]) or chr(int(match[1][1:], 16))
+
+
+def _rows(sentence: Sentence) -> list[list[str]]:
+    lines = str(sentence).removeprefix(sentence.comments).split("\n")
+    return [line.split("\t") for line in lines if line]
+
+
+def _with_rows(sentence: Sentence, rows: list[list[str]]) -> Sentence:
+    return Sentence(sentence.comments + "".join("\t".join(row) + "\n" for row in rows))
+
+
+def _matxin(sentences: Sequence[Sentence], _options: set[str]) -> Iterator[str]:
     yield "<corpus>"
     for number, sentence in enumerate(sentences, 1):
         yield f'\n<SENTENCE ord="{number}" alloc="0">\n'
@@ -98,8 +153,8 @@ def _matxin(sentences: Sequence[Sentence]) -> Iterator[str]:
     yield "</corpus>\n"
 
 
-OUTPUTS: dict[str, Callable[[Sequence[Sentence]], Iterator[str]]] = {
-    "conllu": lambda sentences: map(str, sentences),
+OUTPUTS: dict[str, Callable[[Sequence[Sentence], set[str]], Iterator[str]]] = {
+    "conllu": _conllu,
     "horizontal": _horizontal,
     "vertical": _vertical,
     "plaintext": _plain_text,
