@@ -18,6 +18,7 @@ if "PYTEST_XDIST_WORKER" in os.environ:  # the workers fill the processors alrea
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TREELING_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
         yield
 
 

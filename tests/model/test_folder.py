@@ -96,7 +96,7 @@ def test_a_model_runs_no_code_and_follows_no_path(copy, encoder, parser, tmp_pat
     assert marker.read_text() == "mine"
 
 
-@pytest.mark.parametrize("renames", range(3, 7))
+@pytest.mark.parametrize("renames", range(4, 8))
 def test_a_replacement_cut_off_anywhere_leaves_one_whole_model(
     copy, parser, train, monkeypatch, renames
 ):
@@ -110,7 +110,7 @@ def test_a_replacement_cut_off_anywhere_leaves_one_whole_model(
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Path, "replace", replace_until_killed)
         new.save(copy, force=True)
-    assert treeling.load(copy).identity() == (new if renames > 4 else parser).identity()
+    assert treeling.load(copy).identity() == (new if renames > 5 else parser).identity()
 
 
 def test_a_moved_encoder_is_found_and_a_changed_one_refused(model, parser, encoder, tmp_path):

@@ -17,6 +17,7 @@ from safetensors.torch import load_file
 import treeling
 from treeling.adapt import adapt
 from treeling.model.encoder.source import Source
+from treeling.model.folder import MODEL
 
 STORED = Path(__file__).parent / "release-0.1"
 JOBS, EXPECTED = (
@@ -102,3 +103,21 @@ def test_a_bigram_table_has_its_pairs_and_gives_its_trees():
     assert len(table) == expected["pairs"]
     assert table.probability(None, expected["word"]) == pytest.approx(expected["root"])
     assert table.parse(EXPECTED["sentences"]) == expected["heads"]
+
+
+def test_a_model_that_is_saved_again_loses_its_order_and_its_paths(stored):
+    old = MODEL.peek(Path("continued"))
+    treeling.load("continued").save("copy")
+    new = MODEL.peek(Path("copy"))
+    assert (
+        [*new.vocabulary.spelling] == sorted(old.vocabulary.spelling) != [*old.vocabulary.spelling]
+    )
+    assert (old.recipe.training.start, new.recipe.training.start) == ("quick", "./quick")
+    assert new.may_hold_rare_words
+
+
+def test_rare_words_of_raw_text_are_not_inherited(stored):
+    assert "word непознатият" in MODEL.peek(Path("continued")).vocabulary.spelling
+    settings = JOBS["train"]["settings"] | {"training.start": "continued"}
+    parser = treeling.train("dev.conllu", encoder="tiny/bert", settings=settings)
+    assert not {"word непознатият", "prefix nepo"} & {*parser.network.vocabulary.spelling}

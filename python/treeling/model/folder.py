@@ -1,6 +1,7 @@
 """A model on disk. It names its base encoder, and holds all that was trained on top of that."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
@@ -12,13 +13,17 @@ from treeling.files import StrPath, absolute_name
 from treeling.model.calibration import Calibration
 from treeling.model.card import Record, write_card
 from treeling.model.download import find_folder
-from treeling.model.encoder.source import Adaptation, Source
+from treeling.model.encoder.names import HubName
+from treeling.model.encoder.signature import matches_signature
+from treeling.model.encoder.source import ROWS, Adaptation, Source
 from treeling.model.labels import Vocabulary
 from treeling.model.migrations import MODEL_MIGRATIONS
 from treeling.model.network import Network, open_encoder
+from treeling.model.places import LOCAL, hide_path, public_name
+from treeling.model.privacy import scrub_network, without_words
+from treeling.model.segmenter_privacy import scrub_segmenter
 from treeling.model.storage import CARD, WEIGHTS, FolderFormat, reporting_damage
 from treeling.model.weights import (
-    is_same_signature,
     live_weights,
     restore_weights,
     take_prefixed,
@@ -27,6 +32,7 @@ from treeling.model.weights import (
 from treeling.progress import log
 from treeling.recipes import Recipe
 from treeling.recipes.settings import Strict
+from treeling.translit import shipped_schemes
 
 SIGNATURE = "signature"
 ADAPTATION = "adaptation"
@@ -52,6 +58,12 @@ class Manifest(Strict):
     record: Record = Record()
     may_hold_rare_words: bool = False  # of raw text, which format 1 did not leave out
 
+    @property
+    def inheritable_spelling(self) -> Sequence[str]:
+        """The spelling features that a model may keep if it starts from this one."""
+        spelling = self.vocabulary.spelling
+        return without_words(spelling) if self.may_hold_rare_words else spelling
+
 
 @dataclass(eq=False, repr=False)
 class Model:
@@ -64,37 +76,61 @@ class Model:
 
 
 MODEL = FolderFormat(
-    "a model", "train", "model.json", Manifest, version=2, migrations=MODEL_MIGRATIONS
+    "a model",
+    "train",
+    "model.json",
+    Manifest,
+    ["recipe", "encoder", "name"],
+    version=2,
+    migrations=MODEL_MIGRATIONS,
 )
 
 
 def save_model(model: Model, folder: Path, *, force: bool) -> None:
-    network = model.network
-    recipe, tensors, adaptation = network.recipe, live_weights(network), None
+    """Write a model, without its local paths and whatever else `scrub_network` takes out."""
+    MODEL.check_destination(folder, force=force)
+    network = scrub_network(model.network)
+    segmenter = scrub_segmenter(model.segmenter) if model.segmenter else None
+    recipe, tensors, adaptation = _without_paths(network.recipe), live_weights(network), None
     if encoder := network.encoder:
-        recipe, adaptation = (
-            recipe.with_encoder(name=encoder.source.base),
-            encoder.source.adaptation,
-        )
-        tensors |= with_prefix(ADAPTATION, encoder.source.weights)
+        source = encoder.source.scrubbed()
+        recipe, adaptation = recipe.with_encoder(name=source.base), source.adaptation
+        for name in tensors:
+            if name.endswith(f".{ROWS}"):  # the new pieces' rows were fine-tuned
+                tensors[name] = tensors[name][encoder.source.public_pieces()]
+        tensors |= with_prefix(ADAPTATION, source.weights)
         tensors[SIGNATURE] = encoder.signature()
     manifest = Manifest(
         recipe=recipe,
         origin=model.origin,
         adaptation=adaptation,
         vocabulary=network.vocabulary,
-        segmenter=json.loads(model.segmenter.to_json()) if model.segmenter else None,
+        segmenter=json.loads(segmenter.to_json()) if segmenter else None,
         calibration=model.calibration,
         record=model.record,
         may_hold_rare_words=model.may_hold_rare_words,
     )
-    MODEL.check_destination(folder, force=force)
     _set_edited_card_aside(folder)
     MODEL.write(folder, manifest, tensors, force=force, card=_card(manifest))
 
 
+def _without_paths(recipe: Recipe) -> Recipe:
+    """The encoder's path stays, for `MODEL.write` to note, unless no encoder is used."""
+    training, adapt = recipe.training, recipe.adapt
+    if training.start not in ("", "starter"):
+        training = training.model_copy(update={"start": hide_path(training.start)})
+    if adapt.scheme not in ("auto", *shipped_schemes()):
+        adapt = adapt.model_copy(update={"scheme": hide_path(adapt.scheme)})
+    if not recipe.encoder.depths and not HubName.parse(recipe.encoder.name):
+        recipe = recipe.with_encoder(name=hide_path(recipe.encoder.name))
+    return recipe.model_copy(update={"training": training, "adapt": adapt})
+
+
 def _card(manifest: Manifest) -> str:
-    return write_card(manifest.recipe, manifest.vocabulary, manifest.record, manifest.origin.seed)
+    recipe = manifest.recipe
+    if recipe.encoder.name.startswith(LOCAL) or Path(recipe.encoder.name).is_absolute():
+        recipe = recipe.with_encoder(name=public_name(recipe.encoder.name))
+    return write_card(recipe, manifest.vocabulary, manifest.record, manifest.origin.seed)
 
 
 def _set_edited_card_aside(folder: Path) -> None:
@@ -115,6 +151,11 @@ def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:
     source = Source(recipe.encoder.name, manifest.adaptation, take_prefixed(ADAPTATION, tensors))
     if encoder:
         source = replace(source, base=absolute_name(str(encoder)))
+    elif recipe.encoder.depths and source.base.startswith(LOCAL):
+        raise ModelError(
+            f"{folder}: was trained on the local encoder {Path(source.base).name}, which is not "
+            "found. Give its place with --encoder, or put it beside the model."
+        )
     words = open_encoder(recipe, source)
     with reporting_damage(folder):
         segmenter = Segmenter(json.dumps(manifest.segmenter)) if manifest.segmenter else None
@@ -122,7 +163,7 @@ def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:
         if not words or signature is None or len(signature) == words.size:
             network = Network(recipe, manifest.vocabulary, words)
             restore_weights(network, tensors)
-            if not words or signature is None or is_same_signature(words.signature(), signature):
+            if not words or signature is None or matches_signature(words.signature(), signature):
                 return Model(
                     network,
                     manifest.origin,

@@ -28,12 +28,17 @@ class Reading(NamedTuple):
     roots: Tensor | None  # [sentence, size], unless ROOT is learned
 
 
+def cluster_ends(n_labels: int) -> tuple[int, int]:
+    """Where an adaptive softmax's common labels end, and where its less common ones do."""
+    common = round(n_labels / 15)
+    return common, 3 * common
+
+
 class AdaptiveTagger(nn.AdaptiveLogSoftmaxWithLoss):
     """Spends fewer weights on rare labels, which must come last."""
 
     def __init__(self, input_size: int, n_labels: int) -> None:
-        common = round(n_labels / 15)
-        super().__init__(input_size, n_labels, [common, 3 * common], div_value=4)
+        super().__init__(input_size, n_labels, cluster_ends(n_labels), div_value=4)
 
     def forward(self, states: Tensor) -> Tensor:  # type: ignore[override]
         with torch.autocast(states.device.type, enabled=False):

@@ -37,6 +37,7 @@ class LemmaRule(NamedTuple):
 
 
 COPY = LemmaRule("keep", "", "", "", "", has_stem=True)
+NO_RULE = COPY._replace(has_stem=False)  # fits no form
 
 
 def rule_inputs(forms: Sequence[str]) -> list[str]:

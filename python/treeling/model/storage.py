@@ -5,6 +5,8 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -15,6 +17,7 @@ from torch import Tensor
 from treeling.errors import InputError, ModelError
 from treeling.files import is_clutter, open_output, scratch_beside
 from treeling.model.migrations import Migration
+from treeling.model.places import find_encoder, hide_path, remember_encoder
 from treeling.model.tensorfile import read_tensors, serialized
 from treeling.recipes import describe_problems
 from treeling.recipes.settings import Strict
@@ -33,6 +36,7 @@ class FolderFormat(Generic[Manifest]):
     command: str
     manifest_name: str
     schema: type[Manifest]
+    encoder_keys: Sequence[str]  # the way through the manifest to the base encoder's name
     version: int
     migrations: Sequence[Migration] = ()  # from format 1 up to `version`
 
@@ -70,6 +74,10 @@ class FolderFormat(Generic[Manifest]):
                     file.write(part)
                     hasher.update(part)
             document = manifest.model_dump(mode="json") | {"weights_sha256": hasher.hexdigest()}
+            section, key = self._encoder_entry(document)
+            if Path(section[key]).is_absolute():
+                remember_encoder(section[key], hasher.hexdigest())
+                section[key] = hide_path(section[key])
             header = {"format": self.version, "manifest_sha256": _manifest_sha256(document)}
             text = json.dumps(header | document, ensure_ascii=False, indent=1)
             contents = {self.manifest_name: text.encode(errors="backslashreplace")}
@@ -124,8 +132,22 @@ class FolderFormat(Generic[Manifest]):
             for path in filter(Path.is_file, (folder / WEIGHTS, folder / NEXT_WEIGHTS)):
                 with path.open("rb") as file:
                     if hashlib.file_digest(file, "sha256").hexdigest() == weights_checksum:
-                        return manifest, path
-            raise ValueError(f"it is missing, or lacks the checksum in {self.manifest_name}")
+                        break
+            else:
+                raise ValueError(f"it is missing, or lacks the checksum in {self.manifest_name}")
+        section, key = self._encoder_entry(document)
+        place = find_encoder(section[key], folder, weights_checksum)
+        return _replaced(manifest, self.encoder_keys, place), path
+
+    def _encoder_entry(self, document: dict[str, Any]) -> tuple[dict[str, Any], str]:
+        *sections, key = self.encoder_keys
+        return reduce(getitem, sections, document), key
+
+
+def _replaced(settings: Manifest, keys: Sequence[str], value: object) -> Manifest:
+    key, *rest = keys
+    new = _replaced(getattr(settings, key), rest, value) if rest else value
+    return settings.model_copy(update={key: new})
 
 
 def _manifest_sha256(document: dict[str, Any]) -> str:

@@ -9,8 +9,11 @@ from typing import Any, NamedTuple, Self
 import safetensors.torch
 from torch import Tensor
 
+from treeling.errors import ModelError
 from treeling.files import absolute_name
 from treeling.model.encoder.names import without_revision
+from treeling.model.personal import is_personal
+from treeling.model.places import LOCAL
 from treeling.model.storage import FolderFormat
 from treeling.recipes.settings import LanguageModule, Strict
 from treeling.translit import Scheme, load_scheme
@@ -36,7 +39,9 @@ class Manifest(Strict):
     adaptation: Adaptation
 
 
-ADAPTED_ENCODER = FolderFormat("an adapted encoder", "adapt", "encoder.json", Manifest, version=1)
+ADAPTED_ENCODER = FolderFormat(
+    "an adapted encoder", "adapt", "encoder.json", Manifest, ["base"], version=1
+)
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,11 @@ class Source:
         if not (Path(name) / ADAPTED_ENCODER.manifest_name).exists():
             return cls(absolute_name(name)).pinned()
         manifest, weights = ADAPTED_ENCODER.read(Path(name))
+        if manifest.base.startswith(LOCAL):
+            raise ModelError(
+                f"{name}: was adapted from the local encoder {Path(manifest.base).name}, which is "
+                "not found. Put that folder, or a link to it, beside this one under that name."
+            )
         return cls(manifest.base, manifest.adaptation, weights).pinned()
 
     def pinned(self) -> Self:
@@ -93,14 +103,31 @@ class Source:
         adaptation = others.adaptation.model_copy(update={"modules": modules})
         return replace(self, adaptation=adaptation, weights=others.weights | weights)
 
+    def public_pieces(self) -> list[int]:
+        """The indices of the new pieces that are saved, in the order of their texts."""
+        texts = [piece.text for piece in self.pieces]
+        kept = (at for at, text in enumerate(texts) if not is_personal(text))
+        return sorted(kept, key=texts.__getitem__)
+
+    def scrubbed(self) -> Self:
+        """With no long number among its new pieces, and with those out of the text's order."""
+        if not (self.adaptation and self.pieces):
+            return self
+        kept = self.public_pieces()
+        pieces = tuple(self.pieces[at] for at in kept)
+        adaptation = self.adaptation.model_copy(update={"pieces": pieces})
+        weights = self.weights | {ROWS: self.weights[ROWS][kept]}
+        return replace(self, adaptation=adaptation, weights=weights)
+
     def save(
         self, folder: Path, job_sha256: str, losses: dict[str, tuple[float, float]], *, force: bool
     ) -> None:
-        assert self.adaptation, "a pretrained encoder has nothing of ours to save"
+        saved = self.scrubbed()
+        assert saved.adaptation, "a pretrained encoder has nothing of ours to save"
         manifest = Manifest(
-            base=self.base, job_sha256=job_sha256, held_out_loss=losses, adaptation=self.adaptation
+            base=self.base, job_sha256=job_sha256, held_out_loss=losses, adaptation=saved.adaptation
         )
-        ADAPTED_ENCODER.write(folder, manifest, self.weights, force=force)
+        ADAPTED_ENCODER.write(folder, manifest, saved.weights, force=force)
 
     def identity(self) -> str:
         """Changes whenever the encoder does. Its base must be on this machine."""

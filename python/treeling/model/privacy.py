@@ -1,0 +1,120 @@
+"""Making a trained model safe to publish: what it keeps of its text, and in what order.
+
+Training orders its vocabulary by frequency and then as in the text, and keeps every word.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from treeling.corpus import Segmenter, Sentence
+from treeling.model.labels import Cell, Label, gold_labels
+from treeling.model.lemmas import COPY, NO_RULE, LemmaRule, RuleIndex, rule_inputs
+from treeling.model.network import Network
+from treeling.model.personal import is_personal, personal_words
+from treeling.model.rows import rearranged
+from treeling.model.segmenter_privacy import scrub_segmenter
+from treeling.model.spelling import LEXICAL_KINDS, spelling_features
+from treeling.translit import normalize
+
+MIN_RAW_COUNT = 2
+# Longer affixes spell out short words, and a prefix and a suffix together spell out longer ones.
+MAX_HARMLESS_AFFIX = 3
+
+
+def anonymize(
+    network: Network,
+    segmenter: Segmenter | None,
+    annotated: Sequence[Sentence],
+    raw: Iterable[Sentence],
+    inherited: Iterable[str] = (),
+) -> tuple[Network, Segmenter | None]:
+    """The network and the segmenter as they are published.
+
+    A word, affix or lemma rule stays if the annotated sentences have it, if the raw ones have it
+    twice, or if it is among the `inherited` spelling features. Personal words do not count.
+    """
+    forms = Counter(form for sentence in raw for form in _public(sentence, sentence.forms))
+    for sentence in annotated:
+        forms.update(dict.fromkeys(_public(sentence, sentence.forms), MIN_RAW_COUNT))
+    counts = Counter(dict.fromkeys(inherited, MIN_RAW_COUNT))
+    for word, count in zip(normalize([*forms]), forms.values(), strict=True):
+        counts.update(dict.fromkeys(spelling_features(word), count))
+    spelling = [
+        feature
+        for feature in network.vocabulary.spelling
+        if counts[feature] >= MIN_RAW_COUNT or _split(feature)[0] not in LEXICAL_KINDS
+    ]
+    rules = _attested_rules(network.vocabulary.labels.get("lemmas", ()), annotated, forms)
+    finished = _scrubbed(network, spelling, rules.__contains__)
+    return finished, scrub_segmenter(segmenter, annotated) if segmenter else None
+
+
+def scrub_network(network: Network) -> Network:
+    """The network with as much of `anonymize` done as needs no text: itself, if all is done."""
+    return _scrubbed(network, network.vocabulary.spelling, lambda _: True)
+
+
+def without_words(spelling: Iterable[str]) -> list[str]:
+    """The spelling features from which no word can be read."""
+    return [
+        feature
+        for feature in spelling
+        for kind, text in [_split(feature)]
+        if kind not in LEXICAL_KINDS or (kind != "word" and len(text) <= MAX_HARMLESS_AFFIX)
+    ]
+
+
+def _scrubbed(
+    network: Network, spelling: Sequence[str], is_attested: Callable[[Label], bool]
+) -> Network:
+    labels = {column: [*own] for column, own in network.vocabulary.labels.items()}
+    for at, rule in enumerate(labels.get("lemmas", ())):
+        if not is_attested(rule) or _is_personal_rule(rule):
+            labels["lemmas"][at] = NO_RULE  # an adaptive softmax cannot lose a label
+    return rearranged(network, _without_personal(spelling), labels)
+
+
+def _without_personal(spelling: Sequence[str]) -> list[str]:
+    """Without personal words, and without the affixes that no other word has."""
+    texts = {f: text for f in spelling for kind, text in [_split(f)] if kind in LEXICAL_KINDS}
+    personal = {feature for feature, text in texts.items() if is_personal(text)}
+    words = {feature for feature in texts if feature.startswith("word ")}
+    if words & personal:
+        own, shared = (
+            {feature for word in some for feature in spelling_features(texts[word])}
+            for some in (words & personal, words - personal)
+        )
+        personal |= (own - shared) & texts.keys()
+    return [feature for feature in spelling if feature not in personal]
+
+
+def _attested_rules(
+    rules: Iterable[Label], annotated: Iterable[Sentence], forms: Counter[str]
+) -> set[Label | None]:
+    """Rules beyond the annotated ones come from model-labelled text, and must fit it twice."""
+    attested: set[Label | None] = {COPY}
+    for sentence in annotated:
+        attested.update(_public(sentence, gold_labels(sentence, "lemmas")))
+    if others := [rule for rule in rules if isinstance(rule, LemmaRule) and rule not in attested]:
+        index, fits = RuleIndex(others), Counter[int]()
+        for form, count in zip(rule_inputs([*forms]), forms.values(), strict=True):
+            fits.update(dict.fromkeys(index.fitting(form), count))
+        attested.update(others[number] for number in fits if fits[number] >= MIN_RAW_COUNT)
+    return attested
+
+
+def _is_personal_rule(rule: Label) -> bool:
+    assert isinstance(rule, LemmaRule)
+    sides = rule.old_prefix + rule.old_suffix, rule.new_prefix + rule.new_suffix
+    return any(map(is_personal, sides))
+
+
+def _public(sentence: Sentence, cells: Sequence[Cell]) -> list[Cell]:
+    """The cells of the words that are not personal."""
+    flagged = zip(cells, personal_words(sentence), strict=True)
+    return [cell for cell, is_hidden in flagged if not is_hidden]
+
+
+def _split(feature: str) -> tuple[str, str]:
+    kind, _, text = feature.partition(" ")
+    return kind, text

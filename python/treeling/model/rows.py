@@ -1,0 +1,89 @@
+"""Which rows of a network's tensors belong to which entries of its vocabulary."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
+
+import torch
+from torch import Tensor
+
+from treeling.model.heads import AdaptiveTagger, cluster_ends
+from treeling.model.labels import Label
+from treeling.model.lemmas import NO_RULE
+from treeling.model.network import Network
+from treeling.recipes.settings import Column
+
+SPELLING = "spelling_reader.embed.weight"
+# The tensors, beside a tagger's, that have a row for each label.
+BY_TAG = ("guess_tag.weight", "guess_tag.bias", "embed_tag")
+BY_RELATION = ("relations.linear.weight", "relations.linear.bias")
+ACROSS_BY_RELATION = ("relations.bilinear", "relations.by_offset.weight")
+
+
+def label_span(name: str, n_labels: int) -> slice:
+    """The labels whose rows come first in the tensor `name` of a tagger."""
+    common, middle = cluster_ends(n_labels)
+    spans = {
+        "weight": slice(n_labels),
+        "bias": slice(n_labels),
+        "head.weight": slice(common),
+        "tail.0.1.weight": slice(common, middle),
+        "tail.1.1.weight": slice(middle, n_labels),
+    }
+    return spans.get(name, slice(0))
+
+
+def is_same_inventory(new: Sequence[Label], saved: Sequence[Label]) -> bool:
+    """Whether saving the labels `new` may have given `saved`."""
+    return len(new) == len(saved) and {*saved} <= {*new, NO_RULE}
+
+
+def sort_labels(network: Network, column: Column, labels: Sequence[Label]) -> list[int]:
+    """The indices of `labels` in sorted order. An adaptive softmax keeps its clusters."""
+    is_adaptive = isinstance(dict(network.taggers).get(column), AdaptiveTagger)
+    ends = cluster_ends(len(labels)) if is_adaptive else ()
+    return sorted(range(len(labels)), key=lambda i: (sum(i >= end for end in ends), labels[i]))
+
+
+def rearranged(
+    network: Network, spelling: Iterable[str], labels: Mapping[Column, Sequence[Label]]
+) -> Network:
+    """A network with only these spelling features, and with everything in sorted order.
+
+    `labels` has the network's labels in their places, or others in their stead.
+    The encoder is shared.
+    """
+    old = network.vocabulary
+    orders = {column: sort_labels(network, column, own) for column, own in labels.items()}
+    tag_order = sort_labels(network, "upos", old.guessed_tags)
+    changes = {
+        "spelling": tuple(sorted(spelling)),
+        "labels": {c: tuple(labels[c][i] for i in order) for c, order in orders.items()},
+        "hidden_tags": tuple(sorted(old.hidden_tags)),
+    }
+    if (vocabulary := old.model_copy(update=changes)) == old:
+        return network
+    feature_rows = {feature: row for row, feature in enumerate(old.spelling, 1)}
+
+    def arrange(name: str, tensor: Tensor) -> Tensor:
+        if name == SPELLING:
+            return tensor[[0, *(feature_rows[feature] for feature in vocabulary.spelling)]]
+        if name in BY_TAG:
+            return tensor[tag_order]
+        if name in BY_RELATION:
+            return tensor[orders["deprels"]]
+        if name in ACROSS_BY_RELATION:
+            order = orders["deprels"]
+            return tensor.unflatten(1, (len(order), -1))[:, order].flatten(1)
+        if name.startswith("taggers."):
+            _, column, kind = name.split(".", 2)
+            order = orders[cast(Column, column)]
+            span = label_span(kind, len(order))
+            rows = [label - (span.start or 0) for label in order[span]]
+            return tensor[[*rows, *range(len(rows), len(tensor))]]
+        return tensor
+
+    with torch.random.fork_rng(devices=[]):  # the new weights are all overwritten
+        new = Network(network.recipe, vocabulary, network.encoder)
+    own = {k: v for k, v in network.state_dict().items() if not k.startswith("encoder.")}
+    new.load_state_dict({name: arrange(name, own[name]) for name in own}, strict=False)
+    return new.to(network.device).train(network.training)
