@@ -11,6 +11,7 @@ from treeling import _core
 from treeling.errors import InputError
 from treeling.files import StrPath, can_be_reread, display_name, open_input, open_output
 from treeling.progress import log
+from treeling.serialization import serialize as serialize
 
 if TYPE_CHECKING:
     from conllu import TokenList
@@ -32,7 +33,8 @@ COLUMN_NAMES = {
     "heads": "HEAD",
     "deprels": "DEPREL",
 }
-CONLLU_NAME = re.compile(r"\.conllu?(\.gz|\.xz)?$", re.IGNORECASE)
+CONLLU_NAME = re.compile(r"\.conll(?:up?)?(\.gz|\.xz)?$", re.IGNORECASE)
+_HEADER_KEY = "global.columns"
 _TEXT = re.compile(r"^#[ \t]*text[ \t]*= *(.+)$", re.MULTILINE)
 
 
@@ -115,7 +117,7 @@ def with_errors(reader: _core.conllu.Reader) -> Iterator[Sentence | InputError]:
 
 
 def read_treebanks(paths: Iterable[StrPath], *, lenient: bool = False) -> list[Sentence]:
-    """All the sentences to train on, or one error that lists every problem in every file."""
+    """All the sentences to train on, or one error for the problems of all the files."""
     return [sentence for own in read_treebanks_by_file(paths, lenient=lenient) for sentence in own]
 
 
@@ -123,45 +125,35 @@ def read_treebanks_by_file(
     paths: Iterable[StrPath], *, lenient: bool = False
 ) -> list[list[Sentence]]:
     """Return the sentences of each file, or raise one error for the problems of all the files."""
-    treebanks: list[list[Sentence]] = []
-    problems: list[str] = []
-    for path in paths:
-        treebanks.append([])
-        for item in _sentences_and_problems(path, lenient):
-            if isinstance(item, str):
-                problems.append(item)
-            else:
-                treebanks[-1].append(item)
-    if len(problems) > 1:
-        problems.insert(0, f"the data has {len(problems)} problems:")
-    if problems:
-        raise InputError("\n".join(problems))
+    report = _core.conllu.Report()
+    treebanks = [_read_checked(path, lenient, report) for path in paths]
+    if report:
+        raise InputError(str(report))
     return treebanks
 
 
-def _sentences_and_problems(path: StrPath, lenient: bool) -> Iterator[Sentence | str]:
-    name = display_name(path)
-    is_empty = True
+def _read_checked(path: StrPath, lenient: bool, report: _core.conllu.Report) -> list[Sentence]:
+    n_problems = len(report)
     try:
         with open_reader(path, "conllu", lenient=lenient) as reader:
-            for item in with_errors(reader):
-                if isinstance(item, InputError):
-                    yield str(item)
-                else:
-                    yield item
-                    yield from (f"{name}, {problem}" for problem in item.training_problems())
-                is_empty = False
+            sentences = reader.read_checked(report)
     except InputError as unreadable:
-        yield str(unreadable)
-    else:
-        if is_empty:
-            yield f"{name}: has no sentences. Name a CoNLL-U file with annotated sentences."
+        report.add_file_problem(str(unreadable))
+        return []
+    if not sentences and len(report) == n_problems:
+        report.add_file_problem(
+            f"{display_name(path)}: has no sentences. Name a CoNLL-U file with annotated sentences."
+        )
+    return sentences
 
 
 def write(sentences: Iterable[SentenceLike], path: StrPath | None) -> None:
     """Write UTF-8 with LF to `path`, or to standard output: all of it, or nothing."""
+    converted: Iterable[Sentence] = map(as_sentence, sentences)
+    if isinstance(sentences, Sequence):
+        converted = [*converted]  # one header then serves sentences from different files
     with open_output(path) as file:
-        file.writelines(str(as_sentence(item)).encode() for item in sentences)
+        file.writelines(text.encode() for text in serialize(converted))
 
 
 def as_sentence(item: SentenceLike) -> Sentence:
@@ -216,13 +208,18 @@ def from_tokenlist(tokens: "TokenList") -> Sentence:
     from conllu.parser import DEFAULT_FIELDS
     from conllu.serializer import serialize_field
 
+    known = (*DEFAULT_FIELDS, "upostag", "xpostag")
+    extra_fields = [field for field in tokens.default_fields or () if field not in known]
+    fields, metadata = [*DEFAULT_FIELDS, *extra_fields], dict(tokens.metadata)
+    if extra_fields or _HEADER_KEY in metadata:
+        metadata[_HEADER_KEY] = " ".join(fields).upper()
     lines = [
         f"# {key}" if value in (None, "") else f"# {key} = {value}"
-        for key, value in tokens.metadata.items()
+        for key, value in metadata.items()
     ]
     for position, token in enumerate(tokens, 1):
         cells = [token.get("id", position), token.get("form") or ""]
-        cells += [token.get(field) for field in DEFAULT_FIELDS[2:]]
+        cells += [token.get(field) for field in fields[2:]]
         lines.append("\t".join(map(serialize_field, cells)))
     try:
         return Sentence("\n".join(lines))
@@ -232,10 +229,15 @@ def from_tokenlist(tokens: "TokenList") -> Sentence:
 
 def to_tokenlist(sentence: Sentence) -> "TokenList":
     """Comments without a value become keys of the metadata. A HEAD that is no number is None."""
-    from conllu.parser import parse_token_and_metadata
+    from conllu.parser import DEFAULT_FIELDS, parse_token_and_metadata
 
+    text, columns = str(sentence), [field.upper() for field in DEFAULT_FIELDS]
+    if sentence.declared_columns:
+        columns = sentence.extend_columns(columns)
+        text = _core.conllu.header_line(columns) + sentence.in_columns(columns)
     return parse_token_and_metadata(
-        str(sentence),
+        text,
+        fields=[name.lower() for name in columns],
         field_parsers={"head": lambda row, at: int(row[at]) if row[at].isdecimal() else None},
         metadata_parsers={"__fallback__": lambda key, value: (key, value)},
     )

@@ -20,7 +20,7 @@ from treeling.files import (
 from treeling.hashes import fingerprint
 from treeling.keys import all_fingerprints, lot, text_key
 from treeling.progress import log
-from treeling.rawfiles import read_sentences, text_files
+from treeling.rawfiles import candidate_files, read_sentences, refusal, text_files
 
 # Longer ones are lists and tables, and parsing costs the square of the length or more.
 MAX_WORDS = 200
@@ -79,7 +79,7 @@ class Sieve:
 
     def sentences(self, paths: Paths, tally: Tally) -> Iterator[Sentence]:
         """From files and folders."""
-        for path in (file for given in as_list(paths) for file in text_files(given)):
+        for path in (file for given in as_list(paths) for file in text_files(given, self.format)):
             for item in read_sentences(path, self.format, self.segmenter, self.for_people):
                 tally.read += 1
                 if isinstance(item, InputError):
@@ -132,10 +132,12 @@ def read_excluded(
     paths: Paths, format: Format = "auto", segmenter: Segmenter | None = None
 ) -> Iterator[Sentence]:
     """Text is cut both as raw text would be and by its lines, so that either cut is kept out."""
-    for path in (file for given in as_list(paths) for file in text_files(given)):
-        formats: list[Format] = ["auto"]
+    for path in (file for given in as_list(paths) for file in candidate_files(given)):
+        # A file that is not read would exclude nothing, so it is refused even inside a folder.
+        is_prose = format == "text" and refusal(path, "auto")
+        formats: list[Format] = ["text" if is_prose else "auto"]
         if can_be_reread(path) and not corpus.CONLLU_NAME.search(str(path)):
-            formats += {"lines", format} - {"auto", "conllu"}
+            formats += {"lines", format} - {"auto", "conllu", *formats}
         for item in (item for each in formats for item in read_sentences(path, each, segmenter)):
             if isinstance(item, InputError):
                 raise item

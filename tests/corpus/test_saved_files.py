@@ -100,7 +100,9 @@ def test_damaged_conllu_is_never_taken_for_prose(text, reread):
         reread(text, "auto")
 
 
-@pytest.mark.parametrize("text", ["# A heading\n\nProse.\n", "1\tA numbered line.\n", "1984 was."])
+@pytest.mark.parametrize(
+    "text", ["# A heading\n\nProse.\n", "1.\tAn item of a list.\n", "1984 was."]
+)
 def test_prose_is_not_taken_for_conllu(text, reread):
     assert reread(text, "auto") == reread(text, "text") != ""
 

@@ -89,7 +89,8 @@ def test_given_words_are_final():
 def rebuilt(sentence):
     def gap(misc):
         if misc.startswith("SpacesAfter="):
-            return json.loads('"' + misc.removeprefix("SpacesAfter=").replace(r"\s", " ") + '"')
+            spaces = misc.removeprefix("SpacesAfter=").partition("|")[0]
+            return json.loads('"' + spaces.replace(r"\s", " ") + '"')
         return "" if misc == "SpaceAfter=No" else " "
 
     return "".join(form + gap(misc) for form, _, misc in sentence.tokens)

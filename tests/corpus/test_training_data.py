@@ -34,9 +34,53 @@ def test_every_problem_of_every_file_is_listed_at_once(saved, tmp_path):
         "two, line 5 (sentence labels): UPOS 'noun'",
         "empty: has no sentences",
         "absent: cannot be read",
+        "Write DEPREL in lower case",
+        "Write UPOS in capitals",
     ]
     for phrase, line in zip(expected, str(refusal.value).split("\n"), strict=True):
         assert phrase in line
+
+
+def refusal_of(paths):
+    with pytest.raises(InputError) as refusal:
+        corpus.read_treebanks_by_file(paths)
+    return str(refusal.value)
+
+
+def test_problems_of_a_kind_are_grouped_and_counted_over_all_files(saved):
+    labels = [["root", "subj", "comp:obj"], ["root", "subj", "dep"]]
+    paths = [
+        saved("".join(str(sentence(f"s{n}", deprels=own)) for n in range(size)), name)
+        for name, size, own in zip(("train", "dev"), (400, 2), labels, strict=True)
+    ]
+    lines = refusal_of(paths).split("\n")
+    assert len(lines) == 7
+    assert lines[0] == "the data has 802 problems:"
+    assert f"800 in {paths[0]}: line 4 (sentence s0), line 5 (sentence s0), line 10" in lines[3]
+    assert lines[4].endswith(f"2 in {paths[1]}: line 4 (sentence s0), line 10 (sentence s1)")
+    assert "'subj' (402), 'comp:obj' (400)" in lines[5]
+
+
+CAUSES = {
+    "of SUD": [{"deprels": ["root", "mod", "udep"]}, {"deprels": ["root", "dep", "conj@emb"]}],
+    "UD v1": [{"deprels": ["root", "dobj", "dep"]}, {"upos": ["X", "CONJ", "X"]}],
+    "in lower case. Write UPOS": [{"upos": ["X", "noun", "Verb"]}],
+    "Write DEPREL in lower case": [{"deprels": ["root", "NSUBJ", "dep"]}],
+    None: [{"upos": ["X", "NN", "X"], "deprels": ["root", "Atr", "dep"]}],
+}
+
+
+@pytest.mark.parametrize(("cause", "labels"), [(c, each) for c in CAUSES for each in CAUSES[c]])
+def test_the_likely_cause_is_named_once_and_no_other(cause, labels, saved):
+    message = refusal_of([saved(str(sentence(**labels)) * 3)])
+    counts = {name: message.count(name) for name in CAUSES if name}
+    assert counts == {name: int(name == cause) for name in counts}
+
+
+@pytest.mark.parametrize("row", ["ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC", "id form"])
+def test_a_header_row_is_named(row, saved):
+    path = saved(row.replace(" ", "\t") + f"\n{sentence()}")
+    assert "line 1: the line looks like a header row" in refusal_of([path])
 
 
 def test_blank_cells_partial_trees_and_unsorted_features_are_legal(saved, treebank):

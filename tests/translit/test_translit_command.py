@@ -8,7 +8,7 @@ TREEBANK = """\
 # text_en = ёж
 1-2;Ёжось;_;_;_;_;_;_;_;SpaceAfter=No
 1;Ёж;ёж;NOUN;_;_;0;root;_;Translit=old|Gloss=ёж
-2;ось;_;DET;_;_;1;det;_;_
+2;ось;_;DET;_;_;1;det;_;LTranslit=mine
 3;,;,;PUNCT;_;_;1;punct;_;_
 4;10 шт;шт;NUM;_;_;1;nummod;_;_
 
@@ -22,14 +22,14 @@ def test_a_treebanks_forms_lemmas_and_text_are_replaced(command):
     assert command("translit", "-", "--scheme", "myv", stdin=TREEBANK) == expected
 
 
-def test_misc_gains_translit_and_nothing_else_changes(command):
+def test_misc_gains_translit_where_it_has_none_and_nothing_else_changes(command):
     output = command("translit", "-", "--scheme", "myv", "--misc", stdin=TREEBANK)
     before, after = ([row.split("\t") for row in text.split("\n")] for text in (TREEBANK, output))
     assert [row[:9] for row in after] == [row[:9] for row in before]
     assert [row[9] for row in after[3:8]] == [
         "SpaceAfter=No|Translit=Jožosʹ",
-        "Gloss=ёж|Translit=Jož",
-        "Translit=osʹ",
+        "Translit=old|Gloss=ёж",
+        "LTranslit=mine|Translit=osʹ",
         "Translit=,",
         "Translit=10 št",
     ]

@@ -39,7 +39,7 @@ impl Sentence {
         let mut word = 0;
         let may_mirror = |deps: &str| mirrors_tree && (deps == "_" || !annotation.keeps_graph);
         let comments = annotation.comments.unwrap_or(self.comments());
-        Ok(self.rewritten(comments, |kind, cells| match kind {
+        let mut annotated = self.rewritten(comments, |kind, cells| match kind {
             Kind::Word => {
                 for (column, values) in &annotation.labels {
                     cells[*column as usize] = values[word].into();
@@ -58,7 +58,12 @@ impl Sentence {
                 cells[Column::Deps as usize] = arc(root.map(|root| root + 1), "_");
             }
             _ => {}
-        }))
+        });
+        if tree_changes && !annotation.keeps_graph {
+            // CoNLL-X's last two columns describe the old tree.
+            annotated.extras.take_if(|extras| extras.is_conll_x());
+        }
+        Ok(annotated)
     }
 
     fn check_fit(&self, annotation: &Annotation) -> Result<(), Cause> {
@@ -108,6 +113,7 @@ impl Sentence {
     ) -> Self {
         let mut copy = Self::begin(comments.to_owned(), self.line);
         copy.text.reserve(self.text.len());
+        copy.extras.clone_from(&self.extras);
         for row in self.rows() {
             let mut cells = row.cells().map(Cow::Borrowed);
             edit(row.kind(), &mut cells);
@@ -122,6 +128,7 @@ impl Sentence {
             rows: Vec::new(),
             n_words: 0,
             line,
+            extras: None,
         }
     }
 

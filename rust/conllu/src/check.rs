@@ -118,7 +118,7 @@ pub(crate) fn has_only_inner_spaces(text: &str) -> bool {
     !text.split(char::is_whitespace).any(str::is_empty)
 }
 
-fn is_relation(deprel: &str) -> bool {
+pub(crate) fn is_relation(deprel: &str) -> bool {
     match deprel.split_once(':') {
         Some((relation, subtype)) => {
             RELATIONS.contains(&relation) && is_made_of(subtype, |b| b.is_ascii_lowercase())

@@ -18,13 +18,18 @@ pub struct Problem {
     pub cause: Box<Cause>,
 }
 
+impl Problem {
+    pub(crate) fn place(&self) -> String {
+        match &self.sent_id {
+            Some(sent_id) => format!("line {} (sentence {sent_id:.60})", self.line),
+            None => format!("line {}", self.line),
+        }
+    }
+}
+
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "line {}", self.line)?;
-        if let Some(sent_id) = &self.sent_id {
-            write!(f, " (sentence {sent_id:.60})")?;
-        }
-        write!(f, ": {}", self.cause)
+        write!(f, "{}: {}", self.place(), self.cause)
     }
 }
 
@@ -45,10 +50,35 @@ pub enum Cause {
     #[error("the columns are separated by {0}, not tabs. Save the file with tabs between them.")]
     Separator(&'static str),
     #[error(
-        "expected 10 columns separated by tabs, found {0}. Write _ for a blank cell, and start a \
-         comment with #."
+        "expected 10 columns separated by tabs, found {0}. Name other columns in a first line \
+         '# global.columns = ...' (CoNLL-U Plus), write _ for a blank cell, and start a comment \
+         with #."
     )]
     Columns(usize),
+    #[error(
+        "this CoNLL-U Plus file names {declared} columns in '# global.columns', but the line has {found}. Separate them by tabs, and write _ for a blank cell."
+    )]
+    DeclaredColumns { declared: usize, found: usize },
+    #[error("'# global.columns' names the column {0:.40} twice. Rename or remove one.")]
+    RepeatedColumn(String),
+    #[error("'# global.columns' names no column FORM. Give that name to the column of words.")]
+    NoFormColumn,
+    #[error(
+        "the line looks like a header row, which CoNLL-U does not have. Delete it, or make it a \
+         comment such as '# global.columns = ID FORM UPOS'."
+    )]
+    HeaderRow,
+    #[error(
+        "the file is {0}, which Treeling does not read. Export it as plain text or CoNLL-U. If it \
+         is prose that only looks so, use --format text."
+    )]
+    Unsupported(&'static str),
+    #[error("this line of JSON Lines is not valid JSON at byte {0}. Correct it or delete it.")]
+    Json(usize),
+    #[error("this line of JSON Lines has no string in a field 'text'. Add one or delete the line.")]
+    NoTextField,
+    #[error("this line of JSON is longer than {0} MiB. Split its text over several lines.")]
+    LongRecord(usize),
     #[error("FORM is empty. Fill in the word.")]
     EmptyForm,
     #[error(

@@ -89,6 +89,7 @@ impl Block {
             rows,
             n_words: ids.words,
             line,
+            extras: None,
         };
         Ok((sentence, is_tidy))
     }
@@ -133,6 +134,9 @@ fn tab_bits(chunk: &[u8]) -> u64 {
 
 #[cold]
 fn wrong_columns(line: &str, columns: usize) -> Cause {
+    if is_header_row(line) {
+        return Cause::HeaderRow;
+    }
     let is_row = line
         .trim_start_matches('"')
         .starts_with(|c: char| c.is_ascii_digit());
@@ -183,6 +187,8 @@ impl Numbering {
             }
             let expected = format!("{}.{} or {next}", self.words, self.empty_nodes);
             Err(Cause::Order { found, expected })
+        } else if is_header_row(id) {
+            Err(Cause::HeaderRow)
         } else if is_date(id) {
             Err(Cause::Date(found))
         } else if number(id).is_some() {
@@ -192,6 +198,11 @@ impl Numbering {
             Err(Cause::Id(found))
         }
     }
+}
+
+fn is_header_row(line: &str) -> bool {
+    let first = line.split(['\t', ',', ';']).next().unwrap_or(line);
+    first.trim_matches(['"', ' ']).eq_ignore_ascii_case("ID")
 }
 
 /// Like `2-Jan`, `01.02.2025`, `1/2/25`, or a spreadsheet's count of days since 1900.

@@ -38,24 +38,20 @@ impl Sentence {
         })
     }
 
-    /// With the spelling of each word and multiword token as `Translit=` in MISC.
+    /// With the spelling of each word and multiword token as `Translit=` in MISC. A value that is
+    /// there already may be a person's work, and stays.
     pub fn with_translit(&self, spell: impl Fn(&str) -> String) -> Self {
         self.rewritten(self.comments(), |kind, cells| {
-            if kind == Kind::EmptyNode {
+            let misc = &cells[Column::Misc as usize];
+            let mut items = Vec::from_iter(misc.split('|').filter(|&item| item != "_"));
+            if kind == Kind::EmptyNode || items.iter().any(|item| item.starts_with("Translit=")) {
                 return;
             }
             // A bar would end the attribute. UD writes it as \p in SpacesAfter.
             let latin = spell(&cells[Column::Form as usize]).replace('|', "\\p");
-            let misc = &mut cells[Column::Misc as usize];
-            let kept = misc
-                .split('|')
-                .filter(|item| *item != "_" && !item.starts_with("Translit="));
             let attribute = format!("Translit={latin}");
-            *misc = kept
-                .chain([attribute.as_str()])
-                .collect::<Vec<_>>()
-                .join("|")
-                .into();
+            items.push(&attribute);
+            cells[Column::Misc as usize] = items.join("|").into();
         })
     }
 }

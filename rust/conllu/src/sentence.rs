@@ -1,6 +1,10 @@
 //! A sentence is its own CoNLL-U text with an index of the cells, so writing it loses nothing.
 
+use std::sync::Arc;
+
 use icu_normalizer::ComposingNormalizerBorrowed;
+
+use crate::plus::Extras;
 
 pub(crate) const NFC: ComposingNormalizerBorrowed = ComposingNormalizerBorrowed::new_nfc();
 pub(crate) const COLUMNS: usize = 10;
@@ -20,6 +24,19 @@ pub enum Column {
 }
 
 impl Column {
+    pub(crate) const ALL: [Self; COLUMNS] = [
+        Self::Id,
+        Self::Form,
+        Self::Lemma,
+        Self::Upos,
+        Self::Xpos,
+        Self::Feats,
+        Self::Head,
+        Self::Deprel,
+        Self::Deps,
+        Self::Misc,
+    ];
+
     pub fn name(self) -> &'static str {
         [
             "ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC",
@@ -92,10 +109,11 @@ pub struct Sentence {
     pub(crate) rows: Vec<RowIndex>,
     pub(crate) n_words: usize,
     pub(crate) line: usize,
+    pub(crate) extras: Option<Arc<Extras>>,
 }
 
 impl Sentence {
-    /// Its CoNLL-U, with the closing blank line.
+    /// Its CoNLL-U in the ten standard columns, with the closing blank line.
     pub fn as_str(&self) -> &str {
         &self.text
     }

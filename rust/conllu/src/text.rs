@@ -7,8 +7,10 @@ use treeling_segment::rules::ends_sentence;
 use treeling_segment::{Segmenter, Span};
 
 use crate::layout::{is_hard_wrapped, is_space, wraps_anywhere, writable};
+use crate::markup::{Markup, json_text, lone_tag, numbered_text};
+use crate::source::MAX_SENTENCE_BYTES;
 use crate::words::{NewToken, unannotated};
-use crate::{Error, Format, MAX_WORDS, Problem, Sentence, Source};
+use crate::{Cause, Error, Format, MAX_WORDS, Problem, Sentence, Source};
 
 /// How much text may wait for the end of its line or sentence.
 const PENDING_BYTES: usize = 1 << 17;
@@ -21,6 +23,7 @@ const MAX_SPACE_BYTES: usize = 1000;
 pub(crate) struct TextReader {
     sentence_per_line: bool,
     joins_lines: bool,
+    pub markup: Markup,
     pub segmenter: Arc<Segmenter>,
     /// Text not yet in a sentence. Its only white space is single U+0020.
     pending: String,
@@ -39,35 +42,64 @@ pub(crate) struct TextReader {
 }
 
 impl TextReader {
-    pub fn new(format: Format, beginning: &str) -> Self {
-        let sentence_per_line = format == Format::Lines;
+    pub fn new(format: Format, markup: Markup, beginning: &str) -> Self {
+        let sentence_per_line = format == Format::Lines || markup == Markup::Numbered;
+        let may_be_wrapped = !sentence_per_line && markup == Markup::None;
         Self {
             sentence_per_line,
-            joins_lines: !sentence_per_line && is_hard_wrapped(beginning, format == Format::Bulk),
+            joins_lines: may_be_wrapped && is_hard_wrapped(beginning, format == Format::Bulk),
+            markup,
             starts_paragraph: true,
             ..Self::default()
         }
     }
 
     pub fn next(&mut self, source: &mut Source) -> Result<Option<Sentence>, Error> {
+        let limit = match self.markup {
+            Markup::JsonLines => MAX_SENTENCE_BYTES,
+            _ => PENDING_BYTES,
+        };
         while self.ready.is_empty() {
-            let Some((number, line, is_whole)) = source.next_line(PENDING_BYTES)? else {
+            let Some((number, line, is_whole)) = source.next_line(limit)? else {
                 self.end_paragraph();
                 break;
             };
-            if is_whole && !self.inside_line && line.chars().all(is_space) {
-                self.end_paragraph();
-                continue;
-            }
-            self.append(number, line);
-            self.inside_line = !is_whole;
-            if is_whole && (!self.joins_lines || ends_sentence(&self.pending)) {
-                self.flush();
-            } else if self.pending.len() > PENDING_BYTES {
-                self.flush_all_but_tail();
+            match self.markup {
+                Markup::JsonLines if !is_whole => {
+                    while source
+                        .next_line(limit)?
+                        .is_some_and(|(_, _, is_whole)| !is_whole)
+                    {}
+                    return Err(Cause::LongRecord(limit >> 20).at(number, None).into());
+                }
+                Markup::JsonLines if !line.trim().is_empty() => {
+                    let text = json_text(line).map_err(|cause| cause.at(number, None))?;
+                    for line in text.replace("\r\n", "\n").split(['\n', '\r']) {
+                        self.read_line(number, line, true);
+                    }
+                    self.end_paragraph();
+                }
+                Markup::Numbered if !self.inside_line => {
+                    self.read_line(number, numbered_text(line).unwrap_or(line), is_whole);
+                }
+                Markup::Documents if lone_tag(line) == Some("doc") => self.end_paragraph(),
+                _ => self.read_line(number, line, is_whole),
             }
         }
         Ok(self.ready.pop_front())
+    }
+
+    fn read_line(&mut self, number: usize, line: &str, is_whole: bool) {
+        if is_whole && !self.inside_line && line.chars().all(is_space) {
+            return self.end_paragraph();
+        }
+        self.append(number, line);
+        self.inside_line = !is_whole;
+        if is_whole && (!self.joins_lines || ends_sentence(&self.pending)) {
+            self.flush();
+        } else if self.pending.len() > PENDING_BYTES {
+            self.flush_all_but_tail();
+        }
     }
 
     fn append(&mut self, number: usize, line: &str) {

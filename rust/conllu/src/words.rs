@@ -77,19 +77,31 @@ pub(crate) fn unannotated(tokens: &[NewToken], sent_id: &str, starts_paragraph: 
     sentence.end()
 }
 
-/// MISC, with the escapes of UD's `SpacesAfter`.
+/// MISC for the white space after a token, as UDPipe writes it and as far as UD's validator allows.
 fn spacing(gap: &str) -> Cow<'static, str> {
-    let escape = |c| match c {
-        ' ' => r"\s".to_owned(),
-        '\t' => r"\t".to_owned(),
-        '\u{10000}'.. => c.to_string(),
-        _ => format!(r"\u{:04X}", c as u32),
-    };
     match gap {
-        " " => "_".into(),
-        "" => "SpaceAfter=No".into(),
-        _ => format!("SpacesAfter={}", String::from_iter(gap.chars().map(escape))).into(),
+        " " => return "_".into(),
+        "" => return "SpaceAfter=No".into(),
+        _ => {}
     }
+    let mut misc = String::from("SpacesAfter=");
+    for c in gap.chars() {
+        // UDPipe does not read UD's `\uXXXX`, so it is only for what cannot stand in a file: a
+        // character that some programs end a line at, and the second of two literal spaces.
+        let breaks_line = c.is_control() || matches!(c, '\u{2028}' | '\u{2029}');
+        let is_repeated = c.is_whitespace() && misc.ends_with(char::is_whitespace);
+        match c {
+            ' ' => misc += r"\s",
+            '\t' => misc += r"\t",
+            _ if breaks_line || is_repeated => misc += &format!(r"\u{:04X}", c as u32),
+            _ => misc.push(c),
+        }
+    }
+    if misc.ends_with(char::is_whitespace) {
+        // A cell may not end in white space. To UDPipe, this attribute changes nothing.
+        misc += "|SpacesBefore=";
+    }
+    misc.into()
 }
 
 pub fn learn_segmenter<'a>(sentences: impl IntoIterator<Item = &'a Sentence>) -> Segmenter {

@@ -18,6 +18,7 @@ fn read(bytes: &[u8], format: Format, taught_by: &[Sentence]) -> Vec<Sentence> {
         let again = Reader::new(source, Format::Conllu, false).unwrap();
         let again = Vec::from_iter(again.map(|each| each.unwrap().as_str().to_owned()));
         assert_eq!(again, [sentence.as_str()], "read as {format:?}");
+        sentence.in_columns(&sentence.needed_columns());
     }
     sentences
 }
@@ -30,7 +31,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         read(&padded, Format::Conllu, &[]);
         read(&padded, Format::Text, &[]);
     }
-    for format in [Format::Bulk, Format::Lines, Format::Words, Format::Vertical] {
+    for format in [
+        Format::Auto,
+        Format::Bulk,
+        Format::Lines,
+        Format::Words,
+        Format::Vertical,
+    ] {
         read(bytes, format, &[]);
     }
     read(bytes, Format::Text, &treebank);

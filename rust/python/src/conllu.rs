@@ -1,6 +1,7 @@
 use pyo3::prelude::*;
 
 mod reader;
+mod report;
 mod segmenter;
 mod sentence;
 
@@ -12,11 +13,13 @@ pub const LONE_SURROGATE: &str = "the text has a lone surrogate, which is no cha
 #[pymodule(submodule)]
 pub mod conllu {
     #[pymodule_export]
-    use super::reader::Reader;
+    use super::reader::{Reader, check_json_line};
+    #[pymodule_export]
+    use super::report::Report;
     #[pymodule_export]
     use super::segmenter::Segmenter;
     #[pymodule_export]
-    use super::sentence::{Sentence, from_words};
+    use super::sentence::{Sentence, from_words, header_line};
 
     #[pymodule_export]
     const MAX_WORDS: usize = treeling_conllu::MAX_WORDS;

@@ -4,6 +4,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 use treeling_conllu::{self as conllu, Error, Format, Source};
 
+use super::report::Report;
 use super::segmenter::Segmenter;
 use super::{LONE_SURROGATE, Sentence};
 use crate::errors::input_error;
@@ -24,13 +25,14 @@ impl Reader {
     #[new]
     fn new(
         input: Bound<PyAny>,
-        name: String,
+        name: &Bound<PyString>,
         format: &str,
         lenient: bool,
         bulk: bool,
         warn: Option<Py<PyAny>>,
         segmenter: Option<&Segmenter>,
     ) -> PyResult<Self> {
+        let name = name.to_string_lossy().into_owned(); // a file name need not be UTF-8
         let format = match format {
             "auto" if bulk => Format::Bulk,
             "auto" => Format::Auto,
@@ -71,6 +73,34 @@ impl Reader {
         self.sentences.is_conllu()
     }
 
+    #[getter]
+    fn is_json_lines(&self) -> bool {
+        self.sentences.is_json_lines()
+    }
+
+    fn is_tag(&self, line: &str) -> bool {
+        self.sentences.is_tag(line)
+    }
+
+    /// All the remaining sentences. What makes any unfit for training goes into `report`.
+    fn read_checked(&mut self, py: Python, report: &mut Report) -> PyResult<Vec<Sentence>> {
+        let mut sentences = Vec::new();
+        while let Some(item) = self.sentences.next() {
+            match item {
+                Ok(sentence) => {
+                    for problem in conllu::training_problems(&sentence) {
+                        report.0.add(&self.name, &problem);
+                    }
+                    self.warn_of(py, &sentence)?;
+                    sentences.push(Sentence(sentence));
+                }
+                Err(Error::Input(problem)) => report.0.add(&self.name, &problem),
+                Err(Error::Io(error)) => return Err(error.into()),
+            }
+        }
+        Ok(sentences)
+    }
+
     /// Instead of sentences, the next lines of the text itself. Empty at the end.
     fn read_text(&mut self) -> PyResult<String> {
         self.sentences
@@ -93,14 +123,29 @@ impl Reader {
             error => raised(&self.name, error),
         })?;
         self.is_guess = false;
-        if let (Some(warn), Some(sentence)) = (&self.warn, &sentence)
+        if let Some(sentence) = &sentence {
+            self.warn_of(py, sentence)?;
+        }
+        Ok(sentence.map(Sentence))
+    }
+}
+
+impl Reader {
+    fn warn_of(&mut self, py: Python, sentence: &conllu::Sentence) -> PyResult<()> {
+        if let Some(warn) = &self.warn
             && let Some(warning) = self.sentences.warning(sentence)
         {
             warn.call1(py, (format!("{}, {warning}", self.name),))?;
             self.warn = None;
         }
-        Ok(sentence.map(Sentence))
+        Ok(())
     }
+}
+
+/// Refuses a line of JSON Lines as the reader does.
+#[pyfunction]
+pub fn check_json_line(line: &str) -> PyResult<()> {
+    conllu::json_text(line).map(drop).map_err(input_error)
 }
 
 fn raised(name: &str, error: Error) -> PyErr {

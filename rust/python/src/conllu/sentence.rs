@@ -27,8 +27,32 @@ impl Sentence {
         }
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (&str,)) {
-        (py.get_type::<Self>(), (self.0.as_str(),))
+    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (String,)) {
+        let text = match self.0.declared_columns() {
+            Some(_) => {
+                let names = self.0.needed_columns();
+                conllu::header_line(&names) + &self.0.in_columns(&names)
+            }
+            None => self.0.as_str().to_owned(),
+        };
+        (py.get_type::<Self>(), (text,))
+    }
+
+    /// The columns that its file declares, or `None` for plain CoNLL-U.
+    #[getter]
+    fn declared_columns(&self) -> Option<Vec<&str>> {
+        self.0.declared_columns()
+    }
+
+    /// `names`, and then the other columns that it takes to write all of this sentence.
+    fn extend_columns(&self, names: Vec<PyBackedStr>) -> Vec<String> {
+        let merged = conllu::merge_columns(borrowed(&names), self.0.needed_columns());
+        merged.into_iter().map(str::to_owned).collect()
+    }
+
+    /// Its text in these columns, with no header.
+    fn in_columns(&self, names: Vec<PyBackedStr>) -> String {
+        self.0.in_columns(&borrowed(&names))
     }
 
     fn __len__(&self) -> usize {
@@ -175,6 +199,11 @@ impl Sentence {
 pub fn from_words(words: Vec<PyBackedStr>, sent_id: &str) -> PyResult<Sentence> {
     let sentence = conllu::from_words(&borrowed(&words), sent_id).map(Sentence);
     sentence.map_err(|cause| input_error(format!("sentence {sent_id}: {cause}")))
+}
+
+#[pyfunction]
+pub fn header_line(names: Vec<PyBackedStr>) -> String {
+    conllu::header_line(&borrowed(&names))
 }
 
 fn borrowed(texts: &[PyBackedStr]) -> Vec<&str> {

@@ -1,5 +1,5 @@
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyType};
+use pyo3::types::{PyList, PyString, PyType};
 
 use super::pipeline::romanize_all;
 use crate::conllu::Sentence;
@@ -19,11 +19,13 @@ pub struct Scheme {
 impl Scheme {
     /// `origin` names the table in errors, and the scheme if the table gives no name.
     #[new]
-    #[pyo3(signature = (table, origin = "the scheme"))]
-    fn new(table: String, origin: &str) -> PyResult<Self> {
+    #[pyo3(signature = (table, origin = None))]
+    fn new(table: String, origin: Option<&Bound<PyString>>) -> PyResult<Self> {
+        // A file name need not be UTF-8.
+        let origin = origin.map_or("the scheme".into(), |name| name.to_string_lossy());
         let rules = treeling_script::Scheme::parse(&table);
         let rules = rules.map_err(|error| input_error(format!("{origin}, {error}")))?;
-        let name = rules.name().unwrap_or(origin).to_owned();
+        let name = rules.name().unwrap_or(&origin).to_owned();
         Ok(Self { rules, table, name })
     }
 
