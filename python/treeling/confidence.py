@@ -16,6 +16,10 @@ ATTRIBUTES = {"upos": "UposProb", "heads": "HeadProb", "deprels": "DeprelProb"}
 DOUBTFUL = 0.5
 _ITEM = re.compile(rf"({'|'.join(ATTRIBUTES.values())})=(0\.\d+|1\.0+)")
 _COMMENTS = re.compile(r"^# (confidence|highlight tokens|highlight deprels) = .*\n", re.MULTILINE)
+_HIGHLIGHTS = {
+    kind: re.compile(rf"^# highlight {kind} = (.*)\n", re.MULTILINE)
+    for kind in ("tokens", "deprels")
+}
 
 
 def read_confidence(sentence: Sentence) -> Confidence:
@@ -48,9 +52,34 @@ def without_confidence(sentence: Sentence) -> Sentence:
     return sentence.annotated(misc=misc, comments=_COMMENTS.sub("", sentence.comments))
 
 
-def with_confidence(sentence: Sentence, confidence: Confidence) -> Sentence:
-    """In place of any that it had."""
+def with_confidence(
+    sentence: Sentence, confidence: Confidence, given: Sentence | None = None
+) -> Sentence:
+    """The sentence with this confidence, in place of any that it had.
+
+    The tags and arcs that `given` has are highlighted only if they are there, since an annotator
+    may have cleared the highlight, or added one.
+    """
     sentence = without_confidence(sentence)
+    tags, arcs = _doubtful(confidence.get("upos", ())), _doubtful(of_arcs(confidence))
+    if given is not None:
+        tags = _as_given(tags, given, "tokens", [tag != BLANK for tag in given.upos])
+        pairs = zip(given.heads, given.deprels, strict=True)
+        has_arc = [head is not None and relation != BLANK for head, relation in pairs]
+        arcs = _as_given(arcs, given, "deprels", has_arc)
+    return highlighted(_with_probabilities(sentence, confidence), tags, arcs)
+
+
+def _as_given(doubtful: list[int], given: Sentence, kind: str, is_given: list[bool]) -> list[int]:
+    marked, fresh = set(_highlights(given.comments, kind)), set(doubtful)
+    return [
+        at
+        for at, is_kept in enumerate(is_given, 1)
+        if (str(at) in marked if is_kept else at in fresh)
+    ]
+
+
+def _with_probabilities(sentence: Sentence, confidence: Confidence) -> Sentence:
     if not confidence:
         return sentence
     cells = [[] if cell == BLANK else [cell] for cell in sentence.misc]
@@ -60,10 +89,7 @@ def with_confidence(sentence: Sentence, confidence: Confidence) -> Sentence:
     comments, arcs = sentence.comments, of_arcs(confidence)
     if guessed := [value for value in arcs if value is not None]:
         comments += f"# confidence = {statistics.fmean(guessed):.2f}\n"
-    marked = sentence.annotated(
-        misc=["|".join(items) or BLANK for items in cells], comments=comments
-    )
-    return highlighted(marked, _doubtful(confidence.get("upos", ())), _doubtful(arcs))
+    return sentence.annotated(misc=["|".join(items) or BLANK for items in cells], comments=comments)
 
 
 def highlighted(sentence: Sentence, tags: Iterable[int], arcs: Iterable[int]) -> Sentence:
@@ -71,10 +97,15 @@ def highlighted(sentence: Sentence, tags: Iterable[int], arcs: Iterable[int]) ->
     comments = sentence.comments
     for kind, ids in (("tokens", [*map(str, tags)]), ("deprels", [*map(str, arcs)])):
         if ids:
-            pattern = re.compile(rf"^# highlight {kind} = (.*)\n", re.MULTILINE)
-            merged = dict.fromkeys([*" ".join(pattern.findall(comments)).split(), *ids])
-            comments = f"{pattern.sub('', comments)}# highlight {kind} = {' '.join(merged)}\n"
-    return sentence.annotated(comments=comments)
+            merged = dict.fromkeys([*_highlights(comments, kind), *ids])
+            comments = (
+                f"{_HIGHLIGHTS[kind].sub('', comments)}# highlight {kind} = {' '.join(merged)}\n"
+            )
+    return sentence if comments == sentence.comments else sentence.annotated(comments=comments)
+
+
+def _highlights(comments: str, kind: str) -> list[str]:
+    return " ".join(_HIGHLIGHTS[kind].findall(comments)).split()
 
 
 def _doubtful(values: Sequence[float | None]) -> list[int]:

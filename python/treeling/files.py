@@ -6,6 +6,7 @@ import gzip
 import lzma
 import os
 import shutil
+import stat
 import sys
 import tempfile
 import zlib
@@ -16,6 +17,8 @@ from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any, TypeAlias, cast
 
+import platformdirs
+
 from treeling.errors import InputError
 
 StrPath: TypeAlias = str | os.PathLike[str]
@@ -23,6 +26,9 @@ Paths: TypeAlias = StrPath | Sequence[StrPath] | None
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _STANDARD_OUTPUT = ("-", "/dev/stdout")  # which may be a file that is appended to
+_WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+_MANIFESTS = ("model.json", "encoder.json")
+_MODEL_FILES = (*_MANIFESTS, "weights.safetensors", "sentences.npy", "readme.md")
 _SPOOLED = "standard output, or its copy in the temporary folder"
 _UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 _PACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
@@ -32,8 +38,13 @@ _PACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
 
 
 def display_name(path: StrPath) -> str:
-    """What messages call an input."""
-    return "standard input" if path == "-" else os.fspath(path)
+    """What messages call an input. Bytes that are not UTF-8 are shown as escapes."""
+    return "standard input" if path == "-" else os.fsencode(path).decode(errors="backslashreplace")
+
+
+def cache_root() -> Path:
+    """The folder for all that Treeling can make again."""
+    return Path(os.environ.get("TREELING_CACHE") or platformdirs.user_cache_dir("treeling"))
 
 
 def absolute_name(name: str) -> str:
@@ -49,22 +60,59 @@ def as_list(paths: Paths) -> list[StrPath]:
 
 
 def check_output(output: StrPath | None, inputs: Paths = None, *, force: bool = True) -> None:
-    """Before the long part. It may not replace an input, nor without `force` anything."""
+    """Refuse, before the long part, an output that cannot be written or may not be replaced.
+
+    Inputs, read-only files and a model's files are never replaced; others only with `force`.
+    """
     if output is None or output in _STANDARD_OUTPUT:
         return
     if (place := Path(output)).is_dir():
         raise InputError(f"{output}: is a folder. Name a file for the output.")
-    if not place.exists():
-        with scratch_beside(place.resolve()):
-            return
-    if not place.is_file():
+    if not is_regular_output(output):
         return
+    with scratch_beside(place.resolve()):
+        if not place.exists():
+            return
     for given in as_list(inputs):
-        for path in files_under(given) if Path(given).is_dir() else [Path(given)]:
-            if path.exists() and path.samefile(place):
+        for path in files_under(given) if Path(given).is_dir() else [given]:
+            if is_same_file(path, place):
                 raise InputError(f"{output}: is an input too, and would be lost. Choose another.")
+    if _is_model_file(place) or _is_model_file(place.resolve()):
+        raise InputError(f"{output}: is part of a model or an encoder. Choose another output.")
+    _refuse_read_only(output)
     if not force:
         raise InputError(f"{output}: exists already. Choose a new name, or add --force.")
+
+
+def is_regular_output(path: StrPath) -> bool:
+    """Whether an output is a file, present or not, and no stream, pipe or device."""
+    return path not in _STANDARD_OUTPUT and (Path(path).is_file() or not Path(path).exists())
+
+
+def is_same_file(source: StrPath, output: StrPath | None) -> bool:
+    """Whether an input is the output's file, be it through a link or as standard input."""
+    if output is None or not is_regular_output(output):
+        return False
+    try:
+        opened = os.fstat(sys.stdin.fileno()) if source == "-" else Path(source).stat()
+        return os.path.samestat(opened, Path(output).stat())
+    except OSError:  # one is absent, or standard input is no file
+        return False
+
+
+def _is_model_file(path: Path) -> bool:
+    return (
+        path.name.lower() in _MODEL_FILES
+        and path.with_name("weights.safetensors").exists()
+        and any(path.with_name(name).exists() for name in _MANIFESTS)
+    )
+
+
+def _refuse_read_only(path: StrPath) -> None:
+    """A rename would replace it all the same. The mode counts too, since root may write all."""
+    place = Path(path)
+    if place.exists() and not (os.access(place, os.W_OK) and place.stat().st_mode & _WRITABLE):
+        raise InputError(f"{path}: is read-only. Choose another output, or make it writable.")
 
 
 def is_clutter(path: Path) -> bool:
@@ -129,13 +177,19 @@ def remove_work(folder: Path, suffix: str) -> None:
 
 
 @contextmanager
-def open_output(path: StrPath | None, name: StrPath | None = None) -> Iterator[IO[bytes]]:
+def open_output(
+    path: StrPath | None,
+    name: StrPath | None = None,
+    *,
+    before_replace: Callable[[Path], None] | None = None,
+) -> Iterator[IO[bytes]]:
     """A file whose content reaches `path`, or standard output, only if the block succeeds.
 
-    If the disk fills up, the error names `name`, or else `path`.
+    If the disk fills up, the error names `name`, or else `path`. `before_replace` is given the
+    finished file, and may raise to keep it from taking the place of `path`.
     """
     try:
-        with _open_output(path) as file:
+        with _open_output(path, before_replace) as file:
             yield file
     except OSError as error:
         if error.errno in _NO_ROOM and not error.filename:
@@ -150,11 +204,13 @@ def describe_failure(error: OSError) -> str:
 
 
 @contextmanager
-def _open_output(path: StrPath | None) -> Iterator[IO[bytes]]:
+def _open_output(
+    path: StrPath | None, before_replace: Callable[[Path], None] | None
+) -> Iterator[IO[bytes]]:
     if path is None or path in _STANDARD_OUTPUT:
         with _spooled(sys.stdout.buffer) as spool:
             yield spool
-    elif Path(path).exists() and not Path(path).is_file():  # a pipe or a device
+    elif not is_regular_output(path):  # a pipe or a device
         check_output(path)
         with Path(path).open("wb") as stream, _spooled(stream) as spool:
             yield spool
@@ -167,6 +223,9 @@ def _open_output(path: StrPath | None) -> Iterator[IO[bytes]]:
                     yield packed
                 file.flush()
                 os.fsync(file.fileno())
+            _refuse_read_only(path)
+            if before_replace:
+                before_replace(staged)
             if target.exists():
                 shutil.copymode(target, staged)
             staged.replace(target)

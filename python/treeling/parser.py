@@ -1,6 +1,7 @@
 """The one inference path."""
 
 import hashlib
+import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -18,14 +19,16 @@ from treeling import corpus, processes
 from treeling.batching import cut_batches, cut_chunks
 from treeling.confidence import with_confidence
 from treeling.corpus import Sentence
+from treeling.drafts import with_draft_mark
 from treeling.errors import InputError
-from treeling.files import StrPath, check_output, display_name
+from treeling.files import StrPath, display_name, is_same_file
 from treeling.model import folder
 from treeling.model.calibration import evidence
 from treeling.model.examples import Example, Featurizer
 from treeling.model.given import check_given, confidence_of, given_heads
 from treeling.model.labels import write_labels
 from treeling.model.weights import trained_weights
+from treeling.outputs import Destination
 from treeling.progress import log, progress_bar
 from treeling.view.notebook import ParsedSentence, ParsedText
 
@@ -72,6 +75,15 @@ class Parser(folder.Model):
     def __repr__(self) -> str:
         return f"<Parser trained on {self.origin.sentences:,} sentences>"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickles as the files of its folder: adapters and int8 layers cannot be pickled."""
+        with tempfile.TemporaryDirectory() as scratch:
+            self.save(saved := Path(scratch, "model"))
+            files = {path.name: path.read_bytes() for path in saved.iterdir()}
+        base = self.network.encoder.source.base if self.network.encoder else None
+        local_encoder = base if base and Path(base).is_dir() else None
+        return _unpickled, (files, local_encoder), {"history": self.history}
+
     @overload
     def parse(self, source: TokenList, **options: Unpack[Options]) -> TokenList: ...
     @overload
@@ -106,18 +118,23 @@ class Parser(folder.Model):
         *,
         format: corpus.Format = "auto",
         lenient: bool = False,
+        force: bool = False,
         **options: Unpack[Options],
     ) -> None:
         """Stream CoNLL-U or text to CoNLL-U, on standard output unless `output` is given.
 
+        Only `force` replaces a file that may be a person's work.
         Under `torchrun` or `accelerate launch`, the processes share the work and the first writes.
         """
-        only_adds = options.get("keep") and corpus.is_conllu_file(source, format)
-        check_output(output, () if only_adds else source)
+        keeps = source if options.get("keep") else None
+        is_in_place = keeps and output and is_same_file(source, output)
+        only_adds = is_in_place and corpus.is_conllu_file(cast(StrPath, output), format)
+        destination = Destination(output, () if only_adds else source, force=force, keeps=keeps)
+        destination.check()
         sentences = corpus.read_input(source, format, lenient=lenient, segmenter=self.segmenter)
         parsed = self._annotate(sentences, display_name(source), processes.shared_map, options)
         if processes.rank() == 0:
-            corpus.write(parsed, output)
+            destination.write(parsed)
         else:
             deque(parsed, maxlen=0)
 
@@ -139,12 +156,24 @@ class Parser(folder.Model):
                 check_given(chunk, name)
             for sentence in chunk:
                 _warn_if_too_long(sentence, name)
-            return [analysis.sentence for analysis in self.analyse(chunk, **options)]
+            return self.drafts(chunk, **options)
 
         with progress_bar("parsing", "words", None) as bar:
             for parsed in map_chunks(annotate_chunk, cut_chunks(sentences, CHUNK_WORDS)):
                 yield from parsed
                 bar.update(sum(map(len, parsed)))
+
+    def drafts(self, sentences: Sequence[Sentence], **options: Unpack[Options]) -> list[Sentence]:
+        """The parses of sentences that fit in memory, marked unless `keep` had nothing to add."""
+        drafts = []
+        for given, (parsed, *_) in zip(sentences, self.analyse(sentences, **options), strict=True):
+            if not options.get("keep"):
+                drafts.append(with_draft_mark(parsed))
+            elif str(parsed) == str(given):
+                drafts.append(parsed)
+            else:
+                drafts.append(with_draft_mark(parsed, given))
+        return drafts
 
     def examples(self, sentences: Sequence[Sentence]) -> list[Example]:
         return [self.featurizer.unlabelled(sentence) for sentence in sentences]
@@ -181,7 +210,8 @@ class Parser(folder.Model):
             parsed = write_labels(sentence, labels, self.network.vocabulary, keep=keep)
             if not keep or str(parsed) != str(sentence):
                 chances, heads = self.calibration.apply(odds), labels.get("heads", ())
-                parsed = with_confidence(parsed, confidence_of(chances, heads, sentence, keep=keep))
+                probabilities = confidence_of(chances, heads, sentence, keep=keep)
+                parsed = with_confidence(parsed, probabilities, sentence if keep else None)
             analyses.append(Analysis(parsed, arcs[0] if len(arcs) == 1 else None, odds))
         return analyses
 
@@ -226,6 +256,13 @@ def load(model: StrPath | None = None, *, encoder: StrPath | None = None) -> Par
     opened = folder.load_model(folder.STARTER if model is None else model, encoder)
     opened.network.to(processes.device())
     return Parser(opened)
+
+
+def _unpickled(files: dict[str, bytes], encoder: str | None) -> Parser:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        for name, content in files.items():
+            Path(scratch, name).write_bytes(content)
+        return load(scratch, encoder=encoder)
 
 
 def _to_sentence(item: object, number: int) -> Sentence:

@@ -4,12 +4,12 @@ import heapq
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-from treeling import corpus
 from treeling.confidence import of_arcs, read_confidence
 from treeling.corpus import Format, Sentence
 from treeling.errors import InputError
 from treeling.files import Paths, StrPath, as_list, check_output, display_name
 from treeling.keys import lot
+from treeling.outputs import Destination
 from treeling.parser import Parser, load
 from treeling.progress import log
 from treeling.rawtext import Sieve, Tally, read_excluded
@@ -45,6 +45,7 @@ def select(
     if min(n for n in (sentences, words, pool) if n is not None) < 1:
         raise InputError("sentences, words and pool must each be at least 1.")
     check_output(output, [source, *as_list(exclude)], force=force)
+    destination = Destination(output, force=True)
     parser, name = model if isinstance(model, Parser) else load(model), display_name(source)
     excluded = read_excluded(exclude, format, parser.segmenter)
     sieve, tally = Sieve(excluded, format, segmenter=parser.segmenter, for_people=True), Tally()
@@ -62,7 +63,7 @@ def select(
             break
     drafts = [*parser.annotate((sample[i] for i in chosen), name, keep=True, confidence=True)]
     if output is not None:
-        corpus.write(drafts, output)
+        destination.write(drafts)
     return drafts
 
 

@@ -52,7 +52,8 @@ class Component:
             if sentence and token.i in starts:
                 yield sentence
                 sentence = []
-            sentence += [token] * (not token.is_space)
+            if not token.is_space:
+                sentence.append(token)
         if sentence:
             yield sentence
 

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from treeling import corpus, processes
+from treeling import processes
 from treeling.augment.languages import files_by_language, languages_in
 from treeling.augment.methods import Anchor, Labeller, Method, with_comments
 from treeling.augment.shards import Shards
@@ -20,11 +20,12 @@ from treeling.files import (
     StrPath,
     as_list,
     can_be_reread,
-    check_output,
+    display_name,
+    is_regular_output,
     open_input,
-    open_output,
 )
 from treeling.locks import locked
+from treeling.outputs import Destination
 from treeling.parser import Parser, load
 from treeling.progress import log
 from treeling.rawfiles import text_files
@@ -56,12 +57,14 @@ def augment(
     seed: int = 0,
     format: Format = "auto",
     anchor: Anchor = Anchor(),  # noqa: B008
+    force: bool = False,
 ) -> dict[str, Summary]:
     """Write that many model-labelled sentences of each language, or all of them for 0.
 
     `raw` maps languages to files and folders, or lists those that `languages_in` can name. At most
     `read` sentences of each are used, and none of the `exclude` files. `summary` gets the counts as
     JSON. Parsed text waits in OUTPUT.shards, so the same call goes on where it was stopped.
+    Only `force` replaces a file that may be a person's work.
     """
     if method not in get_args(Method):
         raise InputError(f"there is no method {method}. Use {', '.join(get_args(Method))}.")
@@ -73,6 +76,10 @@ def augment(
     inputs = [file for path in as_list(exclude) for file in text_files(path)]
     inputs += (file for files in languages.values() for file in files)
     _check_files(inputs, [path for path in (output, summary) if path and path != "-"])
+    destination = Destination(output, inputs, force=force)
+    summary_destination = Destination(summary or None, inputs, force=force)
+    destination.check()
+    summary_destination.check()
     parser = model if isinstance(model, Parser) else load(model)
     excluded = read_excluded(exclude, format, parser.segmenter)
     sieve = Sieve(excluded, format, segmenter=parser.segmenter)
@@ -90,20 +97,22 @@ def augment(
         if not any(paths.values()):
             found = "; ".join(f"{language}: {tally}" for language, tally in tallies.items())
             raise InputError(f"there is no usable sentence. {found}. Give other text, as UTF-8.")
-        written = processes.on_first(lambda: _write(labeller, shards, paths, output))
+        written = processes.on_first(lambda: _write(labeller, shards, paths, destination))
     for language, tally in tallies.items():
         log.info("%s: %s; wrote %s", language, tally, f"{written[language]:,}")
         if not written[language]:
             log.warning("warning: %s has no usable sentence", language)
     if summary and processes.rank() == 0:
         counts = {name: vars(tally) | {"written": written[name]} for name, tally in tallies.items()}
-        with open_output(summary) as file:
-            file.write(json.dumps(counts, ensure_ascii=False, indent=1).encode())
+        with summary_destination.open() as file:
+            file.write(
+                json.dumps(counts, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
+            )
     return {language: Summary(tallies[language], written[language]) for language in languages}
 
 
 def _write(
-    labeller: Labeller, shards: Shards, paths: dict[str, list[Path]], output: StrPath | None
+    labeller: Labeller, shards: Shards, paths: dict[str, list[Path]], destination: Destination
 ) -> dict[str, int]:
     written = dict.fromkeys(paths, 0)
 
@@ -111,9 +120,10 @@ def _write(
         for language, own in paths.items():
             for sentence in labeller.trees(partial(shards.read, own)) if own else ():
                 written[language] += 1
-                yield with_comments(sentence, f"{language}-{written[language]}", labeller.method)
+                name = display_name(f"{language}-{written[language]}")
+                yield with_comments(sentence, name, labeller.method)
 
-    corpus.write(labelled(), output)
+    destination.write(labelled())
     shards.clear()
     return written
 
@@ -123,14 +133,12 @@ def _check_files(inputs: Sequence[StrPath], outputs: Sequence[StrPath]) -> None:
     for path in filter(can_be_reread, inputs):
         with open_input(path):
             pass
-    for output in outputs:
-        check_output(output, inputs)
     if len({Path(output).resolve() for output in outputs}) < len(outputs):
         raise InputError(f"{outputs[0]}: is the summary too. Choose another name.")
 
 
 def _shard_folder(output: StrPath | None, stack: ExitStack) -> Path:
-    if output in (None, "-") or (Path(output).exists() and not Path(output).is_file()):
+    if output is None or not is_regular_output(output):
         if processes.count() > 1:
             raise InputError("several processes need a file to write to. Name one with --output.")
         return Path(stack.enter_context(tempfile.TemporaryDirectory()), "shards")

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple, TypeAlias
 from treeling import bigram, corpus
 from treeling.batching import cut_chunks
 from treeling.corpus import Sentence
+from treeling.drafts import ARTIFICIAL, with_draft_mark
 from treeling.keys import lot
 from treeling.parser import CHUNK_WORDS, Analysis, Parser
-from treeling.rawtext import ARTIFICIAL
 
 Method: TypeAlias = Literal["self", "unsup", "anchored"]
 Unit: TypeAlias = Literal["word", "lemma", "suffix", "tag"]
@@ -110,7 +110,7 @@ def with_comments(sentence: Sentence, name: str, method: str) -> Sentence:
         if "." not in cells[0]:
             misc = "SpaceAfter=No" if "SpaceAfter=No" in cells[-1] else "_"
             lines.append("\t".join([*cells[:-2], "_", misc]))
-    return Sentence("\n".join(lines))
+    return with_draft_mark(Sentence("\n".join(lines)))
 
 
 def _agreement(pair: Redrawn) -> float:

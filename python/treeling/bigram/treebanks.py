@@ -8,8 +8,10 @@ from treeling.bigram.examples import Example
 from treeling.bigram.learning import ITERATIONS, SMOOTHING, Fit, fit
 from treeling.bigram.table import Table
 from treeling.corpus import Format, Sentence
+from treeling.drafts import human_annotation_hash, with_draft_mark
 from treeling.errors import InputError
-from treeling.files import StrPath, check_output, display_name, open_output
+from treeling.files import StrPath, check_output, display_name
+from treeling.outputs import Destination
 from treeling.progress import log, progress_bar
 
 SENTENCES_AT_ONCE = 4096
@@ -30,7 +32,7 @@ def fit_files(
     """`fit` on CoNLL-U or text files, and save the table. With `uniform`, heads are ignored."""
     check_output(output, paths := list(paths), force=force)
     examples = (example for path in paths for example in _examples(path, format, lenient, uniform))
-    with open_output(output) as file:
+    with Destination(output, force=True).open() as file:
         result = fit(
             examples, iterations=iterations, smoothing=smoothing, leave_one_out=leave_one_out
         )
@@ -45,19 +47,29 @@ def parse_file(
     *,
     format: Format = "auto",
     lenient: bool = False,
+    force: bool = False,
 ) -> None:
-    """Give each sentence of a CoNLL-U or text file the table's best tree, as `with_heads` does."""
+    """Give each sentence of a CoNLL-U or text file the table's best tree, as `with_heads` does.
+
+    The sentences are marked as drafts. Only `force` replaces a file that may be a person's work.
+    """
 
     def parsed() -> Iterator[Sentence]:
         sentences, name = corpus.read_input(path, format, lenient=lenient), display_name(path)
         with progress_bar("parsing", "sentences", None) as bar:
             for chunk in cut_chunks(sentences, SENTENCES_AT_ONCE, lambda _: 1):
                 examples = (Example(s.forms, origin=f"{name}, line {s.line}") for s in chunk)
-                yield from map(with_heads, chunk, table.parse(examples))
+                yield from map(_draft, chunk, table.parse(examples))
                 bar.update(len(chunk))
 
-    check_output(output, path)
-    corpus.write(parsed(), output)
+    Destination(output, path, force=force, keeps=path).write(parsed())
+
+
+def _draft(sentence: Sentence, heads: Sequence[int]) -> Sentence:
+    parsed = with_heads(sentence, heads)
+    if human_annotation_hash(sentence) is None:
+        return with_draft_mark(parsed)
+    return with_draft_mark(parsed, given=sentence.annotated(heads=[None] * len(sentence)))
 
 
 def with_heads(sentence: Sentence, heads: Sequence[int]) -> Sentence:

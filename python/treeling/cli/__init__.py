@@ -68,7 +68,8 @@ app.add_typer(reproduce.app, name="reproduce")
 
 
 def main() -> None:
-    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")  # Windows has a code page
+    # Windows has a code page, and a file's name need not be UTF-8.
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     log.addHandler(LogAboveBars())
     log.setLevel(logging.INFO if is_first_process() else logging.ERROR)
     # Being asked to stop is like Ctrl-C: half-written files are cleared away.

@@ -5,7 +5,7 @@ import typer
 
 import treeling
 from treeling.cli import options
-from treeling.files import check_output, open_output
+from treeling.outputs import Destination
 
 
 def analyze(
@@ -19,10 +19,11 @@ def analyze(
     output: options.Output = None,
     format: options.InputFormat = "auto",
     lenient: options.Lenient = False,
+    force: options.Overwrite = False,
 ) -> None:
     """Show a corpus's scripts, what romanisation collapses, and how an encoder cuts it up."""
-    check_output(output, source)
+    destination = Destination(output, [source, scheme] if scheme else source, force=force)
     result = treeling.analyze(source, scheme, encoder, format=format, lenient=lenient)
     report = json.dumps(result.as_json(), ensure_ascii=False) if as_json else result.as_text()
-    with open_output(output) as file:
+    with destination.open() as file:
         file.write(f"{report}\n".encode())

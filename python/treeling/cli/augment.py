@@ -37,6 +37,7 @@ def augment(
     seed: Annotated[int, typer.Option(metavar="N", help="Chooses the sample.")] = 0,
     format: options.InputFormat = "auto",
     encoder: options.MovedEncoder = None,
+    force: options.Overwrite = False,
 ) -> None:
     """Make a model-labelled treebank from raw text.
 
@@ -61,4 +62,5 @@ def augment(
         summary=summary,
         seed=seed,
         format=format,
+        force=force,
     )

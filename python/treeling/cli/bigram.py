@@ -50,9 +50,12 @@ def parse(
     output: options.Output = None,
     format: options.InputFormat = "auto",
     lenient: options.Lenient = False,
+    force: options.Overwrite = False,
 ) -> None:
     """Give each sentence its most probable projective tree."""
     from treeling import bigram
 
     check_output(output, table)
-    bigram.parse_file(bigram.Table.load(table), source, output, format=format, lenient=lenient)
+    bigram.parse_file(
+        bigram.Table.load(table), source, output, format=format, lenient=lenient, force=force
+    )

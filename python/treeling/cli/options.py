@@ -33,6 +33,9 @@ RawText = Annotated[
 ]
 Resume = Annotated[bool, typer.Option("--resume", help="Finish a stopped run.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what an earlier run wrote.")]
+Overwrite = Annotated[
+    bool, typer.Option("--force", help="Replace the output even if it holds a person's work.")
+]
 Model = Annotated[
     str | None,
     typer.Option(

@@ -19,8 +19,15 @@ def parse(
     format: options.InputFormat = "auto",
     encoder: options.MovedEncoder = None,
     lenient: options.Lenient = False,
+    force: options.Overwrite = False,
 ) -> None:
     """Tag and parse CoNLL-U or plain text, and write CoNLL-U."""
     treeling.load(model, encoder=encoder).parse_file(
-        source, output, format=format, lenient=lenient, keep=keep, confidence=confidence
+        source,
+        output,
+        format=format,
+        lenient=lenient,
+        keep=keep,
+        confidence=confidence,
+        force=force,
     )

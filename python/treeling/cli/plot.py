@@ -4,7 +4,7 @@ import typer
 
 import treeling
 from treeling.cli import options
-from treeling.experiments.pictures import picture_format
+from treeling.experiments.pictures import check_picture
 
 app = typer.Typer(help="Draw the pictures of the two papers.")
 
@@ -23,16 +23,17 @@ def gradients(
     encoder: options.Encoder = None,
     seed: options.Seed = 0,
     assignments: options.Assignments = None,
+    force: options.Overwrite = False,
 ) -> None:
     """Train language modules, and show how far the two scripts' gradients agree."""
     from treeling.experiments import figures
 
-    picture_format(output)  # before the long part
+    check_picture(output, raw, force=force)
     settings = options.settings_from(assignments)
     similarities = figures.gradient_similarity(
         raw, points=points, recipe=recipe, encoder=encoder, seed=seed, settings=settings
     )
-    figures.plot_gradient_similarity(similarities, output)
+    figures.plot_gradient_similarity(similarities, output, force=force)
 
 
 @app.command()
@@ -40,11 +41,14 @@ def fusion(
     sentence: Annotated[str, typer.Argument(help="The sentence itself, in its own script.")],
     model: Annotated[str, typer.Option("--model", "-m", help="Trained with a fusion recipe.")],
     output: Picture,
+    force: options.Overwrite = False,
 ) -> None:
     """Show how much each layer takes from each script's module, piece by piece."""
     from treeling.experiments import figures
 
-    figures.plot_fusion_weights(*figures.fusion_weights(treeling.load(model), sentence), output)
+    figures.plot_fusion_weights(
+        *figures.fusion_weights(treeling.load(model), sentence), output, force=force
+    )
 
 
 @app.command()
@@ -55,11 +59,12 @@ def curves(
     output: Picture,
     metric: Metric = "UAS",
     treebank: Annotated[list[str] | None, typer.Option(help="Draw this one only.")] = None,
+    force: options.Overwrite = False,
 ) -> None:
     """Show scores by epoch: of one run's treebanks, or of several runs on each treebank."""
     from treeling.experiments.curves import plot_curves
 
-    plot_curves(histories, output, metric=metric, treebanks=treebank or ())
+    plot_curves(histories, output, metric=metric, treebanks=treebank or (), force=force)
 
 
 @app.command()
@@ -72,12 +77,13 @@ def differences(
     first: Annotated[
         list[str] | None, typer.Option(metavar="CODE", help="Set this language apart, on the left.")
     ] = None,
+    force: options.Overwrite = False,
 ) -> None:
     """Show what one model gains or loses against another, treebank by treebank."""
     from treeling.experiments import curves
 
-    picture_format(output)  # before the long part
+    check_picture(output, treebanks, force=force)
     gains = curves.differences(baseline, other, treebanks, metric=metric)
-    curves.plot_differences(gains, output, metric=metric, first=first or ())
+    curves.plot_differences(gains, output, metric=metric, first=first or (), force=force)
     for name, gain in gains.items():
         print(f"{name}\t{gain:+.2f}")

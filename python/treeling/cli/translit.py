@@ -16,8 +16,9 @@ def translit(
     ] = False,
     format: options.InputFormat = "auto",
     lenient: options.Lenient = False,
+    force: options.Overwrite = False,
 ) -> None:
     """Romanise text or a treebank."""
     from treeling.translit import romanize_file
 
-    romanize_file(source, output, scheme, format=format, misc=misc, lenient=lenient)
+    romanize_file(source, output, scheme, format=format, misc=misc, lenient=lenient, force=force)

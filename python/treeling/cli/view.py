@@ -22,6 +22,7 @@ def view(
     scheme: options.FittingScheme = None,
     romanise: Annotated[bool, typer.Option(help="Show other scripts in Latin letters too.")] = True,
     lenient: options.Lenient = False,
+    force: options.Overwrite = False,
 ) -> None:
     """Draw trees in the terminal, or as HTML or SVG."""
     treeling.view.draw(
@@ -33,4 +34,5 @@ def view(
         scheme=scheme,
         romanise=romanise,
         lenient=lenient,
+        force=force,
     )

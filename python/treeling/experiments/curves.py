@@ -8,7 +8,7 @@ from pathlib import Path
 import treeling
 from treeling.corpus import open_reader
 from treeling.errors import InputError
-from treeling.experiments.pictures import drawable, picture, picture_format
+from treeling.experiments.pictures import drawable, picture
 from treeling.files import Paths, StrPath, as_list, display_name
 
 Curves = dict[str, dict[float, float]]  # scores by treebank and epoch
@@ -36,7 +36,12 @@ def read_history(path: StrPath, metric: str = "UAS") -> Curves:
 
 
 def plot_curves(
-    histories: Paths, output: StrPath, *, metric: str = "UAS", treebanks: Sequence[str] = ()
+    histories: Paths,
+    output: StrPath,
+    *,
+    metric: str = "UAS",
+    treebanks: Sequence[str] = (),
+    force: bool = False,
 ) -> None:
     """One run's treebanks share a panel (Figure 2). Several runs get one a treebank (Figure 1)."""
     paths = as_list(histories)
@@ -57,7 +62,7 @@ def plot_curves(
         panels = {"": {treebank: runs[names[0]][treebank] for treebank in shown}}
     columns = min(len(panels), PANELS_IN_A_ROW)
     rows = math.ceil(len(panels) / columns)
-    with picture(output, (2 + 4 * columns, 3.5 * rows)) as figure:
+    with picture(output, (2 + 4 * columns, 3.5 * rows), force=force) as figure:
         for number, (title, curves) in enumerate(panels.items(), 1):
             axes = figure.add_subplot(rows, columns, number)
             lines = [axes.plot([*c], [*c.values()], marker=".")[0] for c in curves.values()]
@@ -88,13 +93,17 @@ def differences(
 
 
 def plot_differences(
-    gains: Mapping[str, float], output: StrPath, *, metric: str = "UAS", first: Sequence[str] = ()
+    gains: Mapping[str, float],
+    output: StrPath,
+    *,
+    metric: str = "UAS",
+    first: Sequence[str] = (),
+    force: bool = False,
 ) -> None:
     """Figure 3. Treebanks whose language code is in `first` stand left of a dotted line."""
-    picture_format(output)
     leading = {name for name in gains if name.partition("_")[0] in first}
     names = sorted(gains, key=lambda name: (name not in leading, -gains[name]))
-    with picture(output, (3 + 0.2 * len(names), 4)) as figure:
+    with picture(output, (3 + 0.2 * len(names), 4), force=force) as figure:
         axes = figure.subplots()
         colours = ["tab:blue" if gains[name] >= 0 else "tab:orange" for name in names]
         axes.bar(range(len(names)), [gains[name] for name in names], color=colours)

@@ -86,10 +86,12 @@ def relative_similarity(similarities: Similarities) -> list[float]:
     return [dual / separate if separate else float("nan") for dual, separate in pairs]
 
 
-def plot_gradient_similarity(similarities: Similarities, output: StrPath) -> None:
+def plot_gradient_similarity(
+    similarities: Similarities, output: StrPath, *, force: bool = False
+) -> None:
     relative = relative_similarity(similarities)
     done = [100 * (point + 1) / len(relative) for point in range(len(relative))]
-    with picture(output, (6, 3.5)) as figure:
+    with picture(output, (6, 3.5), force=force) as figure:
         axes = figure.subplots()
         axes.plot(done, [1] * len(done), label="a module for each script")
         axes.plot(done, relative, marker="o", label="one module for both")
@@ -108,8 +110,10 @@ def fusion_weights(parser: Parser, text: str) -> tuple[list[str], Tensor]:
     return encoder.fusion_weights(normalize(sentences[0].forms))
 
 
-def plot_fusion_weights(pieces: list[str], weights: Tensor, output: StrPath) -> None:
-    with picture(output, (4 + 0.25 * len(pieces), 6)) as figure:
+def plot_fusion_weights(
+    pieces: list[str], weights: Tensor, output: StrPath, *, force: bool = False
+) -> None:
+    with picture(output, (4 + 0.25 * len(pieces), 6), force=force) as figure:
         panels = figure.subplots(len(SCRIPTS), sharex=True)
         for axes, script, shares in zip(panels, SCRIPTS, weights.unbind(-1), strict=True):
             image = axes.imshow(shares.numpy(), vmin=0, vmax=1, aspect="auto")

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from treeling.errors import InputError
-from treeling.files import StrPath, check_output, open_output
+from treeling.files import Paths, StrPath
+from treeling.outputs import Destination
 from treeling.translit import romanize
 
 if TYPE_CHECKING:
@@ -19,20 +20,26 @@ def picture_format(output: StrPath) -> str:
     suffix = Path(output).suffix.removeprefix(".").lower()
     if suffix not in PICTURE_FORMATS:
         raise InputError(f"{output}: not a picture. End it in .{', .'.join(PICTURE_FORMATS)}.")
-    check_output(output)
     return suffix
 
 
+def check_picture(output: StrPath, inputs: Paths, *, force: bool) -> None:
+    """Refuse, before the long part, an output that `picture` would refuse."""
+    picture_format(output)
+    Destination(output, inputs, force=force).check()
+
+
 @contextmanager
-def picture(output: StrPath, inches: tuple[float, float]) -> Iterator["Figure"]:
+def picture(output: StrPath, inches: tuple[float, float], *, force: bool) -> Iterator["Figure"]:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
+    format, destination = picture_format(output), Destination(output, force=force)
     with rc_context({"text.parse_math": False}):  # labels are names of files, and words
         figure = Figure(figsize=inches, layout="constrained")
         yield figure
-        with open_output(output) as file:
-            figure.savefig(file, format=picture_format(output))
+        with destination.open() as file:
+            figure.savefig(file, format=format)
 
 
 def drawable(labels: Iterable[str]) -> list[str]:
@@ -40,4 +47,5 @@ def drawable(labels: Iterable[str]) -> list[str]:
     from matplotlib.font_manager import FontProperties, findfont, get_font
 
     known = get_font(findfont(FontProperties())).get_charmap()
-    return [label if all(ord(c) in known for c in label) else romanize(label) for label in labels]
+    texts = (label.encode(errors="backslashreplace").decode() for label in labels)
+    return [text if all(ord(c) in known for c in text) else romanize(text) for text in texts]

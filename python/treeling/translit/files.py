@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from treeling import _core
 from treeling.batching import cut_chunks
 from treeling.corpus import Format, Sentence, open_reader
+from treeling.drafts import with_mark_of
 from treeling.errors import InputError
-from treeling.files import StrPath, check_output, display_name, open_output
+from treeling.files import StrPath, display_name
+from treeling.outputs import Destination
 from treeling.translit.fit import warn_of_misfit
 from treeling.translit.schemes import Scheme, SchemeLike, load_scheme
 
@@ -17,7 +19,7 @@ def romanize_sentence(
     sentence: Sentence, scheme: SchemeLike = None, *, misc: bool = False
 ) -> Sentence:
     """Replace forms, lemmas and `# text`; or with `misc`, only add `Translit=` to MISC."""
-    return load_scheme(scheme).romanize_sentence(sentence, misc)
+    return with_mark_of(sentence, load_scheme(scheme).romanize_sentence(sentence, misc))
 
 
 def romanize_file(
@@ -28,12 +30,19 @@ def romanize_file(
     format: Format = "auto",
     misc: bool = False,
     lenient: bool = False,
+    force: bool = False,
 ) -> None:
-    """CoNLL-U stays CoNLL-U, as by `romanize_sentence`. Text keeps its lines and spacing."""
-    check_output(output, () if misc else path)
-    check_output(output, None if isinstance(scheme, Scheme) else scheme)
+    """CoNLL-U stays CoNLL-U, as by `romanize_sentence`. Text keeps its lines and spacing.
+
+    Only `force` replaces a file that may be a person's work.
+    """
+    inputs = [] if misc else [path]
+    if scheme is not None and not isinstance(scheme, Scheme):
+        inputs.append(scheme)
+    destination = Destination(output, inputs, force=force, keeps=path)
     scheme = load_scheme(scheme)
-    with open_reader(path, format, lenient=lenient) as reader, open_output(output) as file:
+    # The input is closed first, since Windows cannot replace an open file.
+    with destination.open() as file, open_reader(path, format, lenient=lenient) as reader:
         if reader.is_conllu:
             chunks = _treebank_chunks(reader, scheme, misc)
         elif misc:
@@ -50,7 +59,7 @@ def _treebank_chunks(reader: _core.conllu.Reader, scheme: Scheme, misc: bool) ->
     for index, sentences in enumerate(cut_chunks(reader, CHUNK_WORDS)):
         if index == 0:
             warn_of_misfit(scheme, (form for sentence in sentences for form in sentence.forms))
-        yield from (str(scheme.romanize_sentence(sentence, misc)) for sentence in sentences)
+        yield from (str(romanize_sentence(sentence, scheme, misc=misc)) for sentence in sentences)
 
 
 def _text_chunks(reader: _core.conllu.Reader, scheme: Scheme) -> Iterator[str]:

@@ -8,7 +8,8 @@ from typing import Literal, TypeAlias, get_args
 
 from treeling.corpus import MAX_WORDS, Sentence
 from treeling.errors import InputError
-from treeling.files import StrPath, check_output, open_output
+from treeling.files import StrPath
+from treeling.outputs import Destination
 from treeling.scoring import Comparison, Treebank, open_treebank
 from treeling.translit import Scheme, SchemeLike, load_scheme
 from treeling.view.page import draw_page
@@ -32,11 +33,13 @@ def draw(
     scheme: SchemeLike | None = None,
     romanise: bool = True,
     lenient: bool = False,
+    force: bool = False,
 ) -> None:
     """Draw a file or sentences, to standard output unless `output` is given.
 
     The `format` follows the output's name. `gold` marks the mistakes, `only` picks sentences by
     `sent_id`, and `scheme` romanises the words of other scripts; by default, one that fits.
+    Only `force` replaces a file that may be a person's work.
     """
     suffix = Path(output or "").suffix.lower()
     if suffix in (".png", ".jpg", ".jpeg", ".pdf"):
@@ -44,7 +47,8 @@ def draw(
     format = format or _BY_SUFFIX.get(suffix, "text")
     if format not in get_args(Style):
         raise InputError(f"there is no format '{format}'. Choose text, html or svg.")
-    check_output(output, [each for each in (treebank, gold) if isinstance(each, str | PathLike)])
+    inputs = [each for each in (treebank, gold, scheme) if isinstance(each, str | PathLike)]
+    destination = Destination(output, inputs, force=force)
 
     def chosen_scheme(sample: list[Sentence]) -> Scheme | None:
         return (load_scheme(scheme) if scheme else scheme_for(sample)) if romanise else None
@@ -68,7 +72,7 @@ def draw(
         parts = [f"{stacked(map(draw_svg, trees))}\n"]
     else:
         parts = (f"{draw_text(tree)}\n\n" for tree in trees)
-    with open_output(output) as file:
+    with destination.open() as file:
         file.writelines(part.encode(errors="replace") for part in parts)
 
 
