@@ -19,7 +19,7 @@ from treeling import corpus, processes
 from treeling.batching import cut_batches, cut_chunks
 from treeling.confidence import with_confidence
 from treeling.corpus import Sentence
-from treeling.drafts import with_draft_mark
+from treeling.drafts import annotation_hash, with_draft_mark
 from treeling.errors import InputError
 from treeling.files import StrPath, display_name, is_same_file
 from treeling.model import folder
@@ -169,7 +169,7 @@ class Parser(folder.Model):
         for given, (parsed, *_) in zip(sentences, self.analyse(sentences, **options), strict=True):
             if not options.get("keep"):
                 drafts.append(with_draft_mark(parsed))
-            elif str(parsed) == str(given):
+            elif annotation_hash(parsed) == annotation_hash(given):
                 drafts.append(parsed)
             else:
                 drafts.append(with_draft_mark(parsed, given))

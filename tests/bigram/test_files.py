@@ -1,6 +1,7 @@
 """The table's file, and the two commands."""
 
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -11,6 +12,10 @@ import pytest
 from support import assert_refused, run_cli
 from treeling import bigram, corpus
 from treeling.errors import ModelError
+
+
+def unmarked(text):
+    return re.sub("# draft = .*\n", "", text)
 
 
 def conllu(*rows):
@@ -88,7 +93,9 @@ def test_fit_then_parse_replaces_the_tree_and_repairs_its_relations(tmp_path):
     assert fitted.stderr.count("log-likelihood") == 10
     wrong = conllu("Dogs 0 root 0:root", "chase 1 acl 1:acl", "cats 1 obj 1:obj")
     parsed = run_cli("bigram", "parse", "-", "--table", tmp_path / "table", stdin=wrong)
-    assert parsed.stdout == conllu("Dogs 2 dep 2:dep", "chase 0 root 0:root", "cats 2 obj 2:obj")
+    assert unmarked(parsed.stdout) == conllu(
+        "Dogs 2 dep 2:dep", "chase 0 root 0:root", "cats 2 obj 2:obj"
+    )
 
 
 def test_text_can_be_learned_from_and_parsed(tmp_path):
@@ -148,7 +155,7 @@ def test_the_commands_do_not_import_torch(table):
     result = run_cli(
         "bigram", "parse", "-", "--table", table, stdin=PARSED, PYTHONPROFILEIMPORTTIME="1"
     )
-    assert result.stdout == PARSED
+    assert unmarked(result.stdout) == PARSED
     assert "treeling.bigram" in result.stderr
     assert "torch" not in result.stderr
 

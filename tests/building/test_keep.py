@@ -9,6 +9,7 @@ import tiny
 import treeling
 from support import assert_refused, run_cli, violations, with_cells
 from treeling import corpus
+from treeling.drafts import is_draft, without_draft_mark
 from treeling.model.examples import MASKED
 from treeling.model.given import CROSSING_PENALTY, constrain
 
@@ -51,7 +52,8 @@ def test_no_given_cell_changes_and_the_rest_makes_a_tree(parser, sentences):
     for before, after in zip(sentences, parser.annotate(sentences, keep=True), strict=True):
         for old, new in zip(rows(before), rows(after), strict=True):
             assert all(cell in ("_", kept) for cell, kept in zip(old, new, strict=True))
-        assert after.comments == before.comments
+        assert without_draft_mark(after).comments == before.comments
+        assert is_draft(after) == ([r[:8] for r in rows(after)] != [r[:8] for r in rows(before)])
         assert not after.arc_problems()
         assert None not in after.heads
         assert "_" not in after.upos + after.deprels

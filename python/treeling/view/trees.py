@@ -92,7 +92,7 @@ def tree_of(sentence: Sentence, scheme: Scheme | None) -> Tree:
         comments=[
             printable(c)
             for c in comments
-            if not re.match(r"(sent_id|text|highlight \w+) *=|newpar$", c)
+            if not re.match(r"(sent_id|text|draft|highlight \w+) *=|newpar$", c)
         ],
         words=[Word(*cells) for cells in columns],
         multiwords=[
