@@ -101,9 +101,7 @@ def test_one_stage_alone_writes_a_draft(client, stage):
         return corpus.Sentence(result(client, data=str(sentence), **{stage: ""}, **options))
 
     of_text = ask(TEXT[:14], tokenizer="")
-    of_draft = ask(
-        drafts.with_draft_mark(corpus.Sentence(result(client, data=TEXT[:14], **EVERYTHING)))
-    )
+    of_draft = ask(result(client, data=TEXT[:14], **EVERYTHING))
     for sentence in (of_text, of_draft):
         assert (drafts.is_draft(sentence), drafts.human_annotation_hash(sentence)) == (True, None)
     gold = drafts.without_draft_mark(of_draft)
@@ -143,6 +141,14 @@ def test_output_formats_are_udpipes(client, format):
 
 def test_plain_text_has_the_spaces_that_udpipe_reads(client):
     assert result(client, data=SPACED, output="plaintext") == as_udpipe_writes(SPACED, "plaintext")
+
+
+def test_udpipe_reads_back_unusual_spaces(client):
+    text = "Иван\u00a0пие \u2003чай.\tКотката спи."
+    parsed = result(client, data=text, **EVERYTHING)
+    assert as_udpipe_writes(parsed, "plaintext") == f"{text} "
+    assert result(client, data=parsed, output="plaintext") == f"{text}\n"
+    assert "TokenRange=5:8" in result(client, data=text, tokenizer="ranges")
 
 
 def as_udpipe_writes(data, format):

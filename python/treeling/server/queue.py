@@ -22,8 +22,7 @@ class Task(NamedTuple):
     confidence: bool
 
     def run(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        analyses = self.parser.analyse(sentences, keep=self.keep, confidence=self.confidence)
-        return [analysis.sentence for analysis in analyses]
+        return self.parser.drafts(sentences, keep=self.keep, confidence=self.confidence)
 
 
 class Piece(NamedTuple):
