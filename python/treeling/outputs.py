@@ -15,7 +15,7 @@ from typing import IO
 
 from treeling import corpus
 from treeling.corpus import Sentence
-from treeling.drafts import human_annotation_hash
+from treeling.drafts import annotation_hash, human_annotation_hash
 from treeling.errors import InputError
 from treeling.files import (
     Paths,
@@ -47,6 +47,7 @@ class Destination:
     ) -> None:
         check_output(path, inputs)
         self.path, self._keeps = path, keeps
+        self._source = keeps or (inputs if isinstance(inputs, str | os.PathLike) else None)
         self._file = Path(path) if path is not None and is_regular_output(path) else None
         self._checksum = _checksum(self._file) if self._file else None
         self._is_in_place = keeps is not None and is_same_file(keeps, self._file)
@@ -67,7 +68,7 @@ class Destination:
 
     def write(self, sentences: Iterable[Sentence]) -> None:
         with self.open() as file:
-            file.writelines(str(sentence).encode() for sentence in sentences)
+            file.writelines(text.encode() for text in corpus.serialize(sentences))
 
     def _before_replace(self, staged: Path) -> None:
         assert self._file
@@ -116,9 +117,9 @@ class Destination:
 
     def _source_key(self) -> str:
         """Names the file that the output's annotation is a copy of. Empty if there is none."""
-        if self._keeps is None or self._is_in_place or not can_be_reread(self._keeps):
+        if self._source is None or self._is_in_place or not can_be_reread(self._source):
             return ""
-        return _path_key(self._keeps)
+        return f"{'kept' if self._keeps else 'read'}:{_path_key(self._source)}"
 
 
 def _path_key(path: StrPath) -> str:
@@ -133,12 +134,18 @@ def _checksum(path: Path) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _human_part(sentence: Sentence) -> str | None:
+    """No model fills the extra columns of CoNLL-U Plus, so even a draft there counts."""
+    human = human_annotation_hash(sentence)
+    return annotation_hash(sentence) if not human and sentence.declared_columns else human
+
+
 def _human_annotation(path: Path) -> list[str] | None:
     """A hash for each sentence that has some. None unless the file is sound CoNLL-U."""
     try:
         with open_input(path) as file:
             reader = corpus.reader_of(file, path, "conllu", lenient=True, quiet=True)
-            hashes = [human_annotation_hash(sentence) for sentence in reader]
+            hashes = [_human_part(sentence) for sentence in reader]
     except InputError:
         return None
     return [each for each in hashes if each] if hashes else None

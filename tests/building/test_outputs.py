@@ -201,3 +201,15 @@ def test_names_need_not_be_utf8(command, model, tmp_path):
     result = run_cli(command, source, *options, "-o", output)
     assert result.returncode == 0, result.stderr
     assert output.read_text(encoding="utf-8")
+
+
+def test_extra_columns_are_written_and_protected(parser, text, tmp_path):
+    plus = saved(tmp_path / "plus", "# global.columns = ID FORM MY:NE\n1\tИван\tPERSON\n\n")
+    for _ in range(2):
+        parser.parse_file(plus, output := tmp_path / "out")
+    parser.parse_file(plus, plus, keep=True)
+    romanize_file(plus, plus, misc=True)
+    for path in (plus, output):
+        with pytest.raises(treeling.InputError, match="would be lost"):
+            parser.parse_file(text, path)
+        assert "Иван\tPERSON" in path.read_text(encoding="utf-8")

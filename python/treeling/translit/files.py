@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from treeling import _core
 from treeling.batching import cut_chunks
-from treeling.corpus import Format, Sentence, open_reader
+from treeling.corpus import Format, Sentence, open_reader, serialize
 from treeling.drafts import with_mark_of
 from treeling.errors import InputError
 from treeling.files import StrPath, display_name
@@ -44,7 +44,7 @@ def romanize_file(
     # The input is closed first, since Windows cannot replace an open file.
     with destination.open() as file, open_reader(path, format, lenient=lenient) as reader:
         if reader.is_conllu:
-            chunks = _treebank_chunks(reader, scheme, misc)
+            chunks = serialize(_romanized_sentences(reader, scheme, misc))
         elif misc:
             raise InputError(
                 f"{display_name(path)}: is plain text, which has no MISC column. "
@@ -55,11 +55,13 @@ def romanize_file(
         file.writelines(chunk.encode() for chunk in chunks)
 
 
-def _treebank_chunks(reader: _core.conllu.Reader, scheme: Scheme, misc: bool) -> Iterator[str]:
+def _romanized_sentences(
+    reader: _core.conllu.Reader, scheme: Scheme, misc: bool
+) -> Iterator[Sentence]:
     for index, sentences in enumerate(cut_chunks(reader, CHUNK_WORDS)):
         if index == 0:
             warn_of_misfit(scheme, (form for sentence in sentences for form in sentence.forms))
-        yield from (str(romanize_sentence(sentence, scheme, misc=misc)) for sentence in sentences)
+        yield from (romanize_sentence(sentence, scheme, misc=misc) for sentence in sentences)
 
 
 def _text_chunks(reader: _core.conllu.Reader, scheme: Scheme) -> Iterator[str]:
