@@ -14,9 +14,12 @@ import treeling
 from treeling import corpus
 from treeling.adapt import adapt
 from treeling.model.encoder.source import Source
-from treeling.model.folder import MODEL
+from treeling.model.folder import MODEL, Model, Origin, save_model
+from treeling.model.labels import Vocabulary
+from treeling.model.network import Network
 from treeling.model.personal import is_personal, personal_words
 from treeling.model.segmenter_privacy import scrub_segmenter
+from treeling.recipes import load_recipe
 
 PLANTED = "Zdravka Qwertova звъни на +359 887 6543210 и пише на zqwert@hidemail.example ."
 SECRETS = ("zdravka", "qwert", "zdra", "rtova", "6543210", "43210", "6543", "hidemail", "zqwe")
@@ -110,13 +113,25 @@ def test_the_order_of_the_text_leaves_no_trace(encoder, tmp_path, recipe):
         assert descents <= (0 if recipe == "quick" else 2)  # between an adaptive softmax's clusters
 
 
-def test_a_segmenter_keeps_no_pair_of_words():
+def test_a_segmenter_keeps_only_pairs_of_words_that_recur():
     words = [f"{a}{b}x" for a in "bcdfg" for b in "aeiou"]
     sentences = [corpus.from_words(words[at : at + 5], "1") for at in range(0, 25, 5)]
     learned = corpus.Segmenter.learn(sentences)
     pairs = [f"{one} {other}" for one, other in pairwise(words)]
     assert any(pair in learned.to_json() for pair in pairs)
-    assert not any(pair in scrub_segmenter(learned).to_json() for pair in pairs)
+    assert not any(pair in scrub_segmenter(learned, sentences).to_json() for pair in pairs)
+    assert any(pair in scrub_segmenter(learned, sentences * 2).to_json() for pair in pairs)
+
+
+def test_saving_takes_numbers_out_of_a_model_that_was_not_anonymized(tmp_path):
+    sentences = [*corpus.read(write_trees(tmp_path / "t", "6543210|- zqwert@hidemail.example"))]
+    recipe = load_recipe("student", {"spelling.size": 4, "context.size": 4})
+    network = Network(recipe, Vocabulary.collect(sentences, recipe), None)
+    origin = Origin(seed=0, sentences=1, data_sha256="", recipe_sha256="")
+    model = Model(network, origin, corpus.Segmenter.learn(sentences))
+    assert "6543210" in model.segmenter.to_json()
+    save_model(model, tmp_path / "model", force=False)
+    assert_hidden(tmp_path / "model", *SECRETS)
 
 
 @pytest.fixture

@@ -89,8 +89,9 @@ MODEL = FolderFormat(
 def save_model(model: Model, folder: Path, *, force: bool) -> None:
     """Write a model, without its local paths and whatever else `scrub_network` takes out."""
     MODEL.check_destination(folder, force=force)
-    network = scrub_network(model.network)
-    segmenter = scrub_segmenter(model.segmenter) if model.segmenter else None
+    network, segmenter = scrub_network(model.network), model.segmenter
+    if segmenter and network is not model.network:  # so `anonymize` has seen neither
+        segmenter = scrub_segmenter(segmenter)
     recipe, tensors, adaptation = _without_paths(network.recipe), live_weights(network), None
     if encoder := network.encoder:
         source = encoder.source.scrubbed()

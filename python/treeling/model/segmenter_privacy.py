@@ -1,13 +1,15 @@
-"""Taking personal words, and pairs of words, out of a segmenter.
+"""Taking personal words, and rare pairs of words, out of a segmenter.
 
 Its tables are sorted, but the names of its features quote the text around a break. Pairs of
-neighbouring words would chain into runs of that text. rust/segment has the features.
+neighbouring words that occur once would chain into runs of it. rust/segment has the features.
 """
 
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 from treeling.corpus import Segmenter, Sentence
@@ -20,8 +22,11 @@ _FRAGMENT = re.compile(r"\w{3,}")
 _NO_EDIT = {"cut": " ", "add": "", "words": []}
 
 
-def scrub_segmenter(segmenter: Segmenter, annotated: Iterable[Sentence] = ()) -> Segmenter:
-    """`annotated`, the sentences that it learned from, shows which words are parts of addresses."""
+def scrub_segmenter(segmenter: Segmenter, annotated: Sequence[Sentence] = ()) -> Segmenter:
+    """The segmenter as it is published.
+
+    `annotated`, which it learned from, shows the parts of addresses and the pairs that recur.
+    """
     document = json.loads(segmenter.to_json())
     is_hidden = _hidden_text_test(annotated)
     tokens, sentences, multiwords = (document[key] for key in ("tokens", "sentences", "multiwords"))
@@ -29,21 +34,27 @@ def scrub_segmenter(segmenter: Segmenter, annotated: Iterable[Sentence] = ()) ->
     # Between spaces or marks, the far text is the near one. Elsewhere it is two words.
     words = {part for name in breaks if name.startswith(("left", "right")) for part in name.split()}
 
+    pairs = Counter(a.lower() + b.lower() for s in annotated for a, b in pairwise(s.forms))
+
+    def is_rare_pair(*parts: str) -> bool:
+        are_words = all(any(map(str.isalnum, part)) for part in parts)
+        return are_words and pairs["".join(parts)] < 2
+
     def keeps_break(kind: str, parts: list[str], weight: float) -> bool:
-        if kind == "both" and weight > 0 and _are_words(parts):
+        if kind == "both" and weight > 0 and is_rare_pair(*parts):
             return False
         if kind.startswith("far"):
             text = parts[0 if kind == "far-" else -1]
-            if text not in words and not _has_punctuation(text):
+            if text not in words and not _has_punctuation(text) and is_rare_pair(text):
                 return False
         return kind not in _QUOTING_BREAKS or not is_hidden(*parts)
 
     def keeps_join(kind: str, parts: list[str], weight: float) -> bool:
-        is_pair = kind == "both" and weight < 0 and _are_words(parts)
+        is_pair = kind == "both" and weight < 0 and is_rare_pair(*parts)
         return kind in ("shapes", "lengths") or not (is_pair or is_hidden(*parts))
 
     def keeps_end(kind: str, parts: list[str], _: float) -> bool:
-        return not (kind in ("before", "pair") and _are_words(parts)) and not is_hidden(*parts)
+        return not (kind in ("before", "pair") and is_rare_pair(*parts)) and not is_hidden(*parts)
 
     _filter(breaks, keeps_break)
     _filter(tokens["joins"], keeps_join)
@@ -87,10 +98,6 @@ def _hidden_text_test(annotated: Iterable[Sentence]) -> Callable[..., bool]:
         return any(each in personal and each not in public for each in _FRAGMENT.findall(joined))
 
     return is_hidden
-
-
-def _are_words(parts: Iterable[str]) -> bool:
-    return all(any(map(str.isalnum, part)) for part in parts)
 
 
 def _has_punctuation(text: str) -> bool:
