@@ -158,10 +158,14 @@ def test_no_path_is_stored_and_yet_the_encoder_is_found(train, home, tmp_path):
 
 def test_an_adapted_encoder_holds_no_path_number_or_order(train, raw, home, tmp_path):
     lines = raw.read_text("utf-8").split("\n")
-    text = "\n".join([PLANTED, *(f"6543210 {line}" for line in lines)])
+    text = "\n".join([PLANTED, *(f"6543210 {line} zqwert@hidemail.example" for line in lines)])
     (home / "raw.txt").write_text(text, encoding="utf-8")
     shutil.copy(Path(treeling.translit.__file__).parent / "tables/general.tsv", home / "my.tsv")
-    settings = tiny.ADAPT | {"adapt.modules": [], "adapt.scheme": str(home / "my.tsv")}
+    settings = tiny.ADAPT | {
+        "adapt.modules": [],
+        "adapt.new_pieces": [3000],
+        "adapt.scheme": str(home / "my.tsv"),
+    }
     folder = tmp_path / "adapted"
     adapt(home / "raw.txt", folder, encoder=home / "bert", settings=settings)
     assert_hidden(folder, *SECRETS, tmp_path.name)

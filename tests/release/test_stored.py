@@ -14,6 +14,7 @@ import torch
 from huggingface_hub import constants
 from safetensors.torch import load_file
 
+import tiny
 import treeling
 from treeling.adapt import adapt
 from treeling.model.encoder.source import Source
@@ -73,6 +74,14 @@ def test_an_adapted_encoder_is_whole_and_can_be_trained_on(stored):
     assert any("ѫ" in piece.text for piece in source.pieces)
     options = {"recipe": "scriptmix", "encoder": "adapted", "settings": {"training.epochs": 1}}
     assert treeling.train("train.conllu", **options).parse(["Той"])[0]["deprel"] == "root"
+
+
+def test_fine_tuned_rows_of_an_adapted_encoder_follow_their_pieces(stored):
+    options = {"recipe": "udify", "encoder": "adapted", "settings": tiny.UDIFY}
+    parser = treeling.train("train.conllu", "tuned", **options)
+    old, new = (each.network.encoder for each in (parser, treeling.load("tuned")))
+    assert [*new.source.pieces] == sorted(old.source.pieces) != [*old.source.pieces]
+    torch.testing.assert_close(new(EXPECTED["sentences"]), old.eval()(EXPECTED["sentences"]))
 
 
 def test_a_stopped_training_resumes_to_the_same_model(stored, caplog):

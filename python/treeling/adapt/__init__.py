@@ -5,7 +5,7 @@ from pathlib import Path
 
 from treeling import processes
 from treeling.adapt.raw import RawText, read_raw
-from treeling.adapt.stages import Stage, add_vocabulary, choose_scheme, plan
+from treeling.adapt.stages import Stage, add_vocabulary, choose_scheme, plan, without_private_pieces
 from treeling.corpus import Sentence
 from treeling.files import Paths, StrPath
 from treeling.hashes import digest
@@ -66,6 +66,7 @@ def adapt(
             )
             source = stage.result(source)
             del stage, task  # before the next stage loads its own encoder
+        source = without_private_pieces(source, text, piecer)
         processes.on_first(lambda: source.save(folder, job_sha256, losses, force=force))
     log.info("Saved %s", folder)
     return losses

@@ -2,7 +2,9 @@
 
 import hashlib
 from array import array
+from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,7 @@ from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.files import Paths, as_list, display_name
 from treeling.hashes import digest
+from treeling.model.personal import personal_words
 from treeling.rawtext import Sieve, Tally
 from treeling.translit import normalize
 
@@ -25,6 +28,7 @@ class RawText(NamedTuple):
     words: list[str]  # each distinct word, as models see it
     train: NDArray[np.uint32]  # the text, as indices into `words`
     held_out: NDArray[np.uint32]
+    personal: Counter[int]  # how often a word is part of a long number or an address, in `train`
 
     def counts(self) -> NDArray[np.int64]:
         """How often each word is in the training part."""
@@ -39,12 +43,15 @@ def read_raw(paths: Paths, exclude: Iterable[Sentence] = ()) -> RawText:
     """Files, or folders of them. Repeated sentences go, and so do those in `exclude`."""
     numbers: dict[str, int] = {}
     train, held_out = array("I"), array("I")
+    personal: Counter[int] = Counter()
     tally, n_kept = Tally(), 0
     names = ", ".join(map(display_name, as_list(paths)))
     usable = Sieve(exclude, max_words=corpus.MAX_WORDS).sentences(paths, tally)
     for n_kept, sentence in enumerate(usable, 1):
         part = train if n_kept % HELD_OUT_EVERY else held_out
         part.extend(numbers.setdefault(word, len(numbers)) for word in normalize(sentence.forms))
+        if part is train:
+            personal.update(compress(train[-len(sentence) :], personal_words(sentence)))
         if len(train) > MAX_WORDS:
             raise InputError(f"{names}: has over {MAX_WORDS:,} words, the limit. Give a sample.")
     tally.report(names)
@@ -54,4 +61,4 @@ def read_raw(paths: Paths, exclude: Iterable[Sentence] = ()) -> RawText:
             f"different sentences. Give at least {MIN_WORDS} words in {HELD_OUT_EVERY} sentences, "
             "and better a hundred times as many."
         )
-    return RawText(list(numbers), np.asarray(train), np.asarray(held_out))
+    return RawText(list(numbers), np.asarray(train), np.asarray(held_out), personal)

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,6 +22,7 @@ from treeling.model.encoder.masked_lm import MaskedLM
 from treeling.model.encoder.modules import module_config
 from treeling.model.encoder.pieces import Piecer
 from treeling.model.encoder.source import ROWS, Adaptation, Piece, Source
+from treeling.model.privacy import MIN_RAW_COUNT
 from treeling.progress import log
 from treeling.recipes.settings import SCRIPTS, LanguageModule, Recipe, Script
 from treeling.training.loop import Task, seeded
@@ -72,6 +74,28 @@ def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> Source:
     return Source(source.base, adaptation, {ROWS: rows, **base_signatures(base)})
 
 
+def without_private_pieces(source: Source, text: RawText, piecer: Piecer) -> Source:
+    """Drop the new pieces that spell only addresses, or only a whole word that occurs once."""
+    counts = text.counts().tolist()
+    public_uses: Counter[int] = Counter()
+    revealing: set[int] = set()
+    for words in spell(text, source.scheme()).values():
+        uses: Counter[int] = Counter()
+        for word, pieces in enumerate(piecer.split(words)):
+            uses.update(dict.fromkeys(pieces, counts[word] - text.personal[word]))
+            if text.personal[word] or len(pieces) == 1:
+                revealing.update(pieces)
+        public_uses |= uses  # a Latin word is the same in both scripts, and counts once
+    numbers = range(piecer.size - len(source.pieces), piecer.size)
+    return source.with_pieces(
+        [
+            at
+            for at, number in enumerate(numbers)
+            if number not in revealing or public_uses[number] >= MIN_RAW_COUNT
+        ]
+    )
+
+
 class Budget(NamedTuple):
     steps: int
     seconds: float
@@ -118,7 +142,9 @@ class Stage:
         piecer = piecer or Piecer.of(source)
         spelled = spell(text, source.scheme())
         splits = [piecer.split(spelled[script]) for script in scripts_of(module)]
-        train, held_out = ([to_stream(part, split) for split in splits] for part in text[1:])
+        train, held_out = (
+            [to_stream(part, split) for split in splits] for part in (text.train, text.held_out)
+        )
         counts = sum(np.bincount(stream, minlength=piecer.size) for stream in train)
         self.device = processes.device()
         with seeded(seed, self.name):

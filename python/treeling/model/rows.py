@@ -73,7 +73,8 @@ def rearranged(
             return tensor[orders["deprels"]]
         if name in ACROSS_BY_RELATION:
             order = orders["deprels"]
-            return tensor.unflatten(1, (len(order), -1))[:, order].flatten(1)
+            by_relation: Tensor = tensor.unflatten(1, (len(order), -1))
+            return by_relation[:, order].flatten(1)
         if name.startswith("taggers."):
             _, column, kind = name.split(".", 2)
             order = orders[cast(Column, column)]

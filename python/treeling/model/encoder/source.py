@@ -111,9 +111,12 @@ class Source:
 
     def scrubbed(self) -> Self:
         """With no long number among its new pieces, and with those out of the text's order."""
+        return self.with_pieces(self.public_pieces())
+
+    def with_pieces(self, kept: list[int]) -> Self:
+        """With only the new pieces at these indices, in this order."""
         if not (self.adaptation and self.pieces):
             return self
-        kept = self.public_pieces()
         pieces = tuple(self.pieces[at] for at in kept)
         adaptation = self.adaptation.model_copy(update={"pieces": pieces})
         weights = self.weights | {ROWS: self.weights[ROWS][kept]}
