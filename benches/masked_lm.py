@@ -19,6 +19,7 @@ from torch import Tensor, nn
 from treeling.adapt.raw import read_raw
 from treeling.adapt.stages import Budget, Stage, add_vocabulary
 from treeling.model.encoder.masked_lm import MaskedBatch
+from treeling.model.encoder.names import SHIPPED_COMMITS
 from treeling.model.encoder.source import Source
 from treeling.recipes import load_recipe
 from treeling.training.loop import fit, seeded
@@ -29,7 +30,9 @@ MBERT = "google-bert/bert-base-multilingual-cased"
 class Stock(nn.Module):
     def __init__(self, source: Source, embeddings: Tensor) -> None:
         super().__init__()
-        self.model = transformers.AutoModelForMaskedLM.from_pretrained(source.base)
+        self.model = transformers.AutoModelForMaskedLM.from_pretrained(
+            MBERT, revision=SHIPPED_COMMITS[MBERT]
+        )
         self.model.resize_token_embeddings(len(embeddings), mean_resizing=False)
         self.model.get_input_embeddings().weight.data.copy_(embeddings)
         adapters.init(self.model)

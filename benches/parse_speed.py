@@ -19,6 +19,7 @@ import torch
 import treeling
 from timing import best_seconds, print_header, print_row
 from treeling import corpus
+from treeling.model.encoder.names import HubName
 
 TEST = Path(os.environ["TREELING_DATA"], "splits", "ug", "0", "test.conllu")
 BARE_BATCH = 16  # sentences: about 500 pieces, enough for full speed and with little padding
@@ -33,8 +34,9 @@ def treeling_job(model: str, source: Path, output: Path) -> Callable[[], object]
 def bare_job(name: str, sentences: list[list[str]]) -> Callable[[], object]:
     import transformers
 
-    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
-    model = transformers.AutoModel.from_pretrained(name, add_pooling_layer=False)
+    name, revision = HubName.parse(name) or (name, None)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
+    model = transformers.AutoModel.from_pretrained(name, revision=revision, add_pooling_layer=False)
 
     @torch.inference_mode()
     def run() -> None:

@@ -1,7 +1,10 @@
 import json
+import os
+import shutil
 import socket
 
 import pytest
+import sentencepiece
 import torch
 import transformers
 from hypothesis import given
@@ -91,6 +94,58 @@ def test_a_model_that_is_not_bert_like_is_refused(tmp_path):
     transformers.GPT2Config().save_pretrained(tmp_path)
     with pytest.raises(treeling.ModelError, match="not BERT-like"):
         open_encoder(tmp_path)
+
+
+def test_only_debertas_code_is_imported_with_torch_patched(encoder, monkeypatch):
+    monkeypatch.setattr("treeling.model.encoder.loading.patch", None)
+    assert open_encoder(encoder).size
+
+
+def test_x_mod_needs_a_language(train, tmp_path):
+    tiny.make_encoder(tmp_path, transformers.XmodConfig)
+    with pytest.raises(treeling.ModelError, match=r"X-MOD.*default_language"):
+        train(encoder=tmp_path)
+    tiny.make_encoder(tmp_path, transformers.XmodConfig, default_language="en_XX")
+    assert len(train(encoder=tmp_path).parse(["Той", "спи"])) == 2
+
+
+def test_an_encoder_may_have_only_a_sentencepiece_model(train, tmp_path):
+    tiny.make_encoder(tmp_path, transformers.DebertaV2Config, vocab_size=200)
+    for name in ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"):
+        (tmp_path / name).unlink()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=(" ".join(each.forms) for each in treeling.corpus.read(tiny.TRAIN)),
+        model_prefix=tmp_path / "spm",
+        vocab_size=80,
+        minloglevel=2,
+    )
+    piecer = train(encoder=tmp_path).network.encoder.piecer
+    assert piecer.unknown_id not in piecer.split(["котката"])[0]
+    (tmp_path / "tokenizer.json").write_text("{")
+    with pytest.raises(treeling.ModelError, match="cannot be loaded") as refusal:
+        open_encoder(tmp_path)
+    assert "protobuf" not in str(refusal.value)
+
+
+@pytest.fixture
+def latin_1_folder(tmp_path):
+    folder = tmp_path / os.fsdecode(b"caf\xe9")
+    folder.mkdir()
+    return folder
+
+
+def test_an_encoder_whose_path_is_not_utf8_is_refused(encoder, model, latin_1_folder, monkeypatch):
+    shutil.copytree(encoder, latin_1_folder / "encoder")
+    monkeypatch.chdir(latin_1_folder)
+    for command in (["train", tiny.TRAIN, "-o", "new"], ["parse", tiny.TEST, "-m", model]):
+        assert_refused(run_cli(*command, "--encoder", "encoder"), "caf", "not UTF-8")
+
+
+def test_an_encoder_may_be_adapted_beside_an_output_that_is_not_utf8(encoder, raw, latin_1_folder):
+    settings = tiny.ADAPT | {"training.epochs": 1, "calibration.folds": 0}
+    options = {"recipe": "madx-va", "encoder": encoder, "raw": raw, "settings": settings}
+    treeling.train(tiny.TRAIN, latin_1_folder / "model", **options)
+    assert treeling.load(latin_1_folder / "model").network.encoder.source.modules
 
 
 @pytest.fixture

@@ -67,6 +67,14 @@ def test_an_adapter_that_does_not_fit_is_refused(encoder, tmp_path, config, chan
     assert not (tmp_path / "adapted").exists()
 
 
+def test_an_adapter_of_another_model_type_is_refused(encoder, tmp_path):
+    stock = stock_model(tiny.make_encoder(tmp_path / "other", transformers.XLMRobertaConfig))
+    stock.add_adapter("theirs", "seq_bn")
+    stock.save_adapter(str(tmp_path / "theirs"), "theirs")
+    with pytest.raises(treeling.ModelError, match="type xlm-roberta"):
+        hub.import_module(tmp_path / "theirs", encoder, tmp_path / "adapted")
+
+
 def test_the_command_exports_every_module(adapted, tmp_path):
     assert run_cli("adapters", "export", adapted(), "-o", tmp_path / "out").stderr == ""
     names = {path.name for path in (tmp_path / "out").iterdir()}

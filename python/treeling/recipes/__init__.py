@@ -15,6 +15,7 @@ from treeling.recipes.settings import Recipe
 __all__ = [
     "DEFAULT_RECIPE",
     "Recipe",
+    "check_utf8",
     "describe_problems",
     "flatten",
     "load_recipe",
@@ -36,18 +37,27 @@ def load_recipe(
     values = _inherited_values(name) | dict(settings or {})
     if encoder is not None:
         values["encoder.name"] = str(encoder)
+    if isinstance(named := values.get("encoder.name"), str) and named:
+        values["encoder.name"] = absolute_name(named)
     sections: dict[str, dict[str, object]] = {}
     for key, value in values.items():
+        if isinstance(value, str):
+            check_utf8(value, key)
         section, _, field = key.partition(".")
         sections.setdefault(section, {})[field] = value
     try:
-        recipe = Recipe.model_validate(sections)
+        return Recipe.model_validate(sections)
     except ValidationError as error:
         raise InputError(
             f"the recipe is not valid: {describe_problems(error)}. "
             "A setting is written SECTION.KEY; the manual's page on recipes lists them."
         ) from error
-    return recipe.with_encoder(name=absolute_name(recipe.encoder.name))
+
+
+def check_utf8(path: str, role: str) -> None:
+    """Refuse a path that neither a manifest nor a tokenizer could take."""
+    if (shown := path.encode(errors="backslashreplace").decode()) != path:
+        raise InputError(f"{shown}: {role} cannot be a path that is not UTF-8. Rename it.")
 
 
 def parse_assignment(assignment: str) -> tuple[str, object]:

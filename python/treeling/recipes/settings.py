@@ -11,6 +11,7 @@ from pydantic import (
     Field,
     NonNegativeFloat,
     NonNegativeInt,
+    PlainSerializer,
     PositiveFloat,
     PositiveInt,
     model_validator,
@@ -21,6 +22,10 @@ Share = Annotated[float, Field(gt=0, le=1)]
 Width = Annotated[int, Field(ge=1, le=8192)]
 OptionalWidth = Annotated[int, Field(ge=0, le=8192)]  # 0 leaves the part out
 NOT_EMPTY = Field(min_length=1)
+# An encoder that is adapted on the way lies beside the output, whose name may not be UTF-8.
+ESCAPED_IN_JSON = PlainSerializer(
+    lambda path: path.encode(errors="backslashreplace").decode(), when_used="json"
+)
 
 Column = Literal["upos", "xpos", "feats", "lemmas", "heads", "deprels"]
 Script = Literal["original", "latin"]
@@ -37,7 +42,7 @@ class Strict(BaseModel):
 
 
 class EncoderSettings(Strict):
-    name: Annotated[str, NOT_EMPTY]
+    name: Annotated[str, NOT_EMPTY, ESCAPED_IN_JSON]
     script: Script | Literal["best"]
     # Shares of the encoder's depth, so that one recipe fits encoders of any size.
     depths: tuple[Share, ...]  # none, for no encoder

@@ -68,6 +68,12 @@ def import_module(
     modules.enable(transformer)
     with reporting_damage(folder):
         saved = json.loads((folder / "adapter_config.json").read_bytes())
+        family = transformer.config.model_type
+        if (theirs := saved.get("model_type", family)) != family:
+            raise ModelError(
+                f"{folder}: was made for an encoder of type {theirs}, and {source.base} is of "
+                f"type {family}. Name its own encoder."
+            )
         config = dict(adapters.AdapterConfig.load(dict(saved["config"])).to_dict())
         modules.check_supported(config, folder)
         report: dict[str, list[str]] = {}

@@ -17,6 +17,7 @@ from treeling.files import StrPath
 from treeling.model.download import explain_hub_failure
 from treeling.model.encoder.names import HubName, without_revision
 from treeling.progress import log
+from treeling.recipes import check_utf8
 
 MODEL_SUFFIXES = (".json", ".safetensors", ".bin", ".model", ".txt")
 # Their code is decorated with torch.jit.script, which torch no longer has.
@@ -32,6 +33,11 @@ def load_config(name: str) -> Any:
         )
     if hasattr(config, "quantization_config"):  # would pick libraries and kernels to import
         raise ModelError(f"the encoder {name} is quantised. Use its unquantised original.")
+    if config.model_type == "xmod" and config.default_language not in config.languages:
+        raise ModelError(
+            f"the encoder {name} is an X-MOD model, which must be told its language. Use XLM-R, "
+            "or a local copy whose config.json has one of its languages as default_language."
+        )
     return config
 
 
@@ -129,10 +135,16 @@ def _load(auto_class: Any, name: str, **options: Any) -> Any:
         for folder in _downloads(hub_name):
             with suppress(Exception):
                 return load_from(folder)
+        if Path(hub_name.repository).is_dir():  # which transformers would read in its place
+            raise ModelError(
+                f"the encoder {name} cannot be fetched, since a folder here has the same name. "
+                f"Give --encoder {hub_name.repository} to use that, or work in another folder."
+            )
         with _fetching(name, auto_class.__name__[4:].lower()):
             return load_from(hub_name.repository, revision=hub_name.revision)
     if not Path(name).is_dir():
         raise ModelError(f"the encoder {name} is not a folder. Give its place with --encoder.")
+    check_utf8(name, "the encoder")
     try:
         return load_from(name)
     except Exception as error:
