@@ -37,7 +37,7 @@ def explain_hub_failure(error: BaseException | None) -> str | None:
     while error is not None and error not in chain:
         chain.append(error)
         error = error.__cause__ or error.__context__
-    responses = [each.response for each in chain if isinstance(each, errors.HfHubHTTPError)]
+    responses = [getattr(each, "response", None) for each in chain]
     statuses = {response.status_code for response in responses if response is not None}
 
     def has(kind: type[Exception]) -> bool:
