@@ -126,10 +126,10 @@ def test_every_shipped_recipe_names_a_pinned_encoder():
 @pytest.mark.parametrize("for_transformers", [None, "elsewhere"])
 def test_one_download_is_enough(hub, use_cache, train, tmp_path, name, for_transformers):
     use_cache("cache", for_transformers)
-    first = train(output=tmp_path / "model", encoder=name)
+    first = train(output=tmp_path / "model", encoder=name).network.encoder.identity()
     hub.n_requests = 0
-    assert train(encoder=name).identity() == first.identity()
-    assert treeling.load(tmp_path / "model").identity() == first.identity()
+    for parser in (train(encoder=name), treeling.load(tmp_path / "model")):
+        assert parser.network.encoder.identity() == first
     assert hub.n_requests == 0
 
 
