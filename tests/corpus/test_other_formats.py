@@ -103,6 +103,15 @@ def test_a_numbered_line_is_one_sentence():
     assert len(corpus.from_text("1\tД-р. Иво спи\n2\tТя спи\n", "auto")) == 2
 
 
+def test_numbered_lines_may_have_a_title():
+    assert forms(corpus.from_text(f"Примери\n{READ['Leipzig']}", "auto")) == [["Примери"], *WORDS]
+
+
+def test_conllu_plus_is_not_taken_for_numbered_lines():
+    text = "# global.columns = ID FORM\n" + "".join(f"{n}\tда\n" for n in range(1, 20))
+    assert forms(corpus.from_text(text, "auto")) == [["да"] * 19]
+
+
 def test_numbered_words_are_damaged_conllu():
     with pytest.raises(InputError, match="expected 10 columns"):
         corpus.from_text("1\tТя\n2\tспи\n\n1\tТой\n2\tпие\n", "auto")

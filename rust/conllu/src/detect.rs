@@ -94,7 +94,7 @@ fn is_json_lines(lines: &[&str]) -> bool {
 
 fn is_numbered(lines: &[&str]) -> bool {
     let numbered = lines.iter().filter_map(|line| numbered_text(line)).count();
-    numbered > 0 && 10 * numbered >= 9 * lines.len()
+    2 * numbered > lines.len() && !lines.iter().any(|line| is_metadata(line))
 }
 
 /// Whether it is words that are numbered, from 1 in each sentence: CoNLL-U that lacks columns.
@@ -129,9 +129,13 @@ fn is_tagged_vertical(lines: &[&str]) -> bool {
 fn looks_like_conllu(beginning: &str) -> bool {
     beginning.split(['\n', '\r']).any(|line| {
         let line = line.trim_start_matches(['\u{FEFF}', '"', ' ']);
-        let keys = ["sent_id", "text", "newdoc id", "global.columns"];
-        keys.iter().any(|key| comment_value(line, key).is_some()) || looks_like_row(line)
+        is_metadata(line) || looks_like_row(line)
     })
+}
+
+fn is_metadata(line: &str) -> bool {
+    let keys = ["sent_id", "text", "newdoc id", "global.columns"];
+    keys.iter().any(|key| comment_value(line, key).is_some())
 }
 
 /// In a large corpus some line looks like anything, so there most lines must.

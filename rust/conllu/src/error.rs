@@ -56,7 +56,8 @@ pub enum Cause {
     )]
     Columns(usize),
     #[error(
-        "this CoNLL-U Plus file names {declared} columns in '# global.columns', but the line has {found}. Separate them by tabs, and write _ for a blank cell."
+        "this CoNLL-U Plus file names {declared} columns in '# global.columns', but the line has \
+         {found}. Separate them by tabs, and write _ for a blank cell."
     )]
     DeclaredColumns { declared: usize, found: usize },
     #[error("'# global.columns' names the column {0:.40} twice. Rename or remove one.")]
