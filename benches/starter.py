@@ -1,20 +1,16 @@
 """The starter model's scores on languages that it has never seen, with no training.
 
 python benches/starter.py               # the scores
-python benches/starter.py list FOLDER   # after retraining on FOLDER: note what it has seen
+python benches/starter.py ship MODEL    # after retraining: make MODEL the starter
 """
 
 import os
 import sys
 from pathlib import Path
 
-import numpy as np
-
 import treeling
 from timing import print_header, print_row
-from treeling.recipes import load_recipe
-from treeling.training.data import read_annotated
-from treeling.training.start import SEEN_SENTENCES, fingerprints
+from treeling.model.folder import MODEL, STARTER
 from treeling.training.vectors import CachingParser
 
 METRICS = ["UPOS", "UAS", "LAS"]
@@ -32,8 +28,11 @@ def main() -> None:
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["list", folder]:
-            sentences = read_annotated(load_recipe("starter"), folder).sentences
-            np.save(SEEN_SENTENCES, np.unique(fingerprints(sentences)))
+        case ["ship", folder]:
+            manifest, tensors = MODEL.read(Path(folder))
+            record = manifest.record.model_copy(update={"has_starter_credit": True})
+            MODEL.write(
+                STARTER, manifest.model_copy(update={"record": record}), tensors, force=True
+            )
         case _:
             main()

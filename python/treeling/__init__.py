@@ -28,6 +28,7 @@ __all__ = [
     "threads",
     "train",
     "translit",
+    "using_device",
     "view",
 ]
 
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from treeling import adapt, augment, bigram, corpus, decode, scoring, threads, translit, view
     from treeling.analysis import analyze
     from treeling.breakdown import break_down
+    from treeling.devices import using_device
     from treeling.experiments.audit import audit
     from treeling.experiments.crossval import crossval
     from treeling.parser import Parser, load
@@ -56,6 +58,7 @@ else:
         "select": "selection",
         "serve": "server",
         "train": "pipeline",
+        "using_device": "devices",
     }
 
     def __getattr__(name: str) -> object:

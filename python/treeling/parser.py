@@ -19,6 +19,7 @@ from treeling import corpus, processes
 from treeling.batching import cut_batches, cut_chunks
 from treeling.confidence import with_confidence
 from treeling.corpus import Sentence
+from treeling.devices import using_device
 from treeling.drafts import annotation_hash, with_draft_mark
 from treeling.errors import InputError
 from treeling.files import StrPath, display_name, is_same_file
@@ -248,13 +249,16 @@ class Parser(folder.Model):
         folder.save_model(self, Path(model), force=force)
 
 
-def load(model: StrPath | None = None, *, encoder: StrPath | None = None) -> Parser:
+def load(
+    model: StrPath | None = None, *, encoder: StrPath | None = None, device: str | None = None
+) -> Parser:
     """Open a model folder, a Hugging Face Hub name, or else the starter, on a GPU if there is one.
 
-    `encoder` finds an encoder that has moved.
+    `encoder` finds an encoder that has moved, and `device` is a name as for `using_device`.
     """
-    opened = folder.load_model(folder.STARTER if model is None else model, encoder)
-    opened.network.to(processes.device())
+    with using_device(device):
+        opened = folder.load_model(folder.STARTER if model is None else model, encoder)
+        opened.network.to(processes.device())
     return Parser(opened)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from treeling.augment.selftraining import self_train
 from treeling.corpus import Sentence
+from treeling.devices import using_device
 from treeling.errors import InputError
 from treeling.files import Paths, StrPath, as_list, can_be_reread
 from treeling.model.folder import MODEL
@@ -17,8 +18,8 @@ from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
 from treeling.training.assess import assessed
 from treeling.training.checkpoint import Checkpoints
 from treeling.training.data import read_annotated
+from treeling.training.languages import learn_segmenter
 from treeling.training.output import keep_trained
-from treeling.training.segmentation import learn_segmenter
 from treeling.training.supervised import fit_parser
 
 
@@ -36,13 +37,14 @@ def train(
     resume: bool = False,
     force: bool = False,
     lenient: bool = False,
+    device: str | None = None,
 ) -> Parser:
     """Train a parser on CoNLL-U files or folders, and save it to the folder `output` if given.
 
     With `dev`, the weights that score best on it are kept. `watch` is only scored, in
     OUTPUT.history.jsonl. The recipe says how `raw` text is used. `settings` changes the recipe, as
     in `{"training.steps": 100}`. `resume` goes on from the checkpoint of a stopped run, and `force`
-    allows replacing a model or a checkpoint.
+    allows replacing a model or a checkpoint. `device` is a name as for `using_device`.
     """
     chosen = load_recipe(recipe, settings, encoder)
     if not as_list(treebanks):
@@ -52,7 +54,7 @@ def train(
     folder = None if output is None else Path(output)
     if resume and not folder:
         raise InputError("there is nothing to resume without an output folder. Name one.")
-    with ExitStack() as stack:
+    with using_device(device), ExitStack() as stack:
         if folder:  # before the long part; a model that is there may be this very one
             MODEL.check_destination(folder, force=force or resume)
         held_out = [*data.dev, *chain(*data.watched.values())]

@@ -48,9 +48,17 @@ def select(
     destination = Destination(output, force=True)
     parser, name = model if isinstance(model, Parser) else load(model), display_name(source)
     excluded = read_excluded(exclude, format, parser.segmenter)
-    sieve, tally = Sieve(excluded, format, segmenter=parser.segmenter, for_people=True), Tally()
-    sieve.excluded.update(parser.record.fingerprints)
-    sample = heapq.nsmallest(max(pool, sentences or 0), sieve.sentences(source, tally), lot)
+    sieve = Sieve(excluded, format, segmenter=parser.segmenter, for_people=True)
+    tally = Tally()
+
+    def unannotated() -> Iterator[Sentence]:
+        for sentence in sieve.sentences(source, tally):
+            if parser.record.is_annotated(sentence):
+                tally.skip("annotated already", f"{name}, line {sentence.line}")
+            else:
+                yield sentence
+
+    sample = heapq.nsmallest(max(pool, sentences or 0), unannotated(), lot)
     tally.report(name)
     log.info("Choosing among %s sentences", f"{len(sample):,}")
     parsed = [*parser.annotate(sample, name, confidence=True)]

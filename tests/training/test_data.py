@@ -8,6 +8,7 @@ import treeling
 from support import assert_refused, run_cli, with_cells
 from treeling import corpus
 from treeling.model.labels import gold_labels
+from treeling.training.data import treebank_files
 
 GOLD = tiny.TRAIN.read_text(encoding="utf-8")
 COLUMNS = {"lemmas": 2, "upos": 3, "xpos": 4, "feats": 5, "heads": 6, "deprels": 7}
@@ -116,3 +117,19 @@ def test_all_problems_are_reported_before_anything_else(edited, tmp_path):
     places = [f"{name}.conllu, line {line}" for name in ("edited", "dev") for line in (12, 20)]
     assert_refused(run_cli("train", bad, *arguments), *places, "train-1", "Noun", "77")
     assert set(tmp_path.iterdir()) == {bad, dev}
+
+
+@pytest.mark.parametrize(
+    ("names", "trained_on"),
+    [
+        (["batch1", "dev", "test", "train"], ["train", "batch1"]),
+        (["batch1", "test"], ["batch1"]),
+        (["xx_a-ud-test", "not-to-release/source"], ["xx_a-ud-test"]),
+        (["xx_a-ud-train", "xx_a-ud-test", "not-to-release/source"], ["xx_a-ud-train"]),
+    ],
+)
+def test_a_folder_gives_all_that_is_not_held_out(tmp_path, names, trained_on):
+    (tmp_path / "not-to-release").mkdir()
+    for name in names:
+        (tmp_path / f"{name}.conllu").touch()
+    assert [path.stem for path in treebank_files(tmp_path, "train")] == trained_on

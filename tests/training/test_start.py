@@ -1,15 +1,14 @@
 """Training that starts from a model: the starter, or the user's own."""
 
-import numpy as np
 import pytest
 
 import tiny
 import treeling
-from support import benchmark_data, run_cli, violations, with_cells
+from support import run_cli, violations, with_cells
 from treeling import corpus
 from treeling.model.folder import MODEL, STARTER
+from treeling.model.labels import Vocabulary
 from treeling.recipes import load_recipe
-from treeling.training import folds, start
 
 STILL = {"training.steps": 1, "training.learning_rate": 1e-9}
 
@@ -51,7 +50,8 @@ def test_labels_keep_their_weights_in_a_new_order(train, parser, model, tmp_path
     gold = list(corpus.read(tiny.TRAIN))
     corpus.write(gold[::-1] + gold[:3] * 9, tmp_path / "more.conllu")
     again = train(tmp_path / "more.conllu", settings=STILL | {"training.start": str(model)})
-    assert again.network.vocabulary.labels["upos"] != parser.network.vocabulary.labels["upos"]
+    by_frequency = Vocabulary.collect(gold[::-1] + gold[:3] * 9, parser.network.recipe)
+    assert by_frequency.labels["upos"] != parser.network.vocabulary.labels["upos"]
     assert list(map(str, again.annotate(gold))) == list(map(str, parser.annotate(gold)))
 
 
@@ -79,23 +79,14 @@ def test_trees_without_tags_keep_all_that_the_start_knows(train, parser, model, 
     assert set(ours[0].upos) == {"_"}
 
 
-def test_crossval_never_starts_from_a_model_that_saw_the_folds(tmp_path, monkeypatch):
-    def note_start(data, recipe, origin):
-        raise LookupError(recipe.training.start or "scratch")
-
-    monkeypatch.setattr(folds, "fit_parser", note_start)
-    with pytest.raises(LookupError, match="starter"):
-        treeling.crossval(tiny.TRAIN)
-    np.save(tmp_path / "seen.npy", start.fingerprints(corpus.read(tiny.TRAIN)))
-    monkeypatch.setattr(start, "SEEN_SENTENCES", tmp_path / "seen.npy")
-    with pytest.raises(LookupError, match="scratch"):
-        treeling.crossval(tiny.TRAIN)
-
-
-def test_the_starter_lists_its_sources_and_no_benchmark_language():
-    data = benchmark_data()
-    assert start.starter_has_seen(corpus.read(data / "sources" / "wo_wtb.conllu"))
-    assert not start.starter_has_seen(corpus.read(data / "splits" / "ug" / "0" / "test.conllu"))
+@pytest.mark.parametrize(
+    "change", [{"modules.task_reduction": 2}, {"modules.kind": "unipelt"}, {"modules.task": False}]
+)
+def test_a_start_with_other_modules_is_refused(train, tmp_path, change):
+    settings = STILL | {"modules.task": True}
+    train(output=tmp_path / "start", settings=settings)
+    with pytest.raises(treeling.InputError, match=next(iter(change))):
+        train(settings=settings | change | {"training.start": str(tmp_path / "start")})
 
 
 def test_a_named_start_that_does_not_fit_is_refused(train, model):

@@ -152,8 +152,8 @@ def test_a_release_folder_gives_each_part_its_own_files(tmp_path):
     n_train, n_test = (len(list(corpus.read(path))) for path in (tiny.TRAIN, tiny.TEST))
     assert [*map(len, data.train), len(data.dev)] == [n_train, n_train, n_test]
     assert list(data.watched) == ["c_x"]
-    with pytest.raises(treeling.InputError, match=r"has no \*-train.conllu"):
-        read_annotated(load_recipe(), tmp_path / "UD_C")
+    with pytest.raises(treeling.InputError, match=r"has no \*-dev.conllu"):
+        read_annotated(load_recipe(), tmp_path, dev=tmp_path / "UD_C")
 
 
 def test_watched_treebanks_are_scored_each_epoch_and_drawn(udify, model, tmp_path):

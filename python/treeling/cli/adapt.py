@@ -23,6 +23,7 @@ def adapt(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate the time.")] = False,
     resume: options.Resume = False,
     force: options.Force = False,
+    device: options.Device = None,
 ) -> None:
     """Teach an encoder a language from raw text. The result is a valid --encoder."""
     from treeling import adapt

@@ -25,6 +25,7 @@ def audit(
     as_json: options.Json = False,
     force: options.Force = False,
     lenient: options.Lenient = False,
+    device: options.Device = None,
 ) -> None:
     """List likely annotation errors, found by cross-validation."""
     from treeling.view.trees import printable

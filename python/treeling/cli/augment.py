@@ -38,6 +38,7 @@ def augment(
     format: options.InputFormat = "auto",
     encoder: options.MovedEncoder = None,
     force: options.Overwrite = False,
+    device: options.Device = None,
 ) -> None:
     """Make a model-labelled treebank from raw text.
 

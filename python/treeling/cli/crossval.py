@@ -13,6 +13,7 @@ def crossval(
     assignments: options.Assignments = None,
     as_json: options.Json = False,
     lenient: options.Lenient = False,
+    device: options.Device = None,
 ) -> None:
     """Estimate a treebank's scores by k-fold cross-validation."""
     settings = options.settings_from(assignments)

@@ -21,6 +21,7 @@ def distill(
     resume: options.Resume = False,
     force: options.Force = False,
     encoder: options.MovedEncoder = None,
+    device: options.Device = None,
 ) -> None:
     """Train a small, fast model with no encoder, on another model's parses of raw text."""
     treeling.distill(

@@ -4,8 +4,26 @@ from typing import Annotated
 
 import typer
 
+import treeling
 from treeling.corpus import Format
 
+
+def _use_device(context: typer.Context, name: str | None) -> str | None:
+    """Keep to the named device until the command ends."""
+    if name is not None:
+        context.with_resource(treeling.using_device(name))
+    return name
+
+
+Device = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        callback=_use_device,
+        help="auto, cpu, cuda, cuda:N or mps.",
+        show_default="auto",
+    ),
+]
 Treebanks = Annotated[
     list[str],
     typer.Argument(metavar="TREEBANK...", help="Annotated CoNLL-U files, or folders of them."),

@@ -20,6 +20,7 @@ def parse(
     encoder: options.MovedEncoder = None,
     lenient: options.Lenient = False,
     force: options.Overwrite = False,
+    device: options.Device = None,
 ) -> None:
     """Tag and parse CoNLL-U or plain text, and write CoNLL-U."""
     treeling.load(model, encoder=encoder).parse_file(

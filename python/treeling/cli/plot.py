@@ -24,6 +24,7 @@ def gradients(
     seed: options.Seed = 0,
     assignments: options.Assignments = None,
     force: options.Overwrite = False,
+    device: options.Device = None,
 ) -> None:
     """Train language modules, and show how far the two scripts' gradients agree."""
     from treeling.experiments import figures
@@ -42,6 +43,7 @@ def fusion(
     model: Annotated[str, typer.Option("--model", "-m", help="Trained with a fusion recipe.")],
     output: Picture,
     force: options.Overwrite = False,
+    device: options.Device = None,
 ) -> None:
     """Show how much each layer takes from each script's module, piece by piece."""
     from treeling.experiments import figures
@@ -78,6 +80,7 @@ def differences(
         list[str] | None, typer.Option(metavar="CODE", help="Set this language apart, on the left.")
     ] = None,
     force: options.Overwrite = False,
+    device: options.Device = None,
 ) -> None:
     """Show what one model gains or loses against another, treebank by treebank."""
     from treeling.experiments import curves

@@ -27,6 +27,7 @@ def scriptmix(
     runs: Annotated[int | None, typer.Option(min=1, help="The most seeds or folds.")] = None,
     encoder: options.Encoder = None,
     assignments: options.Assignments = None,
+    device: options.Device = None,
 ) -> None:
     """Tables 3 to 6. Repeat an option to choose several; leave it out for all.
 
@@ -68,6 +69,7 @@ def udify(
     recipe: options.Recipe = "udify",
     encoder: options.Encoder = None,
     assignments: options.Assignments = None,
+    device: options.Device = None,
 ) -> None:
     """Tables 2 and 3. Repeat an option to choose several; leave it out for the paper's.
 

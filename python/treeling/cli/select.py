@@ -27,6 +27,7 @@ def select(
     format: options.InputFormat = "auto",
     encoder: options.MovedEncoder = None,
     force: options.Force = False,
+    device: options.Device = None,
 ) -> None:
     """Pick the most useful sentences to annotate next, and parse them."""
     treeling.select(

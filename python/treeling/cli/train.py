@@ -24,6 +24,7 @@ def train(
     resume: options.Resume = False,
     force: options.Force = False,
     lenient: options.Lenient = False,
+    device: options.Device = None,
 ) -> None:
     """Train a tagger and parser on annotated sentences."""
     treeling.train(

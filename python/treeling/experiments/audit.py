@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from treeling import corpus
 from treeling.confidence import highlighted, read_confidence, without_confidence
 from treeling.corpus import COLUMN_NAMES, Sentence
 from treeling.errors import InputError
 from treeling.files import Paths, StrPath, check_output, display_name
+from treeling.outputs import Destination
 from treeling.recipes import DEFAULT_RECIPE, load_recipe
 from treeling.training.assess import verdicts
 from treeling.training.data import read_annotated
 from treeling.training.folds import held_out_parses
+from treeling.training.gold import checked
 
 
 class Suspect(NamedTuple):
@@ -46,16 +47,17 @@ def audit(
     if not 0 <= threshold <= 1:
         raise InputError(f"the threshold {threshold} is no probability. Give one from 0 to 1.")
     check_output(output, treebanks, force=force)
+    destination = Destination(output, force=True)
     chosen = load_recipe(recipe, settings, encoder)
     data = read_annotated(chosen, treebanks, lenient=lenient)
     parses = {
         id(sentence): analysis.sentence
-        for fold in held_out_parses(data, chosen, folds, seed)
+        for fold in held_out_parses(data, chosen, folds, seed, every_sentence=True)
         for sentence, analysis in zip(*fold, strict=True)
     }
     suspects, marked = [], []
     for path, sentences in zip(data.paths, data.train, strict=True):
-        for sentence in sentences:
+        for sentence in checked(sentences):
             disputed = _disputed(sentence, parses[id(sentence)], display_name(path))
             if own := [each for each in disputed if each.confidence >= threshold]:
                 tags, arcs = (
@@ -65,7 +67,7 @@ def audit(
                 marked.append(highlighted(without_confidence(sentence), tags, arcs))
                 suspects += own
     if output is not None:
-        corpus.write(marked, output)
+        destination.write(marked)
     return sorted(suspects, key=lambda suspect: -suspect.confidence)
 
 

@@ -2,34 +2,29 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-
-from pydantic import Field
 
 from treeling.corpus import COLUMN_NAMES
 from treeling.model.labels import Vocabulary
+from treeling.model.record import STARTER_CREDIT, Record, TreebankSize
 from treeling.recipes import Recipe, flatten
-from treeling.recipes.settings import Strict
+
+CONTENTS = (
+    "It holds the trained weights and, in alphabetical order, the labels, lemma rules, words and "
+    "affixes that the model knows: those of its annotated sentences, those that occur at least "
+    "twice in its raw text, and those of the model that it started from. Names are among them. "
+    "It holds no sentence, no local path, no number of three or more digits, and no e-mail or web "
+    "address. It has a short hash of each annotated sentence, by which someone who has a sentence "
+    "can tell that the model has seen it."
+)
+RARE_WORDS = "Treeling 0.1 trained it, so it may also hold words that its raw text had only once."
+_ROLES = {"start": "A starting model", "teacher": "A teacher"}
 
 
-class TreebankSize(Strict):
-    name: str
-    sentences: int
-    words: int
-
-
-class Record(Strict):
-    """What a model learned from, and how it scored."""
-
-    treebanks: tuple[TreebankSize, ...] = ()
-    raw_words: int = 0
-    is_from_starter: bool = False
-    scores: dict[str, dict[str, float]] = Field(default_factory=dict)  # by data, and by metric
-    fingerprints: tuple[int, ...] = ()  # of the annotated sentences, which `select` passes over
-
-
-def write_card(recipe: Recipe, vocabulary: Vocabulary, record: Record, seed: int) -> str:
+def write_card(
+    recipe: Recipe, vocabulary: Vocabulary, record: Record, seed: int, has_rare_words: bool
+) -> str:
     # A local folder's path is the user's own affair, and a card gets published.
     settings = {
         key: Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
@@ -42,6 +37,7 @@ def write_card(recipe: Recipe, vocabulary: Vocabulary, record: Record, seed: int
     )
     lines = [
         *("---", "library_name: treeling", "pipeline_tag: token-classification"),
+        *(["license: cc-by-sa-4.0"] if record.has_starter_credit else []),
         *("tags: [universal-dependencies, dependency-parsing]", "---", ""),
         *("# A Treeling model", ""),
         f"It cuts text into sentences and words, and predicts {', '.join(columns)}.",
@@ -49,6 +45,7 @@ def write_card(recipe: Recipe, vocabulary: Vocabulary, record: Record, seed: int
         *("", "```sh", "treeling parse text.txt --model THIS_FOLDER_OR_ITS_HUB_NAME", "```", ""),
         *("## Data", "", *_data(record), ""),
         *("## Scores", "", *_scores(record), ""),
+        *("## What this folder holds", "", CONTENTS, *([RARE_WORDS] if has_rare_words else []), ""),
         *("## Recipe", "", f"The seed was {seed}.", "", "```toml"),
         *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()),
         "```",
@@ -60,10 +57,23 @@ def _data(record: Record) -> Iterator[str]:
     yield from ("| treebank | sentences | words |", "|---|---|---|")
     for treebank in record.treebanks:
         yield f"| {_text(treebank.name)} | {treebank.sentences:,} | {treebank.words:,} |"
+    if n_drafts := sum(treebank.drafts for treebank in record.treebanks):
+        yield f"\nOf these sentences, {n_drafts:,} were model-labelled drafts, which no score uses."
     if record.raw_words:
         yield f"\nIt also read {record.raw_words:,} words of raw text."
-    if record.is_from_starter:
-        yield "\nIt derives from Treeling's starter model, which is under CC BY-SA 4.0."
+    if record.ancestors:
+        yield "\nIt comes from these models, the nearest first:\n"
+    for ancestor in record.ancestors:
+        yield f"- {_ROLES[ancestor.role]} that learned from {_summary(ancestor.treebanks)}."
+    if record.has_starter_credit:
+        yield f"\n{STARTER_CREDIT}"
+
+
+def _summary(treebanks: Sequence[TreebankSize]) -> str:
+    if not treebanks:
+        return "no treebank that it records"
+    names = ", ".join(_text(treebank.name) for treebank in treebanks)
+    return f"{sum(treebank.sentences for treebank in treebanks):,} sentences ({names})"
 
 
 def _scores(record: Record) -> Iterator[str]:

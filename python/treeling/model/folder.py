@@ -11,7 +11,7 @@ from treeling.corpus import Segmenter
 from treeling.errors import ModelError
 from treeling.files import StrPath, absolute_name
 from treeling.model.calibration import Calibration
-from treeling.model.card import Record, write_card
+from treeling.model.card import write_card
 from treeling.model.download import find_folder
 from treeling.model.encoder.names import HubName
 from treeling.model.encoder.signature import matches_signature
@@ -21,6 +21,7 @@ from treeling.model.migrations import MODEL_MIGRATIONS
 from treeling.model.network import Network, open_encoder
 from treeling.model.places import LOCAL, hide_path, public_name
 from treeling.model.privacy import scrub_network, without_words
+from treeling.model.record import Record
 from treeling.model.segmenter_privacy import scrub_segmenter
 from treeling.model.storage import CARD, WEIGHTS, FolderFormat, reporting_damage
 from treeling.model.weights import (
@@ -131,7 +132,8 @@ def _card(manifest: Manifest) -> str:
     recipe = manifest.recipe
     if recipe.encoder.name.startswith(LOCAL) or Path(recipe.encoder.name).is_absolute():
         recipe = recipe.with_encoder(name=public_name(recipe.encoder.name))
-    return write_card(recipe, manifest.vocabulary, manifest.record, manifest.origin.seed)
+    seed, has_rare_words = manifest.origin.seed, manifest.may_hold_rare_words
+    return write_card(recipe, manifest.vocabulary, manifest.record, seed, has_rare_words)
 
 
 def _set_edited_card_aside(folder: Path) -> None:

@@ -4,8 +4,12 @@ A step takes a manifest of one format as JSON, without its checksums, and change
 one of the next.
 """
 
+import json
 from collections.abc import Callable
+from importlib import resources
 from typing import Any, TypeAlias
+
+from treeling.model.record import Record, SentenceSet
 
 Document: TypeAlias = dict[str, Any]
 Migration: TypeAlias = Callable[[Document], None]
@@ -16,6 +20,18 @@ def _model_1_to_2(document: Document) -> None:
     has_own_start = document["recipe"]["training"].get("start", "") not in ("", "starter")
     has_read_raw = bool(document.get("record", {}).get("raw_words"))
     document["may_hold_rare_words"] = has_read_raw or has_own_start
+    document["record"] = _record_1_to_2(document.get("record", {}))
+
+
+def _record_1_to_2(old: Document) -> Document:
+    """Format 1 did not tell dev from training data, so all of it counts as learned."""
+    learned = SentenceSet.of_fingerprints(old.pop("fingerprints", ()))
+    is_from_starter = old.pop("is_from_starter", False)
+    record = Record(**old, learned=learned)
+    if is_from_starter:
+        starter = json.loads((resources.files("treeling") / "starter/model.json").read_bytes())
+        record = record.descending_from(Record(**starter["record"]), "start")
+    return record.model_dump(mode="json")
 
 
 MODEL_MIGRATIONS: tuple[Migration, ...] = (_model_1_to_2,)

@@ -1,13 +1,13 @@
 """Which rows of a network's tensors belong to which entries of its vocabulary."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import cast
 
 import torch
 from torch import Tensor
 
 from treeling.model.heads import AdaptiveTagger, cluster_ends
-from treeling.model.labels import Label
+from treeling.model.labels import Label, Vocabulary
 from treeling.model.lemmas import NO_RULE
 from treeling.model.network import Network
 from treeling.recipes.settings import Column
@@ -83,8 +83,30 @@ def rearranged(
             return tensor[[*rows, *range(len(rows), len(tensor))]]
         return tensor
 
+    return _rebuilt(network, vocabulary, arrange)
+
+
+def with_xpos_tags(network: Network, tags: Container[Label]) -> Network:
+    """A network that predicts only these of its XPOS tags, or no XPOS if it has none of them."""
+    labels = dict(network.vocabulary.labels)
+    rows = [row for row, tag in enumerate(labels.get("xpos", ())) if tag in tags]
+    if len(rows) == len(labels.get("xpos", ())):
+        return network
+    labels["xpos"] = tuple(labels["xpos"][row] for row in rows)
+    labels = {column: own for column, own in labels.items() if own}
+
+    def select(name: str, tensor: Tensor) -> Tensor:
+        return tensor[rows] if name.startswith("taggers.xpos.") else tensor
+
+    return _rebuilt(network, network.vocabulary.model_copy(update={"labels": labels}), select)
+
+
+def _rebuilt(
+    network: Network, vocabulary: Vocabulary, convert: Callable[[str, Tensor], Tensor]
+) -> Network:
+    """A network for another vocabulary, whose tensors `convert` makes from the old ones."""
     with torch.random.fork_rng(devices=[]):  # the new weights are all overwritten
         new = Network(network.recipe, vocabulary, network.encoder)
     own = {k: v for k, v in network.state_dict().items() if not k.startswith("encoder.")}
-    new.load_state_dict({name: arrange(name, own[name]) for name in own}, strict=False)
+    new.load_state_dict({name: convert(name, own[name]) for name in own}, strict=False)
     return new.to(network.device).train(network.training)

@@ -17,8 +17,10 @@ from treeling.model.encoder.source import ADAPTED_ENCODER
 from treeling.model.folder import MODEL, Origin
 from treeling.model.labels import is_annotated
 from treeling.model.network import open_encoder
+from treeling.model.record import Record
 from treeling.progress import log
 from treeling.recipes import Recipe
+from treeling.training.gold import report_drafts
 from treeling.training.vectors import KnownVectors
 
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ class Data:
     encoders: dict[str, "WordEncoder"] = field(default_factory=dict)  # the frozen ones, likewise
     paths: Sequence[StrPath] = ()  # of the treebanks, if they came from files
     segmenter: Segmenter | None = None
+    teacher: Record | None = None  # of the model that labelled some of the sentences
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -75,26 +78,20 @@ def read_annotated(
     may_be_empty: bool = False,
 ) -> Data:
     """One error lists every problem in all the files. Any of the three may name none."""
-    problems: list[str] = []
+    given = {"train": treebanks, "dev": dev, "test": watch}
+    files = {part: treebank_files(paths, part) for part, paths in given.items()}
+    contents = iter(corpus.read_treebanks_by_file([*chain(*files.values())], lenient=lenient))
 
-    def read(paths: Paths, part: str) -> list[tuple[StrPath, list[Sentence]]]:
-        files, found = treebank_files(paths, part), []
-        for path in files:
-            try:
-                found.append((path, _read_started(path, recipe, lenient)))
-            except InputError as error:
-                problems.append(str(error))
-        is_empty = len(found) == len(files) > 0 and not any(sentences for _, sentences in found)
-        if is_empty and not may_be_empty:
-            problems.append(
-                f"{', '.join(map(display_name, as_list(paths)))}: no annotated sentence. "
+    def annotated(part: str) -> list[tuple[StrPath, list[Sentence]]]:
+        found = [(path, _annotated(path, next(contents), recipe)) for path in files[part]]
+        if found and not any(sentences for _, sentences in found) and not may_be_empty:
+            raise InputError(
+                f"{', '.join(map(display_name, as_list(given[part])))}: no annotated sentence. "
                 f"Fill in some of {', '.join(recipe.heads.columns)}."
             )
         return [(path, sentences) for path, sentences in found if sentences]
 
-    train, held_out, watched = read(treebanks, "train"), read(dev, "dev"), read(watch, "test")
-    if problems:
-        raise InputError("\n".join(problems))
+    train, held_out, watched = map(annotated, given)
     names = treebank_names([path for path, _ in watched])
     return Data(
         [sentences for _, sentences in train],
@@ -105,22 +102,40 @@ def read_annotated(
 
 
 def treebank_files(paths: Paths, part: str) -> list[StrPath]:
-    """A folder stands for its CoNLL-U files: in a UD release, for those of one part only."""
+    """The CoNLL-U files that files and folders stand for, as "train", "dev" or "test" data."""
     files: list[StrPath] = []
     for path in as_list(paths):
-        if not Path(path).is_dir():
-            files.append(path)
-            continue
-        inside = [file for file in files_under(path) if CONLLU_NAME.search(file.name)]
-        parts = {file: match[1].lower() for file in inside if (match := _PART.search(file.name))}
-        wanted = [file for file in parts if parts[file] == part] if parts else inside
-        for file in (file for file in inside if parts and file not in parts):
-            log.info("%s: leaving it out, as it is no train, dev or test file of the release", file)
-        if not wanted:
-            kind = f"*-{part}.conllu" if parts else ".conllu"
-            raise InputError(f"{path}: has no {kind} file. Name the files themselves.")
-        files += wanted
+        files += _files_of_part(path, part) if Path(path).is_dir() else [path]
     return files
+
+
+def part_of(path: StrPath) -> str | None:
+    """The part that a file's name gives it: "train", "dev", "test" or None."""
+    match = _PART.search(Path(path).name)
+    return match[1].lower() if match else None
+
+
+def _files_of_part(folder: StrPath, part: str) -> list[Path]:
+    """Training takes all but the dev and test files, or the test files if there is nothing else."""
+    inside = [
+        file
+        for file in files_under(folder)
+        # A UD repository keeps its sources there, the test sentences among them.
+        if CONLLU_NAME.search(file.name) and "not-to-release" not in file.relative_to(folder).parts
+    ]
+    if not inside:
+        raise InputError(f"{folder}: has no .conllu file. Name the files themselves.")
+    parts = set(map(part_of, inside))
+    if parts == {None} or (part == "train" and parts == {"test"}):
+        return inside
+    wanted_parts = ("train", None) if part == "train" else (part,)
+    wanted = [file for file in inside if part_of(file) in wanted_parts]
+    if not wanted:
+        raise InputError(f"{folder}: has no *-{part}.conllu file. Name the files themselves.")
+    if part == "train" and len(wanted) < len(inside):
+        log.info("%s: leaving out its %d dev and test files", folder, len(inside) - len(wanted))
+    # A file named as training data leads, since the first treebank sets the language.
+    return sorted(wanted, key=lambda file: part_of(file) is None)
 
 
 def treebank_names(paths: Sequence[StrPath]) -> list[str]:
@@ -129,13 +144,14 @@ def treebank_names(paths: Sequence[StrPath]) -> list[str]:
     return names if len({*names, "dev"}) > len(names) else [*map(display_name, paths)]
 
 
-def _read_started(path: StrPath, recipe: Recipe, lenient: bool) -> list[Sentence]:
+def _annotated(path: StrPath, sentences: list[Sentence], recipe: Recipe) -> list[Sentence]:
     """Leaves out the sentences that nobody has started on, and a treebank with no text."""
-    name, sentences = display_name(path), corpus.read_treebanks([path], lenient=lenient)
+    name = display_name(path)
     if sum(s.forms.count(BLANK) for s in sentences) > sum(map(len, sentences)) / 2:
         log.info("%s: leaving it out, since its words are withheld", name)
         return []
     annotated = [sentence for sentence in sentences if is_annotated(sentence, recipe.heads.columns)]
     if len(annotated) < len(sentences):
         log.info("%s: leaving out %d unannotated sentences", name, len(sentences) - len(annotated))
+    report_drafts(name, annotated)
     return annotated

@@ -4,31 +4,74 @@ import random
 from collections.abc import Iterator, Sequence
 
 from treeling.corpus import Sentence
+from treeling.drafts import HOW_TO_CHECK
 from treeling.errors import InputError
+from treeling.model.record import SentenceSet
 from treeling.parser import Analysis
 from treeling.progress import log
 from treeling.recipes import Recipe, load_recipe
 from treeling.training.data import Data
-from treeling.training.start import starter_has_seen
+from treeling.training.gold import checked
+from treeling.training.start import manifest_of
 from treeling.training.supervised import fit_parser
 from treeling.training.vectors import CachingParser
 from treeling.translit import normalize
 
+# A score on fewer sentences says less than one on all of them from an earlier starting model.
+MIN_UNSEEN_SENTENCES = 8
+# Short sentences are alike by chance, even between languages.
+CHANCE_OVERLAP = 0.01
+
 
 def held_out_parses(
-    data: Data, recipe: Recipe, folds: int, seed: int
+    data: Data, recipe: Recipe, folds: int, seed: int, *, every_sentence: bool = False
 ) -> Iterator[tuple[list[Sentence], list[Analysis]]]:
-    """Each fold, and its analyses by a model trained on the others."""
-    parts = cut_folds(data.sentences, folds, seed)
-    if recipe.training.start == "starter" and starter_has_seen(data.sentences):
-        log.info("Starting from scratch, since the starter model has learned these sentences")
-        recipe = load_recipe(recipe, {"training.start": ""})
+    """Yield each fold with its analyses by a model that has learned none of it.
+
+    Untouched drafts take no part, since the model that made them may have learned the fold.
+    Sentences that the starting model has learned are only trained on, unless `every_sentence` is
+    to be parsed or too few are left: the folds then begin at a model that has not learned them.
+    """
+    sentences = checked(data.sentences)
+    if data.sentences and not sentences:
+        raise InputError(f"every sentence is an untouched draft, so none is gold. {HOW_TO_CHECK}")
+    start, learned = _fair_start(recipe.training.start, sentences, folds, every_sentence)
+    if start != recipe.training.start:
+        log.info(
+            "The folds start from %s, since the starting model has learned these sentences",
+            "the starter model" if start else "scratch",
+        )
+        recipe = load_recipe(recipe, {"training.start": start})
+    unseen = [sentence for sentence in sentences if sentence not in learned]
+    seen = [sentence for sentence in sentences if sentence in learned]
+    if seen:
+        log.info("Scoring only the %d sentences that the starting model has not seen", len(unseen))
+    parts = cut_folds(unseen, folds, seed)
     for number, held_out in enumerate(parts, 1):
         log.info("Fold %d of %d", number, folds)
-        others = [sentence for part in parts if part is not held_out for sentence in part]
+        others = [sentence for part in parts if part is not held_out for sentence in part] + seen
         rest = Data([others], vectors=data.vectors, encoders=data.encoders)
         parser = CachingParser(fit_parser(rest, recipe, rest.origin(recipe, seed)), data.vectors)
         yield held_out, parser.analyse_all(held_out, with_arcs=False, confidence=True)
+
+
+def _fair_start(
+    start: str, sentences: Sequence[Sentence], folds: int, every_sentence: bool
+) -> tuple[str, SentenceSet]:
+    """The `training.start` for the folds, and the sentences that may then not be scored."""
+    if not start:
+        return start, SentenceSet()
+    record = manifest_of(start).record
+    unseen = [sentence for sentence in sentences if sentence not in record.learned]
+    if len(unseen) == len(sentences):
+        return start, SentenceSet()
+    if every_sentence:
+        if start == "starter" and len(unseen) >= (1 - CHANCE_OVERLAP) * len(sentences):
+            return start, SentenceSet()
+    elif len(distinct_sentences(unseen)) >= max(folds, MIN_UNSEEN_SENTENCES):
+        return start, record.learned
+    earlier = "starter" if start != "starter" and record.began_as_starter else ""
+    return _fair_start(earlier, sentences, folds, every_sentence)
 
 
 def distinct_sentences(sentences: Sequence[Sentence]) -> list[list[Sentence]]:

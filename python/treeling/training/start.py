@@ -1,24 +1,32 @@
 """Starting from a trained model: the starter that ships with Treeling, or any other."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, cast
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
-from treeling.corpus import Sentence, universal
+from treeling.corpus import universal
 from treeling.errors import InputError
-from treeling.hashes import digest, fingerprint
-from treeling.keys import sentence_key
+from treeling.hashes import digest
 from treeling.model import folder
+from treeling.model.encoder.names import is_same_base
+from treeling.model.encoder.signature import matches_signature
 from treeling.model.labels import Label, Vocabulary
 from treeling.model.network import Network, open_encoder
+from treeling.model.record import Record
+from treeling.model.rows import (
+    ACROSS_BY_RELATION,
+    BY_RELATION,
+    BY_TAG,
+    SPELLING,
+    is_same_inventory,
+    label_span,
+)
 from treeling.model.spelling import is_lexical
-from treeling.model.weights import is_same_signature, take_prefixed
+from treeling.model.weights import take_prefixed
 from treeling.progress import log
 from treeling.recipes import Recipe, flatten
 from treeling.recipes.settings import Column
@@ -32,14 +40,12 @@ SHAPING = (
     *("spelling.size", "context.layers", "context.size", "context.tag_size"),
     *("heads.arc_size", "heads.relation_size", "heads.root", "heads.distances", "heads.style"),
 )
-SPELLING = "spelling_reader.embed.weight"
+# These count too if the model has trained weights inside its encoder.
+MODULE_KEYS = tuple(
+    f"modules.{key}" for key in ("language", "kind", "task", "task_reduction", "fusion")
+)
 # What the starter knows of other languages' words and affixes mostly misleads in a new one.
 FOREIGN_WORD_SHARE = 0.2
-# The tensors, beside a tagger's, that have a row for each label.
-BY_TAG = ("guess_tag.weight", "guess_tag.bias", "embed_tag")
-BY_RELATION = ("relations.linear.weight", "relations.linear.bias")
-ACROSS_BY_RELATION = ("relations.bilinear", "relations.by_offset.weight")
-SEEN_SENTENCES = folder.STARTER / "sentences.npy"
 
 
 @dataclass
@@ -47,6 +53,7 @@ class Start:
     vocabulary: Vocabulary
     tensors: dict[str, Tensor]
     identity: str
+    record: Record
 
     @classmethod
     def find(cls, recipe: Recipe, encoder: "WordEncoder | None", new: Vocabulary) -> Self | None:
@@ -54,14 +61,16 @@ class Start:
         name = recipe.training.start
         if not name:
             return None
-        manifest, tensors = folder.MODEL.read(folder.STARTER if name == "starter" else Path(name))
+        manifest, tensors = folder.MODEL.read(_folder_of(name))
         signature = tensors.pop(folder.SIGNATURE, None)
         take_prefixed(folder.ADAPTATION, tensors)
         ours, theirs = (dict(flatten(each.model_dump())) for each in (recipe, manifest.recipe))
-        misfits = [key for key in SHAPING if ours[key] != theirs[key]]
+        has_modules = any(key.startswith("encoder.") for key in tensors)
+        keys = (*SHAPING, *MODULE_KEYS) if has_modules else SHAPING
+        misfits = [key for key in keys if ours[key] != theirs[key]]
         if recipe.context.tag_size and new.guessed_tags and not manifest.vocabulary.guessed_tags:
             misfits.append("set of columns, without UPOS")
-        is_namesake = encoder and encoder.source.base == manifest.recipe.encoder.name
+        is_namesake = encoder and is_same_base(encoder.source.base, manifest.recipe.encoder.name)
         if (
             encoder
             and not (misfits and is_namesake)
@@ -71,7 +80,7 @@ class Start:
         if not misfits:
             if name == "starter":
                 tensors[SPELLING] = _with_faint_words(tensors[SPELLING], manifest.vocabulary)
-            return cls(manifest.vocabulary, tensors, digest([manifest.origin]))
+            return cls(manifest.vocabulary, tensors, _identity(manifest), manifest.record)
         if name != "starter":
             raise InputError(
                 f"{name}: training cannot start from it, since it has another {misfits[0]}. "
@@ -113,22 +122,34 @@ class Start:
                 wanted, known = (each.labels[cast(Column, column)] for each in (new, old))
                 if kind in ("weight", "bias"):
                     _copy_rows(target, wanted, source, known)
-                elif wanted == known:  # an adaptive softmax has no row for each label
+                elif is_same_inventory(wanted, known):  # an adaptive softmax, cluster by cluster
                     target.copy_(source)
-            else:
+                    span = label_span(kind, len(known))
+                    _copy_rows(target, wanted[span], source, known[span])
+            elif target.shape == source.shape:
                 target.copy_(source)
+            else:
+                raise InputError(
+                    f"{network.recipe.training.start}: training cannot start from it, since its "
+                    f"{name} has another size. Use the recipe and the encoder that it was trained "
+                    "with."
+                )
 
 
-def fingerprints(sentences: Iterable[Sentence]) -> NDArray[np.uint32]:
-    """Of the sentences that are too long to be alike by chance."""
-    keys = (sentence_key(sentence) for sentence in sentences if len(sentence) > 3)
-    return np.array([fingerprint(key) % 2**32 for key in keys], np.uint32)
+def manifest_of(start: str) -> folder.Manifest:
+    """The manifest of the model that a value of `training.start` names."""
+    return folder.MODEL.read(_folder_of(start))[0]
 
 
-def starter_has_seen(sentences: Iterable[Sentence]) -> bool:
-    """Whether it learned so many of them that a score on them would be too high."""
-    own = fingerprints(sentences)
-    return bool(np.isin(own, np.load(SEEN_SENTENCES)).sum() > len(own) / 100)
+def _identity(manifest: folder.Manifest) -> str:
+    """Changes with the model, and when saving it again has sorted its rows."""
+    spelling = manifest.vocabulary.spelling
+    is_sorted = bool(spelling) and [*spelling] == sorted(spelling)
+    return digest([manifest.origin, "sorted"] if is_sorted else [manifest.origin])
+
+
+def _folder_of(start: str) -> Path:
+    return folder.STARTER if start == "starter" else Path(start)
 
 
 def _with_faint_words(rows: Tensor, vocabulary: Vocabulary) -> Tensor:
@@ -140,11 +161,11 @@ def _has_base(encoder: "WordEncoder", start: folder.Manifest, signature: Tensor 
     """By what it computes, so that a downloaded copy counts and a changed original does not."""
     base, recipe = encoder.source.base, start.recipe
     if start.adaptation or recipe.encoder.fine_tune or recipe.modules.task:
-        if base == recipe.encoder.name:  # the signature is not that of the bare base
+        if is_same_base(base, recipe.encoder.name):  # the signature is not that of the bare base
             return True
     elif not _reads_alike(encoder, recipe):
         encoder = open_encoder(recipe.with_encoder(name=base)) or encoder
-    return signature is not None and is_same_signature(encoder.signature(), signature)
+    return signature is not None and matches_signature(encoder.signature(), signature)
 
 
 def _reads_alike(encoder: "WordEncoder", recipe: Recipe) -> bool:

@@ -12,11 +12,12 @@ from torch import Tensor
 from treeling import processes
 from treeling.batching import cut_batches
 from treeling.corpus import Sentence
-from treeling.model.card import Record
+from treeling.hashes import digest
 from treeling.model.examples import Example
 from treeling.model.folder import Model, Origin
 from treeling.model.labels import Vocabulary
 from treeling.model.network import PARTS, Network
+from treeling.model.record import Record, SentenceSet
 from treeling.model.weights import restore_weights
 from treeling.parser import Parser
 from treeling.progress import log
@@ -24,11 +25,12 @@ from treeling.recipes import Recipe
 from treeling.recipes.settings import SCRIPTS, TrainingSettings
 from treeling.training.checkpoint import Checkpoints, describe_job
 from treeling.training.data import Data
+from treeling.training.gold import checked, report_overlap, scorable
 from treeling.training.history import DEV, Examiner
 from treeling.training.lexicon import feature_vectors
 from treeling.training.loop import Step, Task, fit, seeded
 from treeling.training.plan import Plan, default_steps, udify_schedule
-from treeling.training.start import Start, starter_has_seen
+from treeling.training.start import Start
 from treeling.training.vectors import CachingParser, attach_vectors
 from treeling.translit import normalize
 
@@ -56,7 +58,11 @@ class Training:
             self.network = Network(
                 recipe, start.grown(vocabulary) if start else vocabulary, encoder
             )
-        record = Record(is_from_starter=bool(start) and recipe.training.start == "starter")
+        record = Record()
+        if start:
+            record = record.descending_from(start.record, "start")
+        if data.teacher:
+            record = record.descending_from(data.teacher, "teacher")
         self.parser = Parser(Model(self.network.to(processes.device()), origin, record=record))
         self.treebanks = [*map(self._examples, data.train)]
         self.n_words = sum(map(len, data.sentences))
@@ -70,12 +76,7 @@ class Training:
         else:
             self._calibrate()
         self._add_hints()
-        scored = ({DEV: data.dev} if data.dev else {}) | dict(data.watched)
-        for name, sentences in scored.items():
-            if record.is_from_starter and starter_has_seen(sentences):
-                log.warning(
-                    "warning: the starter model learned part of %s: it scores too high", name
-                )
+        scored = _scored_treebanks(data, record)
         reader = CachingParser(self.parser, data.vectors)
         self.examiner = Examiner(reader, scored, history if data.watched else None)
         self.dev_score = -math.inf
@@ -84,6 +85,7 @@ class Training:
             "data": origin.data_sha256,
             "encoder": encoder and encoder.identity(),
             "starting model": start and start.identity,
+            "vocabulary": digest([self.network.vocabulary.model_dump_json()]),
         }
         self.job = describe_job(
             recipe, Recipe.model_fields.keys() - {"adapt", "calibration"}, facts
@@ -135,7 +137,8 @@ class Training:
             return sum(self.examiner.scores(DEV).values())
 
         restore_weights(
-            self.network, max(candidates, key=dev_score) if self.data.dev else candidates[0]
+            self.network,
+            max(candidates, key=dev_score) if DEV in self.examiner.treebanks else candidates[0],
         )
         if self.examiner.treebanks:
             self.dev_score = self.examiner.end_training()
@@ -174,6 +177,19 @@ class Training:
                 )
                 step.append((batch, len(batch.spelling) / n_words))
             yield step
+
+
+def _scored_treebanks(data: Data, inherited: Record) -> dict[str, Sequence[Sentence]]:
+    """Dev without what the model learns, and the watched treebanks, all without drafts."""
+    if not (data.dev or data.watched):
+        return {}
+    learned = inherited.learned | SentenceSet.of(data.sentences)
+    report_overlap(DEV, data.dev, learned, "they are left out of it")
+    scored: dict[str, Sequence[Sentence]] = {DEV: scorable(data.dev, learned)}
+    for name, sentences in data.watched.items():
+        report_overlap(name, sentences, learned, "its history is too high")
+        scored[name] = checked(sentences)
+    return {name: sentences for name, sentences in scored.items() if sentences}
 
 
 def fit_parser(

@@ -12,7 +12,6 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-import platformdirs
 import safetensors.torch
 import torch
 from torch import Tensor
@@ -21,7 +20,7 @@ from treeling import processes
 from treeling.batching import cut_chunks
 from treeling.corpus import Sentence
 from treeling.errors import InputError
-from treeling.files import open_output
+from treeling.files import cache_root, open_output
 from treeling.model.examples import Example
 from treeling.model.network import Network
 from treeling.parser import CHUNK_WORDS as PARSED_WORDS
@@ -43,8 +42,7 @@ KnownVectors: TypeAlias = dict[str, dict[tuple[str, ...], Tensor]]  # by encoder
 
 
 def cache_folder() -> Path:
-    root = os.environ.get("TREELING_CACHE") or platformdirs.user_cache_dir("treeling")
-    return Path(root) / "vectors"
+    return cache_root() / "vectors"
 
 
 def cache_bytes() -> float:

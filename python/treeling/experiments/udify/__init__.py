@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import chain, islice
@@ -21,7 +21,7 @@ from treeling.parser import Analysis
 from treeling.progress import log
 from treeling.rawtext import Sieve, Tally
 from treeling.recipes import Recipe, load_recipe
-from treeling.training.data import Data, read_annotated, treebank_files
+from treeling.training.data import Data, part_of, read_annotated, treebank_files
 from treeling.training.output import keep_trained
 from treeling.training.supervised import fit_parser
 from treeling.training.vectors import CachingParser
@@ -97,7 +97,13 @@ def _read_treebanks(
     others = [name for name, path in found.items() if code_of(path) not in paper.TREEBANKS]
     tests = {name: test for name in (*wanted, *others) if (test := read(found[name]))}
     # Later releases have training data for the zero-shot languages.
-    files = [f for f in treebank_files(folders, "train") if code_of(f) not in paper.ZERO_SHOT]
+    files = [
+        file
+        for file in treebank_files(folders, "train")
+        if part_of(file) == "train" and code_of(file) not in paper.ZERO_SHOT
+    ]
+    if not files:
+        raise InputError("there is no *-ud-train.conllu. Name a folder of UD treebanks.")
     watched = {name: tests[name] for name in wanted if name[:2] in paper.ZERO_SHOT}
     return Data([treebank for treebank in map(read, files) if treebank], watched=watched), tests
 
@@ -165,7 +171,7 @@ class _Study:
     ) -> list[Result]:
         results = []
         for name, gold in self.tests.items():
-            scores = scoring.evaluate(
+            scores = _official_scores(
                 gold, [each.sentence for each in parser.analyse_all(gold, with_arcs=False)]
             )
             scores |= {TREES: trees[name]} if name in trees else {}
@@ -178,7 +184,13 @@ class _Study:
         """Raw text has no gold trees, so the test set's words join it, for this figure alone."""
         heads = islice(labeller.heads([*raw, *test]), len(raw), None)
         redrawn = map(bigram.with_heads, (each.sentence for each in test), heads)
-        return scoring.evaluate(self.tests[paper.TREEBANKS[code]], redrawn)["UAS"]
+        return _official_scores(self.tests[paper.TREEBANKS[code]], redrawn)["UAS"]
+
+
+def _official_scores(gold: Sequence[Sentence], system: Iterable[Sentence]) -> dict[str, float]:
+    """As `evaluate` gives them, without its warning for each treebank that lacks a column."""
+    comparison = scoring.Comparison(gold, system, partial=False, lenient=False)
+    return scoring.f1_scores(comparison.scores())
 
 
 def _keep(results: list[Result], record: Path) -> None:

@@ -1,0 +1,96 @@
+"""What a model learns from its own language alone, when treebanks of others are there to help.
+
+The first treebank is in the model's own language.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from treeling.corpus import Segmenter, Sentence
+from treeling.files import StrPath, display_name
+from treeling.model.labels import gold_labels
+from treeling.progress import log
+from treeling.rawtext import ARTIFICIAL
+from treeling.training.data import Data
+
+_UD_NAME = re.compile(r"([a-z]{2,3})_\w+-ud-")
+SAMPLE_SENTENCES = 50
+# Of the words that a treebank would know in more text of its own. Close relatives stay below.
+MIN_KNOWN_SHARE = 0.5
+
+
+def learn_segmenter(data: Data) -> Segmenter:
+    """Learn to cut text from the first treebank and from those that may be in its language."""
+    treebanks = [
+        (path, own)
+        for path, sentences in zip(data.paths, data.train, strict=True)
+        if (own := [sentence for sentence in sentences if ARTIFICIAL not in sentence.comments])
+    ]
+    alike = (own for path, own in treebanks if _may_be_one_language(*treebanks[0], path, own))
+    return Segmenter.learn([sentence for own in alike for sentence in own])
+
+
+def own_xpos_tags(data: Data) -> set[str]:
+    """The XPOS tags of the first treebank, and of those that are plainly in its language."""
+    first_path, first = data.paths[0], data.train[0]
+    first_tags = _xpos_counts(first)
+    tags = set(first_tags)
+    for path, sentences in zip(data.paths[1:], data.train[1:], strict=True):
+        counts = _xpos_counts(sentences)
+        if counts.keys() <= tags:
+            continue
+        has_same_tag_set = 2 * sum(counts[tag] for tag in first_tags) > counts.total()
+        has_same_code = _language_code(path) == _language_code(first_path) is not None
+        if has_same_code or (
+            _may_be_one_language(first_path, first, path, sentences)
+            and (has_same_tag_set or _share_words(first, sentences))
+        ):
+            tags |= counts.keys()
+        else:
+            log.info(
+                "%s: its XPOS tags will not be predicted, since it seems to be in another language "
+                "than the first treebank",
+                display_name(path),
+            )
+    return tags
+
+
+def _xpos_counts(sentences: Sequence[Sentence]) -> Counter[str]:
+    return Counter(str(tag) for each in sentences for tag in gold_labels(each, "xpos") if tag)
+
+
+def _language_code(path: StrPath) -> str | None:
+    match = _UD_NAME.match(Path(path).name)
+    return match[1] if match else None
+
+
+def _may_be_one_language(
+    first_path: StrPath, first: Sequence[Sentence], path: StrPath, sentences: Sequence[Sentence]
+) -> bool:
+    codes = {_language_code(first_path), _language_code(path)} - {None}
+    known, letters = _scripts(first), _scripts(sentences)
+    return len(codes) < 2 and 2 * sum(letters[c] for c in known) >= letters.total()
+
+
+def _share_words(one: Sequence[Sentence], other: Sequence[Sentence]) -> bool:
+    """Whether the larger treebank knows the smaller's words about as well as it would its own."""
+    smaller, larger = sorted(map(_word_counts, (one, other)), key=Counter.total)
+    if not smaller:
+        return False
+    expected = 1 - [*larger.values()].count(1) / larger.total()  # Good and Turing's estimate
+    known = sum(count for word, count in smaller.items() if word in larger) / smaller.total()
+    return known > MIN_KNOWN_SHARE * expected
+
+
+def _word_counts(sentences: Sequence[Sentence]) -> Counter[str]:
+    forms = (form for sentence in sentences for form in sentence.forms)
+    return Counter(form.lower() for form in forms if any(map(str.isalpha, form)))
+
+
+def _scripts(sentences: Sequence[Sentence]) -> Counter[str]:
+    """Count their letters by script, which is the first word of a letter's Unicode name."""
+    text = "".join(form for sentence in sentences[:SAMPLE_SENTENCES] for form in sentence.forms)
+    return Counter(unicodedata.name(c, "").partition(" ")[0] for c in text if c.isalpha())
