@@ -25,7 +25,6 @@ from treeling.rawfiles import candidate_files, read_sentences, refusal, text_fil
 # Longer ones are lists and tables, and parsing costs the square of the length or more.
 MAX_WORDS = 200
 MAX_WORD_LETTERS = 200
-ARTIFICIAL = "# annotation = model-labelled by Treeling"
 NOT_UTF8 = "not UTF-8"
 _LOST = re.compile("[\ufffd□]")  # the reader writes the second for the first
 _LETTER = re.compile(r"[^\W\d_]")

@@ -1,3 +1,4 @@
+import re
 import textwrap
 import unicodedata
 
@@ -55,9 +56,9 @@ def test_lines_are_joined_only_if_they_look_wrapped():
 
 def test_sentences_have_ids_text_spacing_paragraphs_and_lines():
     first, second, third = corpus.from_text("Hi,  you\nall. Go\n\nEnd")
-    assert str(first).startswith("# newpar\n# sent_id = 1\n# text = Hi, you all.\n")
-    assert str(second).startswith("# sent_id = 2\n")
-    assert str(third).startswith("# newpar\n# sent_id = 3\n")
+    assert re.match("# newpar\n# sent_id = 1-[0-9a-f]{8}\n# text = Hi, you all.\n", str(first))
+    assert re.match("# sent_id = 2-[0-9a-f]{8}\n", str(second))
+    assert re.match("# newpar\n# sent_id = 3-[0-9a-f]{8}\n", str(third))
     spacing = [token["misc"] for token in corpus.to_tokenlist(first)]
     glued = {"SpaceAfter": "No"}
     assert spacing == [glued, {"SpacesAfter": r"\s\s"}, None, glued, None]
@@ -104,3 +105,9 @@ def test_text_files_are_decoded_like_treebanks(reread):
     assert reread(text.replace("\n", "\r\n").encode("utf-16"), "auto") == reread(text, "text")
     with pytest.raises(InputError, match=r"line 2: .*legacy code page"):
         reread(("Fine.\n" + text).encode("cp1251"), "auto")
+
+
+@pytest.mark.parametrize("format", ["text", "lines", "words", "vertical"])
+def test_joined_texts_repeat_no_sent_id(format):
+    ids = [s.sent_id for text in ("Aa\n\nAa", "Bb\n\nBb") for s in corpus.from_text(text, format)]
+    assert len(set(ids)) == 4

@@ -25,6 +25,13 @@ def result(client, **parameters):
     return reply.json()["result"]
 
 
+def test_conllu_plus_keeps_its_columns(client):
+    data = "# global.columns = ID FORM MY:GLOSS\n1\tспи\tsleeps\n\n"
+    parsed = result(client, data=data, tagger="", parser="")
+    assert parsed.startswith("# global.columns = ID FORM MY:GLOSS LEMMA")
+    assert "\n1\tспи\tsleeps\t" in parsed
+
+
 def test_only_the_started_models_can_be_named(client, server, model):
     assert server.startswith("http://127.0.0.1:")
     abilities = ["tokenizer", "tagger", "parser"]

@@ -114,7 +114,7 @@ def test_all_problems_are_reported_before_anything_else(edited, tmp_path):
 
     bad, dev = edited(spoil), edited(spoil, "dev.conllu")
     arguments = ["--dev", dev, "-o", tmp_path / "model", "--encoder", tmp_path / "absent"]
-    places = [f"{name}.conllu, line {line}" for name in ("edited", "dev") for line in (12, 20)]
+    places = ["edited.conllu", "dev.conllu", "line 12", "line 20"]
     assert_refused(run_cli("train", bad, *arguments), *places, "train-1", "Noun", "77")
     assert set(tmp_path.iterdir()) == {bad, dev}
 

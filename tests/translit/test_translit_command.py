@@ -41,6 +41,23 @@ def test_text_keeps_its_lines_and_spacing(command, tmp_path):
     assert (tmp_path / "out").read_bytes() == "Jož,  jelʹ!\n\n\tšči\n".encode()
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('{"id": "да", "text": "\\u0434\\u0430"}\n', '{"id": "да", "text": "da"}\n'),
+        ('<s id="да">\nда\tPART\n</s>\n', '<s id="да">\nda\tPART\n</s>\n'),
+        ("12\tда\n", "12\tda\n"),
+    ],
+)
+def test_what_surrounds_the_text_stays(text, expected, command):
+    assert command("translit", "-", stdin=text) == expected
+
+
+def test_a_damaged_json_line_is_named(command):
+    with pytest.raises(InputError, match="line 2: this line of JSON Lines"):
+        command("translit", "-", stdin='{"text": "да"}\n{"text": 5}\n')
+
+
 def test_a_huge_line_is_cut_only_between_words(command):
     output = command("translit", "-", "--scheme", "myv", stdin="велесэнек " * 150_000)
     assert output == "velesenek " * 150_000 + "\n"

@@ -56,7 +56,7 @@ def option_names(settings: str) -> set[str]:
 def _conllu(sentences: Sequence[Sentence], options: set[str]) -> Iterator[str]:
     if "v1" in options and "v2" not in options:
         return (str(with_mark_of(sentence, _as_version_1(sentence))) for sentence in sentences)
-    return map(str, sentences)
+    return corpus.serialize(sentences)
 
 
 def _as_version_1(sentence: Sentence) -> Sentence:

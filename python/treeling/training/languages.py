@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from treeling.corpus import Segmenter, Sentence
+from treeling.drafts import ARTIFICIAL
 from treeling.files import StrPath, display_name
 from treeling.model.labels import gold_labels
 from treeling.progress import log
-from treeling.rawtext import ARTIFICIAL
 from treeling.training.data import Data
 
 _UD_NAME = re.compile(r"([a-z]{2,3})_\w+-ud-")

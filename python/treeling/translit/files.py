@@ -11,6 +11,7 @@ from treeling.files import StrPath, display_name
 from treeling.outputs import Destination
 from treeling.translit.fit import warn_of_misfit
 from treeling.translit.schemes import Scheme, SchemeLike, load_scheme
+from treeling.translit.text import romanize_text
 
 CHUNK_WORDS = 20_000
 
@@ -51,7 +52,7 @@ def romanize_file(
                 "Leave out --misc, or give CoNLL-U."
             )
         else:
-            chunks = _text_chunks(reader, scheme)
+            chunks = romanize_text(reader, scheme, display_name(path))
         file.writelines(chunk.encode() for chunk in chunks)
 
 
@@ -62,10 +63,3 @@ def _romanized_sentences(
         if index == 0:
             warn_of_misfit(scheme, (form for sentence in sentences for form in sentence.forms))
         yield from (romanize_sentence(sentence, scheme, misc=misc) for sentence in sentences)
-
-
-def _text_chunks(reader: _core.conllu.Reader, scheme: Scheme) -> Iterator[str]:
-    for index, text in enumerate(iter(reader.read_text, "")):
-        if index == 0:
-            warn_of_misfit(scheme, text)
-        yield "\n".join(scheme.romanize(text.split("\n")))

@@ -9,7 +9,7 @@ use treeling_segment::{Segmenter, Span};
 use crate::layout::{is_hard_wrapped, is_space, wraps_anywhere, writable};
 use crate::markup::{Markup, json_text, lone_tag, numbered_text};
 use crate::source::MAX_SENTENCE_BYTES;
-use crate::words::{NewToken, unannotated};
+use crate::words::{NewToken, joinable_id, unannotated};
 use crate::{Cause, Error, Format, MAX_WORDS, Problem, Sentence, Source};
 
 /// How much text may wait for the end of its line or sentence.
@@ -23,6 +23,8 @@ const MAX_SPACE_BYTES: usize = 1000;
 pub(crate) struct TextReader {
     sentence_per_line: bool,
     joins_lines: bool,
+    /// A raw corpus is never written under its IDs, so running numbers will do.
+    is_bulk: bool,
     pub markup: Markup,
     pub segmenter: Arc<Segmenter>,
     /// Text not yet in a sentence. Its only white space is single U+0020.
@@ -48,6 +50,7 @@ impl TextReader {
         Self {
             sentence_per_line,
             joins_lines: may_be_wrapped && is_hard_wrapped(beginning, format == Format::Bulk),
+            is_bulk: format == Format::Bulk,
             markup,
             starts_paragraph: true,
             ..Self::default()
@@ -187,7 +190,11 @@ impl TextReader {
             for part in sentence.chunks(limit) {
                 self.sentences += 1;
                 let starts_paragraph = std::mem::take(&mut self.starts_paragraph);
-                let sent_id = self.sentences.to_string();
+                let sent_id = if self.is_bulk {
+                    self.sentences.to_string()
+                } else {
+                    joinable_id(self.sentences, part)
+                };
                 self.ready
                     .push_back(unannotated(part, &sent_id, starts_paragraph));
             }

@@ -3,7 +3,7 @@
 use crate::layout::{is_space, writable};
 use crate::markup::{is_sentence_boundary, is_sentence_tag, lone_tag, unescaped};
 use crate::source::MAX_SENTENCE_BYTES;
-use crate::words::{NewToken, unannotated};
+use crate::words::{NewToken, joinable_id, unannotated};
 use crate::{Cause, Error, Problem, Sentence, Source};
 
 #[derive(Default)]
@@ -80,7 +80,7 @@ impl TokenReader {
             ..NewToken::spaced(&word.form, word.line)
         }));
         self.sentences += 1;
-        let sent_id = self.sentences.to_string();
+        let sent_id = joinable_id(self.sentences, &tokens);
         let starts_paragraph = std::mem::replace(&mut self.starts_paragraph, ends_paragraph);
         Ok((!tokens.is_empty()).then(|| unannotated(&tokens, &sent_id, starts_paragraph)))
     }

@@ -48,6 +48,16 @@ pub fn from_words(forms: &[&str], sent_id: &str) -> Result<Sentence, Cause> {
     Ok(unannotated(&tokens, sent_id, false))
 }
 
+/// The `sent_id` of a text's `number`th sentence. A hash of its tokens (32-bit FNV-1a) keeps it
+/// unique when the parses of several texts are joined.
+pub(crate) fn joinable_id(number: usize, tokens: &[NewToken]) -> String {
+    let bytes = tokens.iter().flat_map(|token| token.form.bytes());
+    let hash = bytes.fold(0x811c_9dc5_u32, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    });
+    format!("{number}-{hash:08x}")
+}
+
 pub(crate) fn unannotated(tokens: &[NewToken], sent_id: &str, starts_paragraph: bool) -> Sentence {
     let newpar = if starts_paragraph { "# newpar\n" } else { "" };
     let mut comments = format!("{newpar}# sent_id = {sent_id}\n# text = ");
