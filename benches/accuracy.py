@@ -15,7 +15,7 @@ from pathlib import Path
 
 import treeling
 from treeling.recipes import load_recipe, parse_assignment
-from treeling.training.vectors import CachingParser
+from treeling.training.vector_cache import CachingParser
 
 LANGUAGES = ["ug", "cu", "bxr", "myv", "am"]
 
@@ -32,8 +32,8 @@ def measure(
     )
     gold = list(treeling.corpus.read(split / f"{arguments.score}.conllu"))
     # The draws of a language share their test set, which the cache then encodes once.
-    analyses = CachingParser(parser, {}).analyse_all(gold, with_arcs=False)
-    return treeling.evaluate(gold, [each.sentence for each in analyses])
+    results = CachingParser(parser, {}).predict_all(gold, with_arcs=False)
+    return treeling.evaluate(gold, [each.sentence for each in results])
 
 
 def print_table(runs: dict[str, list[dict[str, float]]]) -> None:

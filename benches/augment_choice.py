@@ -13,13 +13,13 @@ import treeling
 from accuracy import LANGUAGES
 from timing import print_header, print_row
 from treeling import bigram, corpus
+from treeling._util.batching import chunked
 from treeling.augment.methods import Anchor, Labeller
-from treeling.batching import cut_chunks
-from treeling.rawtext import sample_raw
+from treeling.rawtext.filtering import sample_raw
 from treeling.recipes import load_recipe
 from treeling.training.data import Data
-from treeling.training.supervised import fit_parser
-from treeling.training.vectors import CachingParser
+from treeling.training.trainer import fit_parser
+from treeling.training.vector_cache import CachingParser
 
 DATA = Path(os.environ["TREELING_DATA"])
 RAW_WORDS, SOURCE_SENTENCES, SEEDS = 20_000, 8, 2
@@ -52,16 +52,16 @@ def main() -> None:
     texts = (
         sample_raw(DATA / "raw" / f"{language}.txt", 10**6, (), None) for language in LANGUAGES
     )
-    raw = [starter.analyse_all(next(cut_chunks(text, RAW_WORDS))) for text in texts]
+    raw = [starter.predict_all(next(chunked(text, RAW_WORDS))) for text in texts]
 
     def retrained_uas(made: list[corpus.Sentence], seed: int) -> float:
         both = replace(data, train=[*data.train, made] if made else data.train)
         parser = CachingParser(fit_parser(both, recipe, both.origin(recipe, seed)), data.vectors)
-        parsed = ([each.sentence for each in parser.analyse_all(gold)] for gold in dev.values())
+        parsed = ([each.sentence for each in parser.predict_all(gold)] for gold in dev.values())
         return statistics.fmean(s["UAS"] for s in map(treeling.evaluate, dev.values(), parsed))
 
     def tree_uas(labeller: Labeller, text: list, gold: list[corpus.Sentence]) -> float:
-        heads = [*labeller.heads([*text, *starter.analyse_all(gold)])][len(text) :]
+        heads = [*labeller.heads([*text, *starter.predict_all(gold)])][len(text) :]
         return treeling.evaluate(gold, map(bigram.with_heads, gold, heads))["UAS"]
 
     print_header("method", "UAS of its trees", "UAS after training")

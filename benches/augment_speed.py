@@ -24,16 +24,16 @@ def measure_share() -> None:
     from treeling.augment import augment
 
     parser, inside = treeling.load(), 0.0
-    analyse = parser.analyse
+    predict = parser.predict
 
     def timed(*arguments, **options):
         nonlocal inside
         start = time.process_time()
-        analyses = analyse(*arguments, **options)
+        results = predict(*arguments, **options)
         inside += time.process_time() - start
-        return analyses
+        return results
 
-    parser.analyse = timed
+    parser.predict = timed
     print_header("method", "processor seconds", "outside the parser")
     for method in ("self", "unsup", "anchored"):
         with tempfile.TemporaryDirectory() as folder:

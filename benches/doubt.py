@@ -17,26 +17,26 @@ import treeling
 from accuracy import LANGUAGES
 from timing import print_header, print_row
 from treeling import corpus
-from treeling.confidence import read_confidence
-from treeling.corpus import Sentence, universal
-from treeling.training.vectors import CachingParser
+from treeling.corpus import Sentence, base_relation
+from treeling.corpus.confidence import read_confidence
+from treeling.training.vector_cache import CachingParser
 
 
-def calibration_error(chances: np.ndarray, are_right: np.ndarray) -> float:
-    bins = np.minimum(chances * 10, 9).astype(int)
-    return np.abs(np.bincount(bins, chances - are_right)).sum() / len(chances)
+def calibration_error(probabilities: np.ndarray, are_right: np.ndarray) -> float:
+    bins = np.minimum(probabilities * 10, 9).astype(int)
+    return np.abs(np.bincount(bins, probabilities - are_right)).sum() / len(probabilities)
 
 
 def column(sentences: list[Sentence], name: str) -> np.ndarray:
     cells = [cell for sentence in sentences for cell in getattr(sentence, name)]
-    return np.array([*map(universal, cells)] if name == "deprels" else cells)
+    return np.array([*map(base_relation, cells)] if name == "deprels" else cells)
 
 
 def measure(split: Path, scored: str, raw: bool) -> list[float]:
     text = split.parents[2] / "raw" / f"{split.parent.name}.txt" if raw else None
     trained = treeling.train(split / "train32.conllu", raw=text, seed=int(split.name))
     parser, gold = CachingParser(trained, {}), list(corpus.read(split / f"{scored}.conllu"))
-    parsed = [each.sentence for each in parser.analyse_all(gold, with_arcs=False, confidence=True)]
+    parsed = [each.sentence for each in parser.predict_all(gold, with_arcs=False, confidence=True)]
     right = {c: column(gold, c) == column(parsed, c) for c in ("upos", "heads", "deprels")}
     right["deprels"] &= right["heads"]
     found = [*map(read_confidence, parsed)]

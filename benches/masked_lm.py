@@ -20,7 +20,7 @@ from treeling.adapt.raw import read_raw
 from treeling.adapt.stages import Budget, Stage, add_vocabulary
 from treeling.model.encoder.masked_lm import MaskedBatch
 from treeling.model.encoder.names import SHIPPED_COMMITS
-from treeling.model.encoder.source import Source
+from treeling.model.encoder.spec import EncoderSpec
 from treeling.recipes import load_recipe
 from treeling.training.loop import fit, seeded
 
@@ -28,7 +28,7 @@ MBERT = "google-bert/bert-base-multilingual-cased"
 
 
 class Stock(nn.Module):
-    def __init__(self, source: Source, embeddings: Tensor) -> None:
+    def __init__(self, source: EncoderSpec, embeddings: Tensor) -> None:
         super().__init__()
         self.model = transformers.AutoModelForMaskedLM.from_pretrained(
             MBERT, revision=SHIPPED_COMMITS[MBERT]

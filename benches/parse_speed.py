@@ -73,7 +73,7 @@ def main(kind: str, model: str, extra: str = "1") -> None:
         gold = [*islice(corpus.read(TEST), 300 if kind == "encoder" else None)]
         corpus.write((corpus.from_words(s.forms, s.sent_id) for s in gold), source)
         if kind == "encoder":
-            name = treeling.load(model).network.recipe.encoder.name
+            name = treeling.load(model).model.network.recipe.encoder.name
             peer = bare_job(name, [sentence.forms for sentence in gold])
         else:
             peer = udpipe_job(extra, source, theirs)

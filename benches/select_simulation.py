@@ -19,8 +19,8 @@ import treeling
 from accuracy import LANGUAGES
 from treeling import corpus
 from treeling.corpus import Sentence
-from treeling.keys import text_key
-from treeling.training.vectors import CachingParser
+from treeling.rawtext.keys import text_key
+from treeling.training.vector_cache import CachingParser
 
 ROUNDS = 3
 SETTINGS = {"heads.columns": ["upos", "heads", "deprels"], "calibration.folds": 0}
@@ -40,7 +40,7 @@ def simulate(split: Path, scored: str, method: str, scratch: Path) -> list[tuple
         corpus.write(annotated, scratch / "train.conllu")
         trained = treeling.train(scratch / "train.conllu", settings=SETTINGS, seed=seed)
         parser = CachingParser(trained, vectors)
-        parsed = [each.sentence for each in parser.analyse_all(gold, with_arcs=False)]
+        parsed = [each.sentence for each in parser.predict_all(gold, with_arcs=False)]
         curve.append((sum(map(len, annotated)), treeling.evaluate(gold, parsed)["LAS"]))
         if done == ROUNDS:
             break

@@ -11,7 +11,7 @@ from pathlib import Path
 import treeling
 from timing import print_header, print_row
 from treeling.model.folder import MODEL, STARTER
-from treeling.training.vectors import CachingParser
+from treeling.training.vector_cache import CachingParser
 
 METRICS = ["UPOS", "UAS", "LAS"]
 
@@ -21,8 +21,8 @@ def main() -> None:
     print_header("treebank", *METRICS)
     for name in ("fo_oft", "br_keb", "tl_trg", "yo_ytb"):
         path = Path(os.environ["TREELING_DATA"], "udify", f"{name}-ud-test.conllu")
-        analyses = parser.analyse_all([*treeling.corpus.read(path)], with_arcs=False)
-        scores = treeling.evaluate(path, [each.sentence for each in analyses])
+        results = parser.predict_all([*treeling.corpus.read(path)], with_arcs=False)
+        scores = treeling.evaluate(path, [each.sentence for each in results])
         print_row(name, *(f"{scores[metric]:.1f}" for metric in METRICS))
 
 

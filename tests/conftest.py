@@ -1,5 +1,6 @@
 import os
 import random
+from functools import cache
 
 import pytest
 from hypothesis import settings
@@ -70,3 +71,19 @@ def raw(tmp_path_factory):
     path = tmp_path_factory.mktemp("raw") / "raw.txt"
     path.write_text("\n".join(lines).replace("ка", "кѫ"), encoding="utf-8")
     return path
+
+
+@pytest.fixture(scope="session")
+def adapted(raw, encoder, tmp_path_factory):
+    """The folder of a tiny encoder with all three language modules of a kind."""
+    import tiny
+    from treeling.adapt import adapt
+
+    @cache
+    def adapted(kind="bottleneck"):
+        folder = tmp_path_factory.mktemp("adapted") / kind
+        settings = {"adapt.modules": ["latin", "dual", "original"], "modules.kind": kind}
+        adapt(raw, folder, recipe="scriptmix", encoder=encoder, settings=tiny.ADAPT | settings)
+        return folder
+
+    return adapted

@@ -25,8 +25,8 @@ def fill_disk():
 
 
 def close_pipe(descriptor):
-    reading, writing = os.pipe()
-    os.close(reading)
+    word_states, writing = os.pipe()
+    os.close(word_states)
     os.dup2(writing, descriptor)
 
 

@@ -6,4 +6,4 @@ import torch._dynamo  # noqa: F401
 import transformers.models.auto.modeling_auto
 import transformers.models.bert.modeling_bert  # noqa: F401
 
-import treeling.pipeline  # noqa: F401
+import treeling.jobs.train  # noqa: F401

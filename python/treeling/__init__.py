@@ -34,31 +34,31 @@ __all__ = [
 
 if TYPE_CHECKING:
     from treeling import adapt, augment, bigram, corpus, decode, scoring, threads, translit, view
-    from treeling.analysis import analyze
-    from treeling.breakdown import break_down
-    from treeling.devices import using_device
-    from treeling.experiments.audit import audit
-    from treeling.experiments.crossval import crossval
+    from treeling._util.devices import using_device
+    from treeling.jobs.analyze import analyze
+    from treeling.jobs.audit import audit
+    from treeling.jobs.crossval import crossval
+    from treeling.jobs.distill import distill
+    from treeling.jobs.select import select
+    from treeling.jobs.train import train
     from treeling.parser import Parser, load
-    from treeling.pipeline import train
     from treeling.scoring import evaluate
-    from treeling.selection import select
+    from treeling.scoring.breakdown import break_down
     from treeling.server import serve
-    from treeling.student import distill
 else:
     _HOMES = {
         "Parser": "parser",
-        "analyze": "analysis",
-        "audit": "experiments.audit",
-        "break_down": "breakdown",
-        "crossval": "experiments.crossval",
-        "distill": "student",
+        "analyze": "jobs.analyze",
+        "audit": "jobs.audit",
+        "break_down": "scoring.breakdown",
+        "crossval": "jobs.crossval",
+        "distill": "jobs.distill",
         "evaluate": "scoring",
         "load": "parser",
-        "select": "selection",
+        "select": "jobs.select",
         "serve": "server",
-        "train": "pipeline",
-        "using_device": "devices",
+        "train": "jobs.train",
+        "using_device": "_util.devices",
     }
 
     def __getattr__(name: str) -> object:

@@ -5,7 +5,6 @@ import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import fields
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack, cast, overload
@@ -15,22 +14,23 @@ import torch
 from conllu import SentenceList, TokenList
 from numpy.typing import NDArray
 
-from treeling import corpus, processes
-from treeling.batching import cut_batches, cut_chunks
-from treeling.confidence import with_confidence
+from treeling import corpus
+from treeling._util import distributed
+from treeling._util.batching import chunked, length_batches
+from treeling._util.devices import using_device
+from treeling._util.files import StrPath, display_name, is_same_file
+from treeling._util.progress import log, progress_bar
 from treeling.corpus import Sentence
-from treeling.devices import using_device
-from treeling.drafts import annotation_hash, with_draft_mark
+from treeling.corpus.confidence import with_confidence
+from treeling.corpus.drafts import annotation_hash, with_draft_mark
+from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
-from treeling.files import StrPath, display_name, is_same_file
 from treeling.model import folder
-from treeling.model.calibration import evidence
+from treeling.model.calibration import confidence_logits
+from treeling.model.constraints import check_given, confidence_of, given_heads
 from treeling.model.examples import Example, Featurizer
-from treeling.model.given import check_given, confidence_of, given_heads
 from treeling.model.labels import write_labels
 from treeling.model.weights import trained_weights
-from treeling.outputs import Destination
-from treeling.progress import log, progress_bar
 from treeling.view.notebook import ParsedSentence, ParsedText
 
 # Sentences are sorted by length within a chunk, which bounds memory whatever the file's size.
@@ -39,20 +39,20 @@ BATCH_WORDS = 4096
 NO_CHANCE = -10.0  # log odds
 
 Labels: TypeAlias = dict[str, list[int | None]]  # label numbers by column, and "heads"
-Odds: TypeAlias = dict[str, list[float]]  # by column: what confidence is made from
+Logits: TypeAlias = dict[str, list[float]]  # by column: what confidence is made from
 Arcs: TypeAlias = NDArray[np.float32]
 
 
 class Prediction(NamedTuple):
     labels: Labels
-    odds: Odds
+    logits: Logits
     arcs: list[Arcs]  # one, if asked for
 
 
-class Analysis(NamedTuple):
+class ParseResult(NamedTuple):
     sentence: Sentence
     arcs: Arcs | None  # [dependent, head], ROOT at 0: each word's probabilities for its head
-    odds: Odds = {}  # noqa: RUF012
+    logits: Logits = {}  # noqa: RUF012
 
 
 class Options(TypedDict, total=False):
@@ -60,7 +60,7 @@ class Options(TypedDict, total=False):
     confidence: bool
 
 
-class Parser(folder.Model):
+class Parser:
     """A trained model. `treeling.train` and `treeling.load` make one.
 
     Each way to parse has two options. `keep` leaves the filled cells as they are, and finds the
@@ -68,20 +68,25 @@ class Parser(folder.Model):
     """
 
     def __init__(self, model: folder.Model) -> None:
-        super().__init__(**{field.name: getattr(model, field.name) for field in fields(model)})
-        self.featurizer = Featurizer(self.network.vocabulary)
+        self.model = model
+        self.featurizer = Featurizer(self.model.network.vocabulary)
         self.history: list[dict[str, Any]] = []
         """The scores taken during training, if this process trained it."""
 
+    @property
+    def segmenter(self) -> corpus.Segmenter | None:
+        """The segmenter that cuts text as the model's treebank does, if the model has one."""
+        return self.model.segmenter
+
     def __repr__(self) -> str:
-        return f"<Parser trained on {self.origin.sentences:,} sentences>"
+        return f"<Parser trained on {self.model.origin.sentences:,} sentences>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles as the files of its folder: adapters and int8 layers cannot be pickled."""
         with tempfile.TemporaryDirectory() as scratch:
             self.save(saved := Path(scratch, "model"))
             files = {path.name: path.read_bytes() for path in saved.iterdir()}
-        base = self.network.encoder.source.base if self.network.encoder else None
+        base = self.model.network.encoder.source.base if self.model.network.encoder else None
         local_encoder = base if base and Path(base).is_dir() else None
         return _unpickled, (files, local_encoder), {"history": self.history}
 
@@ -133,8 +138,8 @@ class Parser(folder.Model):
         destination = Destination(output, () if only_adds else source, force=force, keeps=keeps)
         destination.check()
         sentences = corpus.read_input(source, format, lenient=lenient, segmenter=self.segmenter)
-        parsed = self._annotate(sentences, display_name(source), processes.shared_map, options)
-        if processes.rank() == 0:
+        parsed = self._annotate(sentences, display_name(source), distributed.shared_map, options)
+        if distributed.rank() == 0:
             destination.write(parsed)
         else:
             deque(parsed, maxlen=0)
@@ -160,14 +165,14 @@ class Parser(folder.Model):
             return self.drafts(chunk, **options)
 
         with progress_bar("parsing", "words", None) as bar:
-            for parsed in map_chunks(annotate_chunk, cut_chunks(sentences, CHUNK_WORDS)):
+            for parsed in map_chunks(annotate_chunk, chunked(sentences, CHUNK_WORDS)):
                 yield from parsed
                 bar.update(sum(map(len, parsed)))
 
     def drafts(self, sentences: Sequence[Sentence], **options: Unpack[Options]) -> list[Sentence]:
         """The parses of sentences that fit in memory, marked unless `keep` had nothing to add."""
         drafts = []
-        for given, (parsed, *_) in zip(sentences, self.analyse(sentences, **options), strict=True):
+        for given, (parsed, *_) in zip(sentences, self.predict(sentences, **options), strict=True):
             if not options.get("keep"):
                 drafts.append(with_draft_mark(parsed))
             elif annotation_hash(parsed) == annotation_hash(given):
@@ -184,10 +189,10 @@ class Parser(folder.Model):
         examples = self.examples(sentences)
         for example, sentence in zip(examples, sentences, strict=True):
             example.targets["heads"] = cast("list[int]", sentence.heads)
-        return [analysis.sentence for analysis in self.analyse(sentences, examples)]
+        return [result.sentence for result in self.predict(sentences, examples)]
 
     @torch.inference_mode()
-    def analyse(
+    def predict(
         self,
         sentences: Sequence[Sentence],
         examples: Sequence[Example] | None = None,
@@ -195,9 +200,9 @@ class Parser(folder.Model):
         with_arcs: bool = False,
         keep: bool = False,
         confidence: bool = False,
-    ) -> list[Analysis]:
+    ) -> list[ParseResult]:
         """Parse sentences that fit in memory. Their `examples` may hold their vectors already."""
-        self.network.eval()
+        self.model.network.eval()
         examples = examples or self.examples(sentences)
         for example, sentence in zip(examples, sentences, strict=True):
             if keep:
@@ -205,26 +210,26 @@ class Parser(folder.Model):
                 example.targets |= self.featurizer.label_numbers(sentence, ["upos"])
         split = [example.parts(corpus.MAX_WORDS) for example in examples]
         predicted = iter(self._predict([*chain(*split)], with_arcs, confidence))
-        analyses = []
+        results = []
         for sentence, parts in zip(sentences, split, strict=True):
-            labels, odds, arcs = _joined(islice(predicted, len(parts)))
-            parsed = write_labels(sentence, labels, self.network.vocabulary, keep=keep)
+            labels, logits, arcs = _joined(islice(predicted, len(parts)))
+            parsed = write_labels(sentence, labels, self.model.network.vocabulary, keep=keep)
             if not keep or str(parsed) != str(sentence):
-                chances, heads = self.calibration.apply(odds), labels.get("heads", ())
-                probabilities = confidence_of(chances, heads, sentence, keep=keep)
-                parsed = with_confidence(parsed, probabilities, sentence if keep else None)
-            analyses.append(Analysis(parsed, arcs[0] if len(arcs) == 1 else None, odds))
-        return analyses
+                probabilities, heads = self.model.calibration.apply(logits), labels.get("heads", ())
+                written = confidence_of(probabilities, heads, sentence, keep=keep)
+                parsed = with_confidence(parsed, written, sentence if keep else None)
+            results.append(ParseResult(parsed, arcs[0] if len(arcs) == 1 else None, logits))
+        return results
 
     def _predict(
-        self, examples: Sequence[Example], with_arcs: bool, with_odds: bool
+        self, examples: Sequence[Example], with_arcs: bool, with_logits: bool
     ) -> list[Prediction]:
         predictions = [Prediction({}, {}, []) for _ in examples]
-        for indices in cut_batches([len(example) for example in examples], BATCH_WORDS):
-            batch = self.featurizer.batch([examples[i] for i in indices], self.network.device)
-            best, scores = self.network.predict(batch)
-            odds = evidence(best, scores, batch.is_word) if with_odds else {}
-            for part, columns in (("labels", best), ("odds", odds)):
+        for indices in length_batches([len(example) for example in examples], BATCH_WORDS):
+            batch = self.featurizer.batch([examples[i] for i in indices], self.model.network.device)
+            best, scores = self.model.network.predict(batch)
+            logits = confidence_logits(best, scores, batch.word_mask) if with_logits else {}
+            for part, columns in (("labels", best), ("logits", logits)):
                 for column, numbers in columns.items():
                     flat = iter(numbers.tolist())
                     for i in indices:
@@ -237,7 +242,7 @@ class Parser(folder.Model):
 
     def identity(self) -> str:
         """Changes whenever the model does."""
-        network = self.network
+        network = self.model.network
         hasher = hashlib.sha256(network.vocabulary.model_dump_json().encode())
         hasher.update(repr(network.encoder and network.encoder.identity()).encode())
         for weight in trained_weights(network).values():
@@ -246,7 +251,7 @@ class Parser(folder.Model):
 
     def save(self, model: StrPath, *, force: bool = False) -> None:
         """Write a model folder. An existing model is replaced only with `force`."""
-        folder.save_model(self, Path(model), force=force)
+        folder.save_model(self.model, Path(model), force=force)
 
 
 def load(
@@ -258,7 +263,7 @@ def load(
     """
     with using_device(device):
         opened = folder.load_model(folder.STARTER if model is None else model, encoder)
-        opened.network.to(processes.device())
+        opened.network.to(distributed.device())
     return Parser(opened)
 
 
@@ -283,18 +288,18 @@ def _to_sentence(item: object, number: int) -> Sentence:
 def _joined(parts: Iterator[Prediction]) -> Prediction:
     """One tree from those of a sentence's parts: later roots hang from the first, unlabelled."""
     whole = next(parts)
-    for labels, odds, arcs in parts:
+    for labels, logits, arcs in parts:
         if "heads" in labels:
             if "deprels" in labels:
                 labels["deprels"][labels["heads"].index(0)] = None
-            if odds:
-                odds["heads"][labels["heads"].index(0)] = NO_CHANCE
+            if logits:
+                logits["heads"][labels["heads"].index(0)] = NO_CHANCE
             offset, root = len(whole.labels["heads"]), whole.labels["heads"].index(0) + 1
             labels["heads"] = [head + offset if head else root for head in labels["heads"]]
         for column, numbers in labels.items():
             whole.labels[column] += numbers
-        for column, values in odds.items():
-            whole.odds[column] += values
+        for column, values in logits.items():
+            whole.logits[column] += values
         whole.arcs.extend(arcs)
     return whole
 

@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Token
 
 import treeling
 from treeling import corpus
-from treeling.batching import cut_chunks
+from treeling._util.batching import chunked
 from treeling.corpus import BLANK, Sentence
 
 CHUNK_TOKENS = 20_000
@@ -26,7 +26,7 @@ class Component:
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
         """Batches go by tokens, whatever spaCy's `batch_size`."""
-        for chunk in cut_chunks(docs, CHUNK_TOKENS, lambda doc: len(doc) + 1):
+        for chunk in chunked(docs, CHUNK_TOKENS, lambda doc: len(doc) + 1):
             spans = [[*self._sentences(doc)] for doc in chunk]
             cut = [[self._words(tokens) for tokens in own] for own in spans]
             parsed = self.parser.annotate(
@@ -44,9 +44,11 @@ class Component:
         starts = {token.i for token in doc if token.is_sent_start}
         if not doc.has_annotation("SENT_START"):
             found = corpus.from_text(doc.text, quiet=True, segmenter=self.parser.segmenter)
-            ends = set(accumulate(corpus.ink("".join(t[0] for t in s.tokens)) for s in found))
-            done = accumulate(corpus.ink(token.text) for token in doc)
-            starts = {at for at, ink in enumerate(done, 1) if ink in ends}
+            ends = set(
+                accumulate(corpus.visible_length("".join(t[0] for t in s.tokens)) for s in found)
+            )
+            done = accumulate(corpus.visible_length(token.text) for token in doc)
+            starts = {at for at, visible_length in enumerate(done, 1) if visible_length in ends}
         sentence: list[Token] = []
         for token in doc:
             if sentence and token.i in starts:

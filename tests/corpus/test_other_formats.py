@@ -11,7 +11,7 @@ from ufal import udpipe
 import treeling
 from treeling import corpus
 from treeling.errors import InputError
-from treeling.rawtext import Sieve, Tally, read_excluded
+from treeling.rawtext.filtering import FilterStats, SentenceFilter, read_excluded
 
 WORDS = [["Той", "пие", "чай", "."], ["Тя", "спи", "."]]
 READ = {
@@ -72,10 +72,12 @@ def tokens(sentences):
 def test_only_the_text_is_read(name, saved):
     path = saved(READ[name].replace("\n", "\r\n").encode("utf-8-sig"))
     assert forms(corpus.read_input(path)) == forms(corpus.from_text(READ[name], "auto")) == WORDS
-    assert forms(Sieve().sentences(path, Tally())) == WORDS
+    assert forms(SentenceFilter().sentences(path, FilterStats())) == WORDS
     assert treeling.analyze(path).words == 7
     pool = saved("Той пие чай.\nТя спи.\nАз чета.\n", "pool")
-    assert forms(Sieve(read_excluded(path)).sentences(pool, Tally())) == [["Аз", "чета", "."]]
+    assert forms(SentenceFilter(read_excluded(path)).sentences(pool, FilterStats())) == [
+        ["Аз", "чета", "."]
+    ]
 
 
 @pytest.mark.parametrize(("name", "text"), REFUSED, ids=range(len(REFUSED)))
@@ -85,7 +87,7 @@ def test_other_formats_are_refused_by_name(name, text, saved):
         with pytest.raises(InputError, match=f"input, line 1: the file is .*{name}"):
             list(read(path))
     with pytest.raises(InputError, match=name):
-        list(Sieve().sentences(path, Tally()))
+        list(SentenceFilter().sentences(path, FilterStats()))
 
 
 @pytest.mark.parametrize("text", [*READ.values(), *(t for _, t in REFUSED if len(t) < 999)])
@@ -131,17 +133,17 @@ def test_a_json_record_may_be_longer_than_the_beginning(saved):
 
 @pytest.mark.parametrize("damaged", ['{"text": "Аз че', '{"text": null}'])
 def test_a_damaged_json_line_is_an_error_but_does_not_end_a_raw_corpus(damaged, saved):
-    path, tally = saved(READ["JSON Lines"].replace("\n\n", f"\n{damaged}\n")), Tally()
+    path, stats = saved(READ["JSON Lines"].replace("\n\n", f"\n{damaged}\n")), FilterStats()
     with pytest.raises(InputError, match="line 2: this line of JSON Lines"):
         list(corpus.read_input(path))
-    assert forms(Sieve().sentences(path, tally)) == WORDS
-    assert tally.skipped == {"malformed": 1}
+    assert forms(SentenceFilter().sentences(path, stats)) == WORDS
+    assert stats.skipped == {"malformed": 1}
 
 
 def test_a_stray_file_in_a_folder_is_named(saved, tmp_path, caplog):
     saved(READ["Leipzig"], "text.txt")
     saved('{\n "licence": "free for all"\n}', "about.json")
-    assert forms(Sieve().sentences(tmp_path, Tally())) == WORDS
+    assert forms(SentenceFilter().sentences(tmp_path, FilterStats())) == WORDS
     assert "about.json, line 1: the file is JSON" in caplog.text
     with pytest.raises(InputError, match=r"about\.json"):
         list(read_excluded(tmp_path))

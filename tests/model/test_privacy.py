@@ -13,8 +13,8 @@ import tiny
 import treeling
 from treeling import corpus
 from treeling.adapt import adapt
-from treeling.model.encoder.source import Source
-from treeling.model.folder import MODEL, Model, Origin, save_model
+from treeling.model.encoder.spec import EncoderSpec
+from treeling.model.folder import MODEL, Model, Provenance, save_model
 from treeling.model.labels import Vocabulary
 from treeling.model.network import Network
 from treeling.model.personal import is_personal, personal_words
@@ -81,7 +81,7 @@ def test_a_sentence_of_raw_text_cannot_be_read_back(train, raw, tmp_path):
     settings = {"raw.steps": 2, "raw.labelled_words": 100}
     parser = train(output=tmp_path / "model", raw=text, settings=settings)
     assert_hidden(tmp_path / "model", *SECRETS)
-    assert "word звъни" in parser.network.vocabulary.spelling  # which occurs twice
+    assert "word звъни" in parser.model.network.vocabulary.spelling  # which occurs twice
     saved = treeling.load(tmp_path / "model")
     assert saved.identity() == parser.identity()
     assert saved.segmenter.to_json() == parser.segmenter.to_json()
@@ -127,7 +127,7 @@ def test_saving_takes_numbers_out_of_a_model_that_was_not_anonymized(tmp_path):
     sentences = [*corpus.read(write_trees(tmp_path / "t", "6543210|- zqwert@hidemail.example"))]
     recipe = load_recipe("student", {"spelling.size": 4, "context.size": 4})
     network = Network(recipe, Vocabulary.collect(sentences, recipe), None)
-    origin = Origin(seed=0, sentences=1, data_sha256="", recipe_sha256="")
+    origin = Provenance(seed=0, sentences=1, data_sha256="", recipe_sha256="")
     model = Model(network, origin, corpus.Segmenter.learn(sentences))
     assert "6543210" in model.segmenter.to_json()
     save_model(model, tmp_path / "model", force=False)
@@ -169,7 +169,7 @@ def test_an_adapted_encoder_holds_no_path_number_or_order(train, raw, home, tmp_
     folder = tmp_path / "adapted"
     adapt(home / "raw.txt", folder, encoder=home / "bert", settings=settings)
     assert_hidden(folder, *SECRETS, tmp_path.name)
-    pieces = Source.open(str(folder)).pieces
+    pieces = EncoderSpec.open(str(folder)).pieces
     assert pieces and [*pieces] == sorted(pieces)
     train(output=tmp_path / "model", encoder=folder)
     assert_hidden(tmp_path / "model", *SECRETS, tmp_path.name)

@@ -17,7 +17,7 @@ from safetensors.torch import load_file
 import tiny
 import treeling
 from treeling.adapt import adapt
-from treeling.model.encoder.source import Source
+from treeling.model.encoder.spec import EncoderSpec
 from treeling.model.folder import MODEL
 
 STORED = Path(__file__).parent / "release-0.1"
@@ -55,8 +55,8 @@ def test_a_model_of_format_1_cuts_parses_and_doubts_as_it_did():
         ("котката", "NOUN", 1, "obj"),
         (".", "PUNCT", 1, "punct"),
     ]
-    chances = [float(word["misc"]["HeadProb"]) for word in words]
-    assert chances == pytest.approx([0.8, 0.56, 0.92, 0.85], abs=0.011)
+    probabilities = [float(word["misc"]["HeadProb"]) for word in words]
+    assert probabilities == pytest.approx([0.8, 0.56, 0.92, 0.85], abs=0.011)
 
 
 @pytest.mark.parametrize("name", ["quick", "udify", "fused", "continued"])
@@ -68,7 +68,7 @@ def test_a_model_parses_as_it_did_and_so_does_a_new_copy(stored, name):
 
 
 def test_an_adapted_encoder_is_whole_and_can_be_trained_on(stored):
-    source, written = Source.open("adapted"), load_file("adapted/weights.safetensors")
+    source, written = EncoderSpec.open("adapted"), load_file("adapted/weights.safetensors")
     torch.testing.assert_close(source.weights, written, rtol=0, atol=0)
     assert [*source.modules] == ["original", "latin"]
     assert any("ѫ" in piece.text for piece in source.pieces)
@@ -79,7 +79,7 @@ def test_an_adapted_encoder_is_whole_and_can_be_trained_on(stored):
 def test_fine_tuned_rows_of_an_adapted_encoder_follow_their_pieces(stored):
     options = {"recipe": "udify", "encoder": "adapted", "settings": tiny.UDIFY}
     parser = treeling.train("train.conllu", "tuned", **options)
-    old, new = (each.network.encoder for each in (parser, treeling.load("tuned")))
+    old, new = (each.model.network.encoder for each in (parser, treeling.load("tuned")))
     assert [*new.source.pieces] == sorted(old.source.pieces) != [*old.source.pieces]
     torch.testing.assert_close(new(EXPECTED["sentences"]), old.eval()(EXPECTED["sentences"]))
 
@@ -98,7 +98,7 @@ def test_a_stopped_training_resumes_to_the_same_model(stored, caplog):
 def test_a_stopped_adaptation_resumes_to_the_same_encoder(stored, caplog):
     adapt(output="stopped-adapt", resume=True, **JOBS["adapt"])
     assert "Resuming at step 3" in caplog.messages
-    found, expected = Source.open("stopped-adapt"), Source.open("adapted")
+    found, expected = EncoderSpec.open("stopped-adapt"), EncoderSpec.open("adapted")
     rows = [
         dict(zip((piece.text for piece in each.pieces), each.weights.pop("rows"), strict=True))
         for each in (found, expected)
@@ -129,4 +129,4 @@ def test_rare_words_of_raw_text_are_not_inherited(stored):
     assert "word непознатият" in MODEL.peek(Path("continued")).vocabulary.spelling
     settings = JOBS["train"]["settings"] | {"training.start": "continued"}
     parser = treeling.train("dev.conllu", encoder="tiny/bert", settings=settings)
-    assert not {"word непознатият", "prefix nepo"} & {*parser.network.vocabulary.spelling}
+    assert not {"word непознатият", "prefix nepo"} & {*parser.model.network.vocabulary.spelling}

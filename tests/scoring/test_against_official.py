@@ -29,11 +29,11 @@ def official_counts(gold, system):
     cut=st.sampled_from([0.4, 0.7, 1]),
 )
 def test_all_counts_equal_the_official_scorers(text, random, variety, cut):
-    def analysis():
+    def result():
         sentences = pieces(random, pieces(random, text, cut), variety / 4)
         return "".join(random_sentence(random, tokens, variety) for tokens in sentences)
 
-    gold, system = analysis(), analysis()
+    gold, system = result(), result()
     ours = scoring.score(corpus.from_text(gold, "conllu"), corpus.from_text(system, "conllu"))
     assert ours == official_counts(gold, system)
 

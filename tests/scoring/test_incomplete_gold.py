@@ -8,7 +8,8 @@ import pytest
 import treeling
 from scoring.random_analyses import pieces, random_sentence
 from support import run_cli
-from treeling import corpus, drafts, scoring
+from treeling import corpus, scoring
+from treeling.corpus import drafts
 
 WORDS = corpus.from_words(["ёж", "ест", "свой", "ужин"], "s1")
 GOLD = WORDS.annotated(
@@ -77,7 +78,7 @@ def test_a_draft_may_lack_heads():
 def test_drafts_change_no_figure_however_the_system_cuts_them(partial):
     random = Random(0)
 
-    def analysis(text):
+    def result(text):
         sentences = pieces(random, pieces(random, text, 0.7), 0.2)
         return [corpus.Sentence(random_sentence(random, tokens, 0.4)) for tokens in sentences]
 
@@ -85,7 +86,7 @@ def test_drafts_change_no_figure_however_the_system_cuts_them(partial):
         gold, system, checked_gold, checked_system = [], [], [], []
         for is_checked in random.sample([True, True, False, False, False], 5):
             text = "".join(random.choices("aAя", k=12))
-            ours, theirs = analysis(text), analysis(text)
+            ours, theirs = result(text), result(text)
             gold += ours if is_checked else map(drafts.with_draft_mark, ours)
             system += theirs
             if is_checked:

@@ -99,7 +99,7 @@ def test_unannotated_sentences_change_nothing(train, edited):
 
     blank = edited(erase)
     alone, mixed = (
-        train(paths).network.state_dict() for paths in (tiny.TRAIN, [blank, tiny.TRAIN])
+        train(paths).model.network.state_dict() for paths in (tiny.TRAIN, [blank, tiny.TRAIN])
     )
     torch.testing.assert_close(alone, mixed, rtol=0, atol=0)
     with pytest.raises(treeling.InputError, match="no annotated sentence"):

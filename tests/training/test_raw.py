@@ -10,12 +10,12 @@ import tiny
 import treeling
 from support import run_cli, violations
 from treeling import corpus
-from treeling.model.layers import SpellingReader
-from treeling.rawtext import sample_raw
+from treeling.model.layers import SpellingEmbedding
+from treeling.rawtext.filtering import sample_raw
 from treeling.recipes import load_recipe
 from treeling.training.checkpoint import Checkpoint
-from treeling.training.history import METRICS
-from treeling.training.lexicon import feature_vectors
+from treeling.training.count_vectors import feature_vectors
+from treeling.training.evaluator import METRICS
 
 RAW = {"raw.labelled_words": 500, "raw.vector_size": 4, "raw.steps": 6}
 
@@ -32,12 +32,15 @@ def test_words_that_keep_the_same_company_get_like_vectors():
 
 def test_absorbing_hints_changes_no_vector():
     torch.manual_seed(0)
-    reader, features = SpellingReader(9, load_recipe().spelling).eval(), torch.randint(10, (5, 4))
+    reader, features = (
+        SpellingEmbedding(9, load_recipe().spelling).eval(),
+        torch.randint(10, (5, 4)),
+    )
     plain = reader(features)
-    reader.add_hints(torch.randn(9, 6))
+    reader.add_count_vectors(torch.randn(9, 6))
     reader.read_hints.data.normal_()
     hinted = reader(features)
-    reader.absorb_hints()
+    reader.absorb_count_vectors()
     assert not torch.allclose(hinted, plain)
     torch.testing.assert_close(reader(features), hinted)
     assert list(reader.state_dict()) == ["embed.weight"]
@@ -47,7 +50,7 @@ def test_the_model_knows_the_raw_words_and_no_encoder_is_made(train, raw, tmp_pa
     caplog.set_level("INFO", "treeling")
     trained = train(output=tmp_path / "model", raw=raw, settings=RAW)
     assert any(line.startswith("Labelled 50") for line in caplog.messages)
-    assert any("ѫ" in feature for feature in trained.network.vocabulary.spelling)
+    assert any("ѫ" in feature for feature in trained.model.network.vocabulary.spelling)
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
     loaded, text = treeling.load(tmp_path / "model"), list(corpus.read_input(raw))[:50]
     assert list(map(str, loaded.annotate(text))) == list(map(str, trained.annotate(text)))

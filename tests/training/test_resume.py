@@ -10,7 +10,7 @@ import tiny
 import treeling
 from support import run_cli, start_cli
 from treeling import corpus
-from treeling.training import vectors
+from treeling.training import vector_cache as vectors
 from treeling.training.checkpoint import Checkpoint
 
 CHECKPOINT = "model.checkpoint/original.stage"

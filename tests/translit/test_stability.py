@@ -2,7 +2,7 @@
 
 import sys
 
-from treeling.hashes import digest
+from treeling._util.hashes import digest
 from treeling.translit import romanize
 
 # As release 0.1 computed it. A crate that changes it needs a migration, not a new digest.

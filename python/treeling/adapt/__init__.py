@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from treeling import processes
+from treeling._util import distributed
+from treeling._util.files import Paths, StrPath
+from treeling._util.hashes import digest
+from treeling._util.progress import format_duration, log
 from treeling.adapt.raw import RawText, read_raw
 from treeling.adapt.stages import Stage, add_vocabulary, choose_scheme, plan, without_private_pieces
 from treeling.corpus import Sentence
-from treeling.files import Paths, StrPath
-from treeling.hashes import digest
 from treeling.model.encoder import loading
-from treeling.model.encoder.pieces import Piecer
-from treeling.model.encoder.source import ADAPTED_ENCODER, Source
-from treeling.progress import format_duration, log
+from treeling.model.encoder.spec import ADAPTED_ENCODER, EncoderSpec
+from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
 from treeling.training.checkpoint import Job, claim, describe_job
 from treeling.training.loop import fit
@@ -49,13 +49,13 @@ def adapt(
         return saved.held_out_loss
     with claim(folder, ADAPTED_ENCODER, resume=resume, force=force) as checkpoints:
         source = add_vocabulary(text, chosen, seed)
-        piecer = Piecer.of(source)
-        seconds = _estimate(source, text, chosen, piecer)
+        tokenizer = SubwordTokenizer.of(source)
+        seconds = _estimate(source, text, chosen, tokenizer)
         log.info("Adapting takes about %s", format_duration(seconds))
         job |= {"encoder": loading.revision(source.base), "new pieces": digest(source.pieces)}
         losses = {}
         for module, budget in plan(chosen).items():
-            stage = Stage(source, module, text, chosen, seed, piecer)
+            stage = Stage(source, module, text, chosen, seed, tokenizer)
             task = stage.task(budget)
             before = stage.held_out_loss()
             done = fit(task, stage.settings, seed, checkpoints.stage(stage.name, job))
@@ -66,8 +66,8 @@ def adapt(
             )
             source = stage.result(source)
             del stage, task  # before the next stage loads its own encoder
-        source = without_private_pieces(source, text, piecer)
-        processes.on_first(lambda: source.save(folder, job_sha256, losses, force=force))
+        source = without_private_pieces(source, text, tokenizer)
+        distributed.run_on_main(lambda: source.save(folder, job_sha256, losses, force=force))
     log.info("Saved %s", folder)
     return losses
 
@@ -96,9 +96,11 @@ def estimate_seconds(
     return _estimate(add_vocabulary(text, chosen, 0), text, chosen)
 
 
-def _estimate(source: Source, text: RawText, recipe: Recipe, piecer: Piecer | None = None) -> float:
+def _estimate(
+    source: EncoderSpec, text: RawText, recipe: Recipe, tokenizer: SubwordTokenizer | None = None
+) -> float:
     stages = plan(recipe)
     if not stages:
         return 0.0
-    per_step = Stage(source, list(stages)[-1], text, recipe, 0, piecer).seconds_per_step()
+    per_step = Stage(source, list(stages)[-1], text, recipe, 0, tokenizer).seconds_per_step()
     return sum(min(budget.steps * per_step, budget.seconds) for budget in stages.values())

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from treeling import processes
+from treeling._util import distributed
 from treeling.model.encoder.masked_lm import MaskedBatch
-from treeling.model.encoder.pieces import Piecer
+from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.recipes.settings import AdaptSettings
 from treeling.training.loop import Step
 
@@ -31,19 +31,19 @@ class Blocks:
     def __init__(
         self,
         streams: Sequence[Stream],
-        piecer: Piecer,
+        tokenizer: SubwordTokenizer,
         settings: AdaptSettings,
         window: int,
         seed: int,
     ) -> None:
-        self.streams, self.piecer, self.settings = streams, piecer, settings
+        self.streams, self.tokenizer, self.settings = streams, tokenizer, settings
         self.seed = seed % 2**64
         self.length = min(settings.block_length - 2, window, *map(len, streams))
         self.blocks_per_batch = max(settings.batch_pieces // (self.length + 2), 1)
 
     def over(self, streams: Sequence[Stream], seed: int) -> "Blocks":
         """Blocks of the same shape from other streams."""
-        return Blocks(streams, self.piecer, self.settings, self.length, seed)
+        return Blocks(streams, self.tokenizer, self.settings, self.length, seed)
 
     def steps_from(self, start: int, device: torch.device) -> Iterator[Step]:
         each = self.settings.batch_blocks // len(self.streams)
@@ -51,7 +51,9 @@ class Blocks:
         for step in count(start):
             blocks = [block for source in sources for block in islice(source, each)]
             masked = self._masked(blocks, np.random.default_rng([self.seed, 0, step]))
-            own = self._batches([part[processes.rank() :: processes.count()] for part in masked])
+            own = self._batches(
+                [part[distributed.rank() :: distributed.count()] for part in masked]
+            )
             yield [(batch.to(device), len(batch.pieces) / len(blocks)) for batch in own]
 
     def fixed_batches(self, n_pieces: int) -> list[MaskedBatch]:
@@ -80,9 +82,11 @@ class Blocks:
         fate = np.where(is_asked, generator.random(original.shape), 1)
         others = generator.permutation(original.ravel()).reshape(original.shape)
         pieces = np.where(fate < HIDDEN_SHARE + SWAPPED_SHARE, others, original)
-        pieces = np.where(fate < HIDDEN_SHARE, self.piecer.mask_id, pieces)
+        pieces = np.where(fate < HIDDEN_SHARE, self.tokenizer.mask_id, pieces)
         frame = ((0, 0), (1, 1))
-        pieces = np.pad(pieces, frame, constant_values=(self.piecer.start_id, self.piecer.end_id))
+        pieces = np.pad(
+            pieces, frame, constant_values=(self.tokenizer.start_id, self.tokenizer.end_id)
+        )
         return [pieces, np.pad(is_asked, frame), original[is_asked].reshape(len(blocks), -1)]
 
     def _batches(self, masked: list[NDArray[Any]]) -> list[MaskedBatch]:

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from treeling import corpus
+from treeling._util.files import Paths, as_list, display_name
+from treeling._util.hashes import digest
 from treeling.corpus import Sentence
 from treeling.errors import InputError
-from treeling.files import Paths, as_list, display_name
-from treeling.hashes import digest
 from treeling.model.personal import personal_words
-from treeling.rawtext import Sieve, Tally
+from treeling.rawtext.filtering import FilterStats, SentenceFilter
 from treeling.translit import normalize
 
 MIN_WORDS = 1000
@@ -44,9 +44,9 @@ def read_raw(paths: Paths, exclude: Iterable[Sentence] = ()) -> RawText:
     numbers: dict[str, int] = {}
     train, held_out = array("I"), array("I")
     personal: Counter[int] = Counter()
-    tally, n_kept = Tally(), 0
+    stats, n_kept = FilterStats(), 0
     names = ", ".join(map(display_name, as_list(paths)))
-    usable = Sieve(exclude, max_words=corpus.MAX_WORDS).sentences(paths, tally)
+    usable = SentenceFilter(exclude, max_words=corpus.MAX_WORDS).sentences(paths, stats)
     for n_kept, sentence in enumerate(usable, 1):
         part = train if n_kept % HELD_OUT_EVERY else held_out
         part.extend(numbers.setdefault(word, len(numbers)) for word in normalize(sentence.forms))
@@ -54,7 +54,7 @@ def read_raw(paths: Paths, exclude: Iterable[Sentence] = ()) -> RawText:
             personal.update(compress(train[-len(sentence) :], personal_words(sentence)))
         if len(train) > MAX_WORDS:
             raise InputError(f"{names}: has over {MAX_WORDS:,} words, the limit. Give a sample.")
-    tally.report(names)
+    stats.report(names)
     if len(train) + len(held_out) < MIN_WORDS or not held_out:
         raise InputError(
             f"{names}: too little raw text: {len(train) + len(held_out)} words in {n_kept} "

@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from treeling import processes, translit
+from treeling import translit
+from treeling._util import distributed
+from treeling._util.progress import log
 from treeling.adapt.blocks import Blocks, to_stream
 from treeling.adapt.raw import RawText
 from treeling.adapt.vocabulary import choose_pieces, first_rows
@@ -20,10 +22,9 @@ from treeling.model.encoder import loading
 from treeling.model.encoder.assembly import base_signatures
 from treeling.model.encoder.masked_lm import MaskedLM
 from treeling.model.encoder.modules import module_config
-from treeling.model.encoder.pieces import Piecer
-from treeling.model.encoder.source import ROWS, Adaptation, Piece, Source
+from treeling.model.encoder.spec import ROWS, Adaptation, EncoderSpec, Piece
+from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.model.privacy import MIN_RAW_COUNT
-from treeling.progress import log
 from treeling.recipes.settings import SCRIPTS, LanguageModule, Recipe, Script
 from treeling.training.loop import Task, seeded
 
@@ -47,15 +48,15 @@ def choose_scheme(text: RawText, name: str) -> translit.Scheme:
     return translit.load_scheme(name)
 
 
-def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> Source:
+def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> EncoderSpec:
     """The base encoder with new pieces for both scripts, whose rows are not trained yet."""
     scheme = choose_scheme(text, recipe.adapt.scheme)
-    source = Source.open(recipe.encoder.name)
+    source = EncoderSpec.open(recipe.encoder.name)
     if source.adaptation:
         raise InputError(f"{recipe.encoder.name}: is adapted already. Start from {source.base}.")
     config = loading.load_config(source.base)
     base = loading.load_transformer(source.base, config, with_head=True)
-    piecer = Piecer.of(source)
+    tokenizer = SubwordTokenizer.of(source)
     pieces: dict[str, Piece] = {}
     for script, words in spell(text, scheme).items():
         log.info(
@@ -66,27 +67,29 @@ def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> Source:
         for word, count in zip(words, text.counts().tolist(), strict=True):
             if count:
                 counts[word] = counts.get(word, 0) + count
-        chosen = choose_pieces(counts, piecer, recipe.adapt.new_pieces)
+        chosen = choose_pieces(counts, tokenizer, recipe.adapt.new_pieces)
         pieces = pieces | {piece.text: piece for piece in chosen if piece.text not in pieces}
     with seeded(seed):
-        rows = first_rows([*pieces.values()], piecer, scheme, base.get_input_embeddings().weight)
+        rows = first_rows([*pieces.values()], tokenizer, scheme, base.get_input_embeddings().weight)
     adaptation = Adaptation(scheme=scheme.table, pieces=tuple(pieces.values()), modules={})
-    return Source(source.base, adaptation, {ROWS: rows, **base_signatures(base)})
+    return EncoderSpec(source.base, adaptation, {ROWS: rows, **base_signatures(base)})
 
 
-def without_private_pieces(source: Source, text: RawText, piecer: Piecer) -> Source:
+def without_private_pieces(
+    source: EncoderSpec, text: RawText, tokenizer: SubwordTokenizer
+) -> EncoderSpec:
     """Drop the new pieces that spell only addresses, or only a whole word that occurs once."""
     counts = text.counts().tolist()
     public_uses: Counter[int] = Counter()
     revealing: set[int] = set()
     for words in spell(text, source.scheme()).values():
         uses: Counter[int] = Counter()
-        for word, pieces in enumerate(piecer.split(words)):
+        for word, pieces in enumerate(tokenizer.split(words)):
             uses.update(dict.fromkeys(pieces, counts[word] - text.personal[word]))
             if text.personal[word] or len(pieces) == 1:
                 revealing.update(pieces)
         public_uses |= uses  # a Latin word is the same in both scripts, and counts once
-    numbers = range(piecer.size - len(source.pieces), piecer.size)
+    numbers = range(tokenizer.size - len(source.pieces), tokenizer.size)
     return source.with_pieces(
         [
             at
@@ -121,14 +124,14 @@ class Stage:
 
     def __init__(
         self,
-        source: Source,
+        source: EncoderSpec,
         module: LanguageModule | None,
         text: RawText,
         recipe: Recipe,
         seed: int,
-        piecer: Piecer | None = None,
+        tokenizer: SubwordTokenizer | None = None,
     ) -> None:
-        """Stages can share the source's `piecer`, which takes seconds to make."""
+        """Stages can share the source's `tokenizer`, which takes seconds to make."""
         self.name, self.source = module or ROWS, source.keeping(())
         self.settings = recipe.adapt
         if module is None:
@@ -139,18 +142,20 @@ class Stage:
             reduction = self.settings.reduction / (2 if module == "dual" else 1)
             config = module_config(recipe.modules.kind, reduction, invertible=True)
             self.source = self.source.adding(module, config, {})
-        piecer = piecer or Piecer.of(source)
+        tokenizer = tokenizer or SubwordTokenizer.of(source)
         spelled = spell(text, source.scheme())
-        splits = [piecer.split(spelled[script]) for script in scripts_of(module)]
+        splits = [tokenizer.split(spelled[script]) for script in scripts_of(module)]
         train, held_out = (
             [to_stream(part, split) for split in splits] for part in (text.train, text.held_out)
         )
-        counts = sum(np.bincount(stream, minlength=piecer.size) for stream in train)
-        self.device = processes.device()
+        counts = sum(np.bincount(stream, minlength=tokenizer.size) for stream in train)
+        self.device = distributed.device()
         with seeded(seed, self.name):
-            self.model = MaskedLM(self.source, piecer, recipe, torch.tensor(counts)).to(self.device)
+            self.model = MaskedLM(self.source, tokenizer, recipe, torch.tensor(counts)).to(
+                self.device
+            )
         self.blocks, self.held_out = (
-            Blocks(streams, piecer, self.settings, self.model.window, seed)
+            Blocks(streams, tokenizer, self.settings, self.model.window, seed)
             for streams in (train, held_out)
         )
 
@@ -182,7 +187,7 @@ class Stage:
         self.model.zero_grad()
         return seconds / share
 
-    def result(self, so_far: Source) -> Source:
+    def result(self, so_far: EncoderSpec) -> EncoderSpec:
         """`so_far` with what this stage has learned."""
         learned = self.model.learned()
         if self.model.module is None:

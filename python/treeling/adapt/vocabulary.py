@@ -8,10 +8,10 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 from torch import Tensor
 
-from treeling.model.encoder.pieces import Piecer
-from treeling.model.encoder.source import Piece
+from treeling._util.progress import log
+from treeling.model.encoder.spec import Piece
+from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.model.encoder.vocabulary import piece_marks
-from treeling.progress import log
 from treeling.translit import Scheme, romanize
 
 LEARNED_PIECES = 5000
@@ -21,14 +21,16 @@ MAX_UNKNOWN_RATE = 0.01
 INNER, UNKNOWN = "##", "[UNK]"
 
 
-def choose_pieces(words: Mapping[str, int], piecer: Piecer, sizes: Sequence[int]) -> list[Piece]:
+def choose_pieces(
+    words: Mapping[str, int], tokenizer: SubwordTokenizer, sizes: Sequence[int]
+) -> list[Piece]:
     """The best new pieces for a text's word counts: the least of `sizes` that is enough."""
-    ranked = rank_pieces(words, piecer)
+    ranked = rank_pieces(words, tokenizer)
     for size in sorted(sizes):
-        rate = unknown_rate(words, piecer.extended(ranked[:size]))
+        rate = unknown_rate(words, tokenizer.extended(ranked[:size]))
         if rate < MAX_UNKNOWN_RATE:
             break
-    before = unknown_rate(words, piecer)
+    before = unknown_rate(words, tokenizer)
     log.info(
         "  %d new pieces take unknown pieces from %.1f%% to %.1f%%",
         *(len(ranked[:size]), 100 * before, 100 * rate),
@@ -36,22 +38,24 @@ def choose_pieces(words: Mapping[str, int], piecer: Piecer, sizes: Sequence[int]
     return ranked[:size]
 
 
-def unknown_rate(words: Mapping[str, int], piecer: Piecer) -> float:
-    total, unknown = piecer.count(words.items())
+def unknown_rate(words: Mapping[str, int], tokenizer: SubwordTokenizer) -> float:
+    total, unknown = tokenizer.count(words.items())
     return unknown / total
 
 
-def rank_pieces(words: Mapping[str, int], piecer: Piecer) -> list[Piece]:
+def rank_pieces(words: Mapping[str, int], tokenizer: SubwordTokenizer) -> list[Piece]:
     """Pieces that the encoder lacks: first by use in words that they rescue, then by any use."""
-    first_mark, inner_mark = piece_marks(piecer.tokenizer)
-    normalizer = piecer.tokenizer.backend_tokenizer.normalizer
+    first_mark, inner_mark = piece_marks(tokenizer.pretrained)
+    normalizer = tokenizer.pretrained.backend_tokenizer.normalizer
     seen = [normalizer.normalize_str(word) if normalizer else word for word in words]
     learned = _learn_pieces(list(zip(seen, words.values(), strict=True)))
     rescues: Counter[str] = Counter()
     uses: Counter[str] = Counter()
-    splits = zip(learned.encode_batch(seen), piecer.split(list(words)), words.values(), strict=True)
+    splits = zip(
+        learned.encode_batch(seen), tokenizer.split(list(words)), words.values(), strict=True
+    )
     for new, old, count in splits:
-        is_rescued = old.count(piecer.unknown_id) > new.tokens.count(UNKNOWN)
+        is_rescued = old.count(tokenizer.unknown_id) > new.tokens.count(UNKNOWN)
         for token in new.tokens:
             if token != UNKNOWN:
                 text = (
@@ -61,25 +65,27 @@ def rank_pieces(words: Mapping[str, int], piecer: Piecer) -> list[Piece]:
                 )
                 uses[text] += count
                 rescues[text] += count * is_rescued
-    known, total = piecer.tokenizer.get_vocab(), uses.total()
+    known, total = tokenizer.pretrained.get_vocab(), uses.total()
     lacking = [text for text in uses if text not in known]
     lacking.sort(key=lambda text: (-rescues[text], 0 if rescues[text] else -uses[text]))
     return [Piece(text, math.log(uses[text] / total)) for text in lacking]
 
 
-def first_rows(pieces: Sequence[Piece], piecer: Piecer, scheme: Scheme, base: Tensor) -> Tensor:
+def first_rows(
+    pieces: Sequence[Piece], tokenizer: SubwordTokenizer, scheme: Scheme, base: Tensor
+) -> Tensor:
     """Start each new piece at the mean of the old pieces that spell it, romanised if need be.
 
     base: [old pieces, size]. Returns [new pieces, size].
     """
     if not pieces:
         return base[:0].clone()
-    model = piecer.tokenizer.backend_tokenizer.model
+    model = tokenizer.pretrained.backend_tokenizer.model
     rows = []
     for piece in pieces:
-        ids = [piecer.unknown_id]
+        ids = [tokenizer.unknown_id]
         for text in (piece.text, _romanized(piece.text, scheme)):
-            if piecer.unknown_id in ids:
+            if tokenizer.unknown_id in ids:
                 ids = [token.id for token in model.tokenize(text)]
         rows.append(base[ids].mean(0))
     start = torch.stack(rows)

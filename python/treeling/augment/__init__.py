@@ -9,13 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, get_args
 
-from treeling import processes
-from treeling.augment.languages import files_by_language, languages_in
-from treeling.augment.methods import Anchor, Labeller, Method, with_comments
-from treeling.augment.shards import Shards
-from treeling.corpus import Format, Sentence
-from treeling.errors import InputError
-from treeling.files import (
+from treeling._util import distributed
+from treeling._util.files import (
     Paths,
     StrPath,
     as_list,
@@ -24,12 +19,17 @@ from treeling.files import (
     is_regular_output,
     open_input,
 )
-from treeling.locks import locked
-from treeling.outputs import Destination
+from treeling._util.locks import locked
+from treeling._util.progress import log
+from treeling.augment.languages import files_by_language, languages_in
+from treeling.augment.methods import Anchor, Labeller, Method, with_comments
+from treeling.augment.shards import Shards
+from treeling.corpus import Format, Sentence
+from treeling.corpus.outputs import Destination
+from treeling.errors import InputError
 from treeling.parser import Parser, load
-from treeling.progress import log
-from treeling.rawfiles import text_files
-from treeling.rawtext import Sieve, Tally, read_excluded
+from treeling.rawtext.files import text_files
+from treeling.rawtext.filtering import FilterStats, SentenceFilter, read_excluded
 
 __all__ = ["Anchor", "Summary", "augment", "languages_in"]
 
@@ -40,7 +40,7 @@ DEFAULT_SENTENCES = 300
 class Summary(NamedTuple):
     """Of one language."""
 
-    tally: Tally
+    stats: FilterStats
     written: int
 
 
@@ -82,33 +82,40 @@ def augment(
     summary_destination.check()
     parser = model if isinstance(model, Parser) else load(model)
     excluded = read_excluded(exclude, format, parser.segmenter)
-    sieve = Sieve(excluded, format, segmenter=parser.segmenter)
-    if not parser.network.vocabulary.has_trees:
+    sentence_filter = SentenceFilter(excluded, format, segmenter=parser.segmenter)
+    if not parser.model.network.vocabulary.has_trees:
         raise InputError("the model has learned no trees. Give one that was trained with heads.")
     with ExitStack() as stack:
         folder = _shard_folder(output, stack)
         shards = Shards(folder, parser, with_arcs=method == "anchored")
         labeller = Labeller(parser, method, sentences, seed, anchor)
-        tallies = {language: Tally() for language in languages}
+        stats_by_language = {language: FilterStats() for language in languages}
         paths = {}
         for language, files in languages.items():
-            usable = islice(sieve.sentences(files, tallies[language]), read)
+            usable = islice(sentence_filter.sentences(files, stats_by_language[language]), read)
             paths[language] = shards.fill(labeller.worth_parsing(usable), language)
         if not any(paths.values()):
-            found = "; ".join(f"{language}: {tally}" for language, tally in tallies.items())
+            found = "; ".join(
+                f"{language}: {stats}" for language, stats in stats_by_language.items()
+            )
             raise InputError(f"there is no usable sentence. {found}. Give other text, as UTF-8.")
-        written = processes.on_first(lambda: _write(labeller, shards, paths, destination))
-    for language, tally in tallies.items():
-        log.info("%s: %s; wrote %s", language, tally, f"{written[language]:,}")
+        written = distributed.run_on_main(lambda: _write(labeller, shards, paths, destination))
+    for language, stats in stats_by_language.items():
+        log.info("%s: %s; wrote %s", language, stats, f"{written[language]:,}")
         if not written[language]:
             log.warning("warning: %s has no usable sentence", language)
-    if summary and processes.rank() == 0:
-        counts = {name: vars(tally) | {"written": written[name]} for name, tally in tallies.items()}
+    if summary and distributed.rank() == 0:
+        counts = {
+            name: vars(stats) | {"written": written[name]}
+            for name, stats in stats_by_language.items()
+        }
         with summary_destination.open() as file:
             file.write(
                 json.dumps(counts, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
             )
-    return {language: Summary(tallies[language], written[language]) for language in languages}
+    return {
+        language: Summary(stats_by_language[language], written[language]) for language in languages
+    }
 
 
 def _write(
@@ -139,7 +146,7 @@ def _check_files(inputs: Sequence[StrPath], outputs: Sequence[StrPath]) -> None:
 
 def _shard_folder(output: StrPath | None, stack: ExitStack) -> Path:
     if output is None or not is_regular_output(output):
-        if processes.count() > 1:
+        if distributed.count() > 1:
             raise InputError("several processes need a file to write to. Name one with --output.")
         return Path(stack.enter_context(tempfile.TemporaryDirectory()), "shards")
     stack.enter_context(locked(Path(output)))

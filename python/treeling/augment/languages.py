@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from treeling._util.files import Paths, StrPath, as_list
 from treeling.errors import InputError
-from treeling.files import Paths, StrPath, as_list
-from treeling.rawfiles import text_files
+from treeling.rawtext.files import text_files
 
 _CODE = re.compile(r"[a-z]{2,3}([_-][A-Z][A-Za-z]+)?")
 _NUMBERED_PART = re.compile(r"(wiki|part|shard)?[-_]?\d+")

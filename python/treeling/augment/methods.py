@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from treeling import bigram, corpus
-from treeling.batching import cut_chunks
+from treeling._util.batching import chunked
 from treeling.corpus import Sentence
-from treeling.drafts import ARTIFICIAL, with_draft_mark
-from treeling.keys import lot
-from treeling.parser import CHUNK_WORDS, Analysis, Parser
+from treeling.corpus.drafts import ARTIFICIAL, with_draft_mark
+from treeling.parser import CHUNK_WORDS, Parser, ParseResult
+from treeling.rawtext.keys import sample_key
 
 Method: TypeAlias = Literal["self", "unsup", "anchored"]
 Unit: TypeAlias = Literal["word", "lemma", "suffix", "tag"]
@@ -52,39 +52,39 @@ class Labeller(NamedTuple):
     def worth_parsing(self, sentences: Iterable[Sentence]) -> Iterable[Sentence]:
         """`self` learns nothing from those outside its sample."""
         if self.method == "self" and self.wanted:
-            return heapq.nsmallest(self.wanted, sentences, self._lot)
+            return heapq.nsmallest(self.wanted, sentences, self._sample_key)
         return sentences
 
-    def trees(self, analyses: Callable[[], Iterable[Analysis]]) -> Iterable[Sentence]:
-        """`analyses` is called twice, so that they need not fit in memory."""
-        parsed = (analysis.sentence for analysis in analyses())
+    def trees(self, results: Callable[[], Iterable[ParseResult]]) -> Iterable[Sentence]:
+        """`results` is called twice, so that they need not fit in memory."""
+        parsed = (result.sentence for result in results())
         if self.method == "self":
             return self.worth_parsing(parsed)
-        pairs: Iterable[Redrawn] = zip(parsed, self.heads(analyses()), strict=True)
+        pairs: Iterable[Redrawn] = zip(parsed, self.heads(results()), strict=True)
         if self.wanted:
             drawn = self.wanted * (self.anchor.candidates if self.method == "anchored" else 1)
-            pairs = heapq.nsmallest(drawn, pairs, lambda pair: self._lot(pair[0]))
+            pairs = heapq.nsmallest(drawn, pairs, lambda pair: self._sample_key(pair[0]))
             if len(pairs) > self.wanted:
                 pairs = heapq.nlargest(self.wanted, pairs, _agreement)
         if self.method == "unsup":
             return (bigram.with_heads(*pair) for pair in pairs)
         return self._relabelled(pairs)
 
-    def heads(self, analyses: Iterable[Analysis]) -> Iterator[list[int]]:
+    def heads(self, results: Iterable[ParseResult]) -> Iterator[list[int]]:
         """Each sentence's tree by this method."""
         if self.method == "self":
-            yield from ([head or 0 for head in sentence.heads] for sentence, *_ in analyses)
+            yield from ([head or 0 for head in sentence.heads] for sentence, *_ in results)
         elif self.method == "unsup":
-            yield from bigram.fit((sentence for sentence, *_ in analyses), quiet=True).trees()
+            yield from bigram.fit((sentence for sentence, *_ in results), quiet=True).trees()
         else:
-            for part in cut_chunks(analyses, ANCHORED_ARCS, lambda one: (len(one[0]) + 1) ** 2):
+            for part in chunked(results, ANCHORED_ARCS, lambda one: (len(one[0]) + 1) ** 2):
                 yield from self._anchored_heads(part)
 
-    def _anchored_heads(self, analyses: list[Analysis]) -> list[list[int]]:
+    def _anchored_heads(self, results: list[ParseResult]) -> list[list[int]]:
         unit, strength, smoothing, iterations, _ = self.anchor
         examples = (
             bigram.Example(UNITS[unit](s), s.heads, None if arcs is None else arcs**strength)
-            for s, arcs, _ in analyses
+            for s, arcs, _ in results
         )
         return bigram.fit(
             examples, iterations=iterations, smoothing=smoothing, leave_one_out=True, quiet=True
@@ -92,13 +92,13 @@ class Labeller(NamedTuple):
 
     def _relabelled(self, pairs: Iterable[Redrawn]) -> Iterator[Sentence]:
         """The parser names the relations of each tree that is not its own."""
-        for chunk in cut_chunks(pairs, CHUNK_WORDS, lambda pair: len(pair[0])):
+        for chunk in chunked(pairs, CHUNK_WORDS, lambda pair: len(pair[0])):
             changed = [bigram.with_heads(s, heads) for s, heads in chunk if heads != s.heads]
             named = iter(self.parser.relabel(changed))
             yield from (s if heads == s.heads else next(named) for s, heads in chunk)
 
-    def _lot(self, sentence: Sentence) -> int:
-        return lot(sentence, self.seed)
+    def _sample_key(self, sentence: Sentence) -> int:
+        return sample_key(sentence, self.seed)
 
 
 def with_comments(sentence: Sentence, name: str, method: str) -> Sentence:

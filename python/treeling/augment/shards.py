@@ -11,13 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
-from treeling import corpus, processes
-from treeling.batching import cut_chunks
+from treeling import corpus
+from treeling._util import distributed
+from treeling._util.batching import chunked
+from treeling._util.files import open_output, remove_work
+from treeling._util.hashes import digest
+from treeling._util.progress import log, progress_bar
 from treeling.corpus import Sentence
-from treeling.files import open_output, remove_work
-from treeling.hashes import digest
-from treeling.parser import Analysis, Parser
-from treeling.progress import log, progress_bar
+from treeling.parser import Parser, ParseResult
 
 SHARD_WORDS = 20_000
 
@@ -31,8 +32,8 @@ class Shards:
         """Parse what is not on disk yet, the processes taking turns."""
         paths, n_found = [], 0
         with progress_bar(label, "words", None) as bar:
-            chunks = cut_chunks(sentences, SHARD_WORDS)
-            for path, n_words, was_found in processes.shared_map(self._write, chunks):
+            chunks = chunked(sentences, SHARD_WORDS)
+            for path, n_words, was_found in distributed.shared_map(self._write, chunks):
                 paths.append(path)
                 n_found += was_found
                 bar.update(n_words)
@@ -40,7 +41,7 @@ class Shards:
             log.info("%s: %d of %d shards were parsed already", label, n_found, len(paths))
         return paths
 
-    def read(self, paths: Sequence[Path]) -> Iterator[Analysis]:
+    def read(self, paths: Sequence[Path]) -> Iterator[ParseResult]:
         for path in paths:
             with np.load(path) as shard:
                 text, arcs = shard["text"].tobytes().decode(), shard["arcs"].astype(np.float32)
@@ -49,7 +50,7 @@ class Shards:
                 size = len(sentence) + 1
                 own = arcs[start : start + size**2].reshape(size, size) if len(arcs) else None
                 start += size**2
-                yield Analysis(sentence, own)
+                yield ParseResult(sentence, own)
 
     def clear(self) -> None:
         remove_work(self.folder, ".shard")
@@ -57,9 +58,9 @@ class Shards:
     def _write(self, chunk: list[Sentence]) -> tuple[Path, int, bool]:
         path = self.folder / f"{digest([self._identity, *chunk])[:32]}.shard"
         if not (was_found := _is_whole(path)):
-            analyses = self.parser.analyse(chunk, with_arcs=self.with_arcs)
-            text = "".join(str(analysis.sentence) for analysis in analyses).encode()
-            arcs = [analysis.arcs.ravel() for analysis in analyses if analysis.arcs is not None]
+            results = self.parser.predict(chunk, with_arcs=self.with_arcs)
+            text = "".join(str(result.sentence) for result in results).encode()
+            arcs = [result.arcs.ravel() for result in results if result.arcs is not None]
             packed = io.BytesIO()
             halves = np.concatenate(arcs or [np.empty(0, np.float32)]).astype(np.float16)
             np.savez(packed, text=np.frombuffer(text, np.uint8), arcs=halves)

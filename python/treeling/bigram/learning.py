@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from treeling import _core
+from treeling._util.progress import log, progress_bar
 from treeling.bigram.examples import AnySentence, as_corpus
 from treeling.bigram.table import Table
 from treeling.errors import InputError
-from treeling.progress import log, progress_bar
 
 ITERATIONS = 10
 SMOOTHING = 0.1

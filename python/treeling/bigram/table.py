@@ -8,9 +8,9 @@ from typing import IO, Literal, Self
 import numpy as np
 
 from treeling import _core
+from treeling._util.files import StrPath, display_name, open_input, open_output
 from treeling.bigram.examples import AnySentence, as_corpus
 from treeling.errors import InputError, ModelError
-from treeling.files import StrPath, display_name, open_input, open_output
 
 FORMAT = "treeling bigram table"
 VERSION = 1

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from treeling import corpus
-from treeling.batching import cut_chunks
+from treeling._util.batching import chunked
+from treeling._util.files import StrPath, check_output, display_name
+from treeling._util.progress import log, progress_bar
 from treeling.bigram.examples import Example
 from treeling.bigram.learning import ITERATIONS, SMOOTHING, Fit, fit
 from treeling.bigram.table import Table
 from treeling.corpus import Format, Sentence
-from treeling.drafts import human_annotation_hash, with_draft_mark
+from treeling.corpus.drafts import human_annotation_hash, with_draft_mark
+from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
-from treeling.files import StrPath, check_output, display_name
-from treeling.outputs import Destination
-from treeling.progress import log, progress_bar
 
 SENTENCES_AT_ONCE = 4096
 
@@ -57,7 +57,7 @@ def parse_file(
     def parsed() -> Iterator[Sentence]:
         sentences, name = corpus.read_input(path, format, lenient=lenient), display_name(path)
         with progress_bar("parsing", "sentences", None) as bar:
-            for chunk in cut_chunks(sentences, SENTENCES_AT_ONCE, lambda _: 1):
+            for chunk in chunked(sentences, SENTENCES_AT_ONCE, lambda _: 1):
                 examples = (Example(s.forms, origin=f"{name}, line {s.line}") for s in chunk)
                 yield from map(_draft, chunk, table.parse(examples))
                 bar.update(len(chunk))
@@ -75,7 +75,7 @@ def _draft(sentence: Sentence, heads: Sequence[int]) -> Sentence:
 def with_heads(sentence: Sentence, heads: Sequence[int]) -> Sentence:
     """A copy with this tree. Its root is `root`; a former root or a blank relation is `dep`."""
     deprels = [
-        "root" if head == 0 else "dep" if corpus.universal(old) in ("root", "_") else old
+        "root" if head == 0 else "dep" if corpus.base_relation(old) in ("root", "_") else old
         for head, old in zip(heads, sentence.deprels, strict=True)
     ]
     return sentence.annotated(heads=heads, deprels=deprels)

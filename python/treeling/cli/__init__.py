@@ -12,6 +12,8 @@ from typing import cast
 
 import typer
 
+from treeling._util.files import describe_failure
+from treeling._util.progress import LogAboveBars, discard, is_main_process, log
 from treeling.cli import (
     adapt,
     adapters,
@@ -32,8 +34,6 @@ from treeling.cli import (
     view,
 )
 from treeling.errors import TreelingError
-from treeling.files import describe_failure
-from treeling.progress import LogAboveBars, discard, is_first_process, log
 
 COLLECT_AFTER_OBJECTS = 200_000
 _NO_MEMORY = re.compile("out of memory|allocate memory|not enough memory|bad_alloc")
@@ -71,7 +71,7 @@ def main() -> None:
     # Windows has a code page, and a file's name need not be UTF-8.
     cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     log.addHandler(LogAboveBars())
-    log.setLevel(logging.INFO if is_first_process() else logging.ERROR)
+    log.setLevel(logging.INFO if is_main_process() else logging.ERROR)
     # Being asked to stop is like Ctrl-C: half-written files are cleared away.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Importing torch makes a million objects. Collecting among them costs a second or two,

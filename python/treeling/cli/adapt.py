@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
+from treeling._util.progress import format_duration
 from treeling.cli import options
-from treeling.progress import format_duration
 
 
 def adapt(

@@ -5,7 +5,7 @@ import typer
 
 import treeling
 from treeling.cli import options
-from treeling.outputs import Destination
+from treeling.corpus.outputs import Destination
 
 
 def analyze(

@@ -4,8 +4,8 @@ from typing import Annotated
 import typer
 
 import treeling
+from treeling._util.progress import log
 from treeling.cli import options
-from treeling.progress import log
 
 
 def audit(

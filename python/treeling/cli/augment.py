@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 import typer
 
 import treeling
+from treeling._util.files import StrPath
 from treeling.cli import options
-from treeling.files import StrPath
 
 
 def augment(

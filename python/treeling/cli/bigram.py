@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
+from treeling._util.files import check_output
 from treeling.cli import options
-from treeling.files import check_output
 
 app = typer.Typer(
     help="Learn word-to-word dependency probabilities by Inside-Outside, and parse with them.",

@@ -2,8 +2,8 @@ from typing import Annotated
 
 import typer
 
+from treeling._util.progress import is_main_process
 from treeling.cli import options
-from treeling.progress import is_first_process
 
 app = typer.Typer(help="Run a paper's experiments, and print our figures beside its own.")
 
@@ -90,5 +90,5 @@ def udify(
         encoder=encoder,
         settings=options.settings_from(assignments),
     )
-    if is_first_process():
+    if is_main_process():
         print(format_tables(results))

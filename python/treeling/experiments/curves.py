@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import treeling
+from treeling._util.files import Paths, StrPath, as_list, display_name
 from treeling.corpus import open_reader
 from treeling.errors import InputError
 from treeling.experiments.pictures import drawable, picture
-from treeling.files import Paths, StrPath, as_list, display_name
 
 Curves = dict[str, dict[float, float]]  # scores by treebank and epoch
 

@@ -9,12 +9,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from treeling import corpus
+from treeling._util.files import Paths, StrPath
 from treeling.adapt.raw import read_raw
 from treeling.adapt.stages import Stage, add_vocabulary, plan
 from treeling.errors import InputError
 from treeling.experiments.pictures import drawable, picture
-from treeling.files import Paths, StrPath
-from treeling.model.encoder.source import Source
+from treeling.model.encoder.spec import EncoderSpec
 from treeling.parser import Parser
 from treeling.recipes import DEFAULT_RECIPE, load_recipe
 from treeling.recipes.settings import SCRIPTS, LanguageModule
@@ -44,7 +44,7 @@ def gradient_similarity(
     """Train three new language modules, and measure as they learn. None of them is kept."""
     changes = {"adapt.modules": MODULES, "adapt.row_share": 0, "adapt.validations": points}
     chosen, text = load_recipe(recipe, {**(settings or {}), **changes}, encoder), read_raw(raw)
-    source = Source.open(chosen.encoder.name)
+    source = EncoderSpec.open(chosen.encoder.name)
     if not source.adaptation:
         source = add_vocabulary(text, chosen, seed)
     cosines = {}
@@ -101,7 +101,7 @@ def plot_gradient_similarity(
 
 def fusion_weights(parser: Parser, text: str) -> tuple[list[str], Tensor]:
     """The pieces of the text's first sentence, and their weights: [layer, piece, script]."""
-    encoder = parser.network.encoder
+    encoder = parser.model.network.encoder
     sentences = corpus.from_text(text)
     if not encoder or len(encoder.source.modules) < 2:
         raise InputError("the model fuses no modules. Train one with --recipe scriptmix.")

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from treeling._util.files import Paths, StrPath
+from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
-from treeling.files import Paths, StrPath
-from treeling.outputs import Destination
 from treeling.translit import romanize
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from treeling import corpus
 from treeling.corpus import Sentence
 from treeling.errors import InputError
-from treeling.keys import sentence_key
-from treeling.training.folds import cut_folds
+from treeling.rawtext.keys import sentence_key
+from treeling.training.folds import kfold
 
 FOLDS = 8
 OFFICIAL_RUNS = 5
@@ -42,7 +42,7 @@ def cut_runs(parts: dict[str, Path]) -> list[Split]:
     if len(parts) == len(Split._fields):
         split = Split(*(corpus.read_treebanks([parts[part]]) for part in Split._fields))
         return [_without_leaks(split)] * OFFICIAL_RUNS
-    folds = cut_folds(corpus.read_treebanks([parts["test"]]), FOLDS, seed=0)
+    folds = kfold(corpus.read_treebanks([parts["test"]]), FOLDS, seed=0)
     runs = []
     for run in range(FOLDS):
         test, dev, *train = folds[run:] + folds[:run]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from treeling.corpus import COLUMN_NAMES
 from treeling.model.labels import Vocabulary
-from treeling.model.record import STARTER_CREDIT, Record, TreebankSize
+from treeling.model.summary import STARTER_CREDIT, TrainingSummary, TreebankSize
 from treeling.recipes import Recipe, flatten
 
 CONTENTS = (
@@ -23,7 +23,7 @@ _ROLES = {"start": "A starting model", "teacher": "A teacher"}
 
 
 def write_card(
-    recipe: Recipe, vocabulary: Vocabulary, record: Record, seed: int, has_rare_words: bool
+    recipe: Recipe, vocabulary: Vocabulary, record: TrainingSummary, seed: int, has_rare_words: bool
 ) -> str:
     # A local folder's path is the user's own affair, and a card gets published.
     settings = {
@@ -53,7 +53,7 @@ def write_card(
     return "\n".join(lines) + "\n"
 
 
-def _data(record: Record) -> Iterator[str]:
+def _data(record: TrainingSummary) -> Iterator[str]:
     yield from ("| treebank | sentences | words |", "|---|---|---|")
     for treebank in record.treebanks:
         yield f"| {_text(treebank.name)} | {treebank.sentences:,} | {treebank.words:,} |"
@@ -76,7 +76,7 @@ def _summary(treebanks: Sequence[TreebankSize]) -> str:
     return f"{sum(treebank.sentences for treebank in treebanks):,} sentences ({names})"
 
 
-def _scores(record: Record) -> Iterator[str]:
+def _scores(record: TrainingSummary) -> Iterator[str]:
     if not record.scores:
         yield "None was measured. Train with `--dev`, or run `treeling crossval` on the treebank."
         return

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from http import HTTPStatus
 from pathlib import Path
 
+from treeling._util.files import StrPath
 from treeling.errors import ModelError, brief
-from treeling.files import StrPath
 
 _HUB_NAME = re.compile(r"((\w[\w.-]*)/\w[\w.-]*)(?:@([\w./-]+))?", re.ASCII)
 

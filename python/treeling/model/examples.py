@@ -10,14 +10,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from treeling.corpus import Sentence, universal
+from treeling.corpus import Sentence, base_relation
 from treeling.model.labels import Vocabulary, gold_labels
 from treeling.model.lemmas import LemmaRule, RuleIndex, rule_inputs
 from treeling.model.spelling import spelling_features
 from treeling.recipes.settings import Column
 from treeling.translit import normalize
 
-MASKED = -100
+IGNORE_INDEX = -100
 REMEMBERED_WORDS = 50_000
 
 
@@ -39,7 +39,7 @@ class Example:
         cuts = [slice(start, start + size) for start in range(0, len(self), size)]
         parts = [Example(self.words[cut], self.rule_inputs[cut]) for cut in cuts]
         for part in parts:
-            part.targets = {column: [MASKED] * len(part) for column in self.targets}
+            part.targets = {column: [IGNORE_INDEX] * len(part) for column in self.targets}
         return parts
 
 
@@ -47,11 +47,11 @@ class Batch(NamedTuple):
     """`words` below runs over the words of all sentences, without padding."""
 
     sentences: list[list[str]]
-    is_word: Tensor  # [sentence, position]
+    word_mask: Tensor  # [sentence, position]
     vectors: Tensor | None  # [words, encoder size]
     spelling: Tensor  # [words, features], 0 for none
     fitting_rules: Tensor  # [words, lemma rules]
-    targets: dict[str, Tensor]  # [words], MASKED where unknown
+    targets: dict[str, Tensor]  # [words], IGNORE_INDEX where unknown
     mean_length: float = 1  # of the sentences of the whole step
     holds_encoder: bool = False  # frozen for this step
 
@@ -78,7 +78,9 @@ class Featurizer:
     def labelled(self, sentence: Sentence) -> Example:
         example = self.unlabelled(sentence)
         example.targets = self.label_numbers(sentence, self._label_ids)
-        example.targets["heads"] = [MASKED if head is None else head for head in sentence.heads]
+        example.targets["heads"] = [
+            IGNORE_INDEX if head is None else head for head in sentence.heads
+        ]
         return example
 
     def label_numbers(self, sentence: Sentence, columns: Iterable[Column]) -> dict[str, list[int]]:
@@ -87,8 +89,8 @@ class Featurizer:
         for column in filter(self._label_ids.__contains__, columns):
             ids, labels = self._label_ids[column], gold_labels(sentence, column)
             if column == "deprels":
-                labels = [label if label in ids else universal(str(label)) for label in labels]
-            numbers[column] = [ids.get(label or "", MASKED) for label in labels]
+                labels = [label if label in ids else base_relation(str(label)) for label in labels]
+            numbers[column] = [ids.get(label or "", IGNORE_INDEX) for label in labels]
         return numbers
 
     def batch(self, examples: Sequence[Example], device: torch.device) -> Batch:
@@ -104,7 +106,7 @@ class Featurizer:
         vectors = [example.vectors for example in examples if example.vectors is not None]
         return Batch(
             sentences=[example.words for example in examples],
-            is_word=(torch.arange(int(lengths.max())) < lengths[:, None]).to(device),
+            word_mask=(torch.arange(int(lengths.max())) < lengths[:, None]).to(device),
             vectors=torch.cat(vectors).to(device, torch.float32) if vectors else None,
             spelling=torch.from_numpy(spelling).to(device),
             fitting_rules=torch.from_numpy(fitting).to(device),

@@ -7,30 +7,30 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from treeling._util.files import StrPath, absolute_name
+from treeling._util.progress import log
 from treeling.corpus import Segmenter
 from treeling.errors import ModelError
-from treeling.files import StrPath, absolute_name
 from treeling.model.calibration import Calibration
 from treeling.model.card import write_card
 from treeling.model.download import find_folder
 from treeling.model.encoder.names import HubName
 from treeling.model.encoder.signature import matches_signature
-from treeling.model.encoder.source import ROWS, Adaptation, Source
+from treeling.model.encoder.spec import ROWS, Adaptation, EncoderSpec
 from treeling.model.labels import Vocabulary
 from treeling.model.migrations import MODEL_MIGRATIONS
 from treeling.model.network import Network, open_encoder
 from treeling.model.places import LOCAL, hide_path, public_name
 from treeling.model.privacy import scrub_network, without_words
-from treeling.model.record import Record
 from treeling.model.segmenter_privacy import scrub_segmenter
 from treeling.model.storage import CARD, WEIGHTS, FolderFormat, reporting_damage
+from treeling.model.summary import TrainingSummary
 from treeling.model.weights import (
     live_weights,
     restore_weights,
     take_prefixed,
     with_prefix,
 )
-from treeling.progress import log
 from treeling.recipes import Recipe
 from treeling.recipes.settings import Strict
 from treeling.translit import shipped_schemes
@@ -40,7 +40,7 @@ ADAPTATION = "adaptation"
 STARTER = Path(__file__).parent.parent / "starter"
 
 
-class Origin(Strict):
+class Provenance(Strict):
     """What a model was made from."""
 
     seed: int
@@ -51,12 +51,12 @@ class Origin(Strict):
 
 class Manifest(Strict):
     recipe: Recipe  # names the base encoder
-    origin: Origin
+    origin: Provenance
     adaptation: Adaptation | None
     vocabulary: Vocabulary
     segmenter: dict[str, Any] | None = None
     calibration: Calibration = Calibration()
-    record: Record = Record()
+    record: TrainingSummary = TrainingSummary()
     may_hold_rare_words: bool = False  # of raw text, which format 1 did not leave out
 
     @property
@@ -69,10 +69,10 @@ class Manifest(Strict):
 @dataclass(eq=False, repr=False)
 class Model:
     network: Network
-    origin: Origin
+    origin: Provenance
     segmenter: Segmenter | None = None  # without one, text is cut by Unicode's rules
     calibration: Calibration = field(default_factory=Calibration)
-    record: Record = field(default_factory=Record)
+    record: TrainingSummary = field(default_factory=TrainingSummary)
     may_hold_rare_words: bool = False
 
 
@@ -151,7 +151,9 @@ def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:
     folder = find_folder(name, [MODEL.manifest_name, WEIGHTS])
     manifest, tensors = MODEL.read(folder)
     recipe = manifest.recipe
-    source = Source(recipe.encoder.name, manifest.adaptation, take_prefixed(ADAPTATION, tensors))
+    source = EncoderSpec(
+        recipe.encoder.name, manifest.adaptation, take_prefixed(ADAPTATION, tensors)
+    )
     if encoder:
         source = replace(source, base=absolute_name(str(encoder)))
     elif recipe.encoder.depths and source.base.startswith(LOCAL):

@@ -20,11 +20,11 @@ def offset_classes(dependents: Tensor, heads: Tensor) -> Tensor:
     return torch.where(heads == 0, 0, 1 + 2 * distance + (offset > 0))
 
 
-class Reading(NamedTuple):
+class WordStates(NamedTuple):
     """What the scorers work from."""
 
     states: Tensor  # [words, size]
-    is_word: Tensor  # [sentence, position]
+    word_mask: Tensor  # [sentence, position]
     roots: Tensor | None  # [sentence, size], unless ROOT is learned
 
 
@@ -51,7 +51,7 @@ def make_tagger(column: str, input_size: int, n_labels: int, settings: HeadSetti
     return nn.Linear(input_size, n_labels)
 
 
-class Roles(nn.Module):
+class HeadDependentMLP(nn.Module):
     """Each word, and ROOT, as a dependent and as a head. With no `size`, both are its state."""
 
     def __init__(self, input_size: int, size: int, settings: HeadSettings) -> None:
@@ -69,16 +69,16 @@ class Roles(nn.Module):
         if settings.root == "learned":
             self.root = nn.Parameter(torch.randn(self.size) * 0.1)
 
-    def forward(self, reading: Reading) -> tuple[Tensor, Tensor]:
+    def forward(self, word_states: WordStates) -> tuple[Tensor, Tensor]:
         """Returns two of [sentence, 1 + position, size]."""
-        words = pad_words(self._both(reading.states), reading.is_word)
+        words = pad_words(self._both(word_states.states), word_states.word_mask)
         if self.project and self.training and self.dropout:
             positions = 1 if self.is_udify else words.size(1)
             words = dropout(words, self.dropout, len(words), positions, words.size(2))
-        if reading.roots is None:
+        if word_states.roots is None:
             roots = self.root.repeat(2).expand(len(words), -1)
         else:
-            roots = self._both(reading.roots)
+            roots = self._both(word_states.roots)
         dependents, heads = torch.cat([roots[:, None].to(words), words], 1).chunk(2, -1)
         return dependents, heads
 
@@ -90,22 +90,22 @@ class Roles(nn.Module):
 class ArcScorer(nn.Module):
     def __init__(self, input_size: int, settings: HeadSettings) -> None:
         super().__init__()
-        self.roles = Roles(input_size, settings.arc_size, settings)
+        self.roles = HeadDependentMLP(input_size, settings.arc_size, settings)
         self.wanted_head = _zeroed(nn.Linear(self.roles.size, self.roles.size))
         self.wanted_offset = nn.Linear(self.roles.size, N_OFFSETS) if settings.distances else None
         if self.wanted_offset:
             # Start from what holds in every language: heads are near.
             self.wanted_offset.bias.data = -((torch.arange(N_OFFSETS) - 1).clamp(min=0) // 2) / 2
 
-    def forward(self, reading: Reading) -> Tensor:
+    def forward(self, word_states: WordStates) -> Tensor:
         """Returns [sentence, dependent, head] with ROOT at 0, and -inf for impossible heads."""
-        dependents, heads = self.roles(reading)
+        dependents, heads = self.roles(word_states)
         position = torch.arange(heads.size(1), device=heads.device)
         scores: Tensor = self.wanted_head(dependents) @ heads.mT
         if self.wanted_offset:
             offsets = offset_classes(position[:, None], position).expand(len(heads), -1, -1)
             scores = scores + self.wanted_offset(dependents).gather(2, offsets)
-        is_padding = position > reading.is_word.sum(1)[:, None, None]
+        is_padding = position > word_states.word_mask.sum(1)[:, None, None]
         scores = scores.masked_fill(is_padding | (position == position[:, None]), -torch.inf)
         return scores
 
@@ -113,7 +113,7 @@ class ArcScorer(nn.Module):
 class RelationScorer(nn.Module):
     def __init__(self, input_size: int, n_relations: int, settings: HeadSettings) -> None:
         super().__init__()
-        self.roles = Roles(input_size, settings.relation_size, settings)
+        self.roles = HeadDependentMLP(input_size, settings.relation_size, settings)
         size = self.roles.size
         self.bilinear = nn.Parameter(torch.zeros(size, n_relations * size))
         self.linear = _zeroed(nn.Linear(2 * size, n_relations))
@@ -121,17 +121,17 @@ class RelationScorer(nn.Module):
             _zeroed(nn.Embedding(N_OFFSETS, n_relations)) if settings.distances else None
         )
 
-    def forward(self, reading: Reading, head_of_word: Tensor) -> Tensor:
+    def forward(self, word_states: WordStates, head_of_word: Tensor) -> Tensor:
         """Returns [words, relations] for the given heads [words]."""
-        is_word = reading.is_word
-        dependents, heads = self.roles(reading)
-        dependents = dependents[:, 1:][is_word]
-        heads = select_positions(heads, pad_words(head_of_word, is_word))[is_word]
+        word_mask = word_states.word_mask
+        dependents, heads = self.roles(word_states)
+        dependents = dependents[:, 1:][word_mask]
+        heads = select_positions(heads, pad_words(head_of_word, word_mask))[word_mask]
         wanted = (dependents @ self.bilinear).unflatten(1, (-1, heads.size(1)))
         scores: Tensor = (wanted @ heads[..., None]).squeeze(-1)
         scores += self.linear(torch.cat([dependents, heads], -1))
         if self.by_offset:
-            offsets = offset_classes(is_word.nonzero()[:, 1] + 1, head_of_word)
+            offsets = offset_classes(word_mask.nonzero()[:, 1] + 1, head_of_word)
             scores += self.by_offset(offsets)
         return scores
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Self, TypeVar
 
-from treeling.corpus import BLANK, Sentence, universal
+from treeling.corpus import BLANK, Sentence, base_relation
 from treeling.model.lemmas import COPY, LemmaRule, find_rule, rule_inputs
 from treeling.model.spelling import spelling_features
 from treeling.recipes.settings import Column, Recipe, Strict
@@ -72,7 +72,9 @@ class Vocabulary(Strict):
         if "lemmas" in seen:
             seen["lemmas"][COPY] += 1  # so that some rule fits every form
         if "deprels" in seen and not recipe.heads.subtypes:
-            seen["deprels"] = Counter(universal(str(each)) for each in seen["deprels"].elements())
+            seen["deprels"] = Counter(
+                base_relation(str(each)) for each in seen["deprels"].elements()
+            )
         words = Counter(word for sentence in raw for word in normalize(sentence.forms))
         for sentence in sentences:
             for word in normalize(sentence.forms):

@@ -11,10 +11,10 @@ from torch.nn import functional
 from treeling.recipes.settings import ContextSettings, EncoderSettings, SpellingSettings
 
 
-def pad_words(words: Tensor, is_word: Tensor) -> Tensor:
+def pad_words(words: Tensor, word_mask: Tensor) -> Tensor:
     """[words, ...] to [sentence, position, ...], with zeros as padding."""
-    padded = words.new_zeros(*is_word.shape, *words.shape[1:])
-    padded[is_word] = words
+    padded = words.new_zeros(*word_mask.shape, *words.shape[1:])
+    padded[word_mask] = words
     return padded
 
 
@@ -41,11 +41,11 @@ class Dropout(nn.Dropout):
 class SentenceDropout(nn.Dropout):
     """The same mask for all the words of a sentence."""
 
-    def forward(self, states: Tensor, is_word: Tensor) -> Tensor:  # type: ignore[override]
+    def forward(self, states: Tensor, word_mask: Tensor) -> Tensor:  # type: ignore[override]
         if not (self.training and self.p):
             return states
-        masks = dropout(states.new_ones(len(is_word), states.size(1)), self.p)
-        return states * masks.repeat_interleave(is_word.sum(1), 0)
+        masks = dropout(states.new_ones(len(word_mask), states.size(1)), self.p)
+        return states * masks.repeat_interleave(word_mask.sum(1), 0)
 
 
 class LayerMix(nn.Module):
@@ -66,7 +66,7 @@ class LayerMix(nn.Module):
         return torch.einsum("wls,l->ws", layers, self.scale * weights.softmax(0))
 
 
-class VectorReader(nn.Module):
+class EncoderProjection(nn.Module):
     """Drops out the encoder's vectors; mixes, standardises and shrinks them if that is set."""
 
     mean: Tensor
@@ -108,7 +108,7 @@ class VectorReader(nn.Module):
         return states
 
 
-class SpellingReader(nn.Module):
+class SpellingEmbedding(nn.Module):
     """The sum of the vectors of a word's spelling features."""
 
     def __init__(self, n_features: int, settings: SpellingSettings) -> None:
@@ -116,32 +116,34 @@ class SpellingReader(nn.Module):
         self.embed = nn.Embedding(n_features + 1, settings.size)
         nn.init.normal_(self.embed.weight, std=0.02)
         self.dropout = Dropout(settings.dropout)
-        self.hints: Tensor | None = None
+        self.count_vectors: Tensor | None = None
         self.read_hints: nn.Parameter | None = None
 
     def forward(self, features: Tensor) -> Tensor:
         """[words, features] to [words, size]."""
         weights = self.dropout((features > 0).float())
-        add_up = partial(functional.embedding_bag, features, mode="sum", per_sample_weights=weights)
-        summed = add_up(self.embed.weight)
-        if self.hints is not None and self.read_hints is not None:
-            summed = summed + add_up(self.hints) @ self.read_hints
+        sum_rows = partial(
+            functional.embedding_bag, features, mode="sum", per_sample_weights=weights
+        )
+        summed = sum_rows(self.embed.weight)
+        if self.count_vectors is not None and self.read_hints is not None:
+            summed = summed + sum_rows(self.count_vectors) @ self.read_hints
         return summed
 
-    def add_hints(self, hints: Tensor) -> None:
-        """Training then also moves each feature's vector by a linear map of its row of `hints`."""
+    def add_count_vectors(self, count_vectors: Tensor) -> None:
+        """Training then also moves each feature's vector by a linear map of its row of `count_vectors`."""
         weight = self.embed.weight
-        self.hints = functional.pad(hints, (0, 0, 1, 0)).to(weight)
-        self.read_hints = nn.Parameter(weight.new_zeros(hints.size(1), weight.size(1)))
+        self.count_vectors = functional.pad(count_vectors, (0, 0, 1, 0)).to(weight)
+        self.read_hints = nn.Parameter(weight.new_zeros(count_vectors.size(1), weight.size(1)))
 
-    def absorb_hints(self) -> None:
+    def absorb_count_vectors(self) -> None:
         """The same function, with nothing extra to save or compute."""
-        if self.hints is not None and self.read_hints is not None:
-            self.embed.weight.data += self.hints @ self.read_hints.data
-        self.hints = self.read_hints = None
+        if self.count_vectors is not None and self.read_hints is not None:
+            self.embed.weight.data += self.count_vectors @ self.read_hints.data
+        self.count_vectors = self.read_hints = None
 
 
-class Context(nn.Module):
+class BiLSTM(nn.Module):
     """A BiLSTM that padding never reaches.
 
     It reverses each sentence within its own length, because packed sequences are slow on a CPU.
@@ -157,13 +159,13 @@ class Context(nn.Module):
         self.dropout = Dropout(settings.dropout)
         self.size = 2 * settings.size
 
-    def forward(self, words: Tensor, is_word: Tensor) -> Tensor:
+    def forward(self, words: Tensor, word_mask: Tensor) -> Tensor:
         """[words, input size] to [words, size]."""
-        position = torch.arange(is_word.size(1), device=words.device)
-        mirrored = torch.where(is_word, is_word.sum(1, keepdim=True) - 1 - position, position)
-        states = pad_words(words, is_word)
+        position = torch.arange(word_mask.size(1), device=words.device)
+        mirrored = torch.where(word_mask, word_mask.sum(1, keepdim=True) - 1 - position, position)
+        states = pad_words(words, word_mask)
         for rightward, leftward in zip(self.rightward, self.leftward, strict=True):
             states = self.dropout(states)
             from_right = select_positions(leftward(select_positions(states, mirrored))[0], mirrored)
             states = torch.cat([rightward(states)[0], from_right], -1)
-        return states[is_word]
+        return states[word_mask]

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from importlib import resources
 from typing import Any, TypeAlias
 
-from treeling.model.record import Record, SentenceSet
+from treeling.model.summary import SentenceSet, TrainingSummary
 
 Document: TypeAlias = dict[str, Any]
 Migration: TypeAlias = Callable[[Document], None]
@@ -27,10 +27,10 @@ def _record_1_to_2(old: Document) -> Document:
     """Format 1 did not tell dev from training data, so all of it counts as learned."""
     learned = SentenceSet.of_fingerprints(old.pop("fingerprints", ()))
     is_from_starter = old.pop("is_from_starter", False)
-    record = Record(**old, learned=learned)
+    record = TrainingSummary(**old, learned=learned)
     if is_from_starter:
         starter = json.loads((resources.files("treeling") / "starter/model.json").read_bytes())
-        record = record.descending_from(Record(**starter["record"]), "start")
+        record = record.descending_from(TrainingSummary(**starter["record"]), "start")
     return record.model_dump(mode="json")
 
 

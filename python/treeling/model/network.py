@@ -8,16 +8,22 @@ import torch
 from torch import Tensor, nn
 
 from treeling import decode
-from treeling.model.examples import MASKED, Batch
-from treeling.model.given import constrain
-from treeling.model.heads import ArcScorer, Reading, RelationScorer, make_tagger
+from treeling.model.constraints import constrain
+from treeling.model.examples import IGNORE_INDEX, Batch
+from treeling.model.heads import ArcScorer, RelationScorer, WordStates, make_tagger
 from treeling.model.labels import Vocabulary
-from treeling.model.layers import Context, Dropout, SentenceDropout, SpellingReader, VectorReader
+from treeling.model.layers import (
+    BiLSTM,
+    Dropout,
+    EncoderProjection,
+    SentenceDropout,
+    SpellingEmbedding,
+)
 from treeling.recipes import Recipe
 from treeling.recipes.settings import Part
 
 if TYPE_CHECKING:
-    from treeling.model.encoder.source import Source
+    from treeling.model.encoder.spec import EncoderSpec
     from treeling.model.encoder.words import WordEncoder
 
 TREES = "trees"  # the task of heads and relations; each other column is a task
@@ -31,14 +37,16 @@ PARTS: dict[Part, tuple[str, ...]] = {
 }
 
 
-def open_encoder(recipe: Recipe, source: "Source | None" = None) -> "WordEncoder | None":
+def open_encoder(recipe: Recipe, source: "EncoderSpec | None" = None) -> "WordEncoder | None":
     """A model with no encoder never waits for transformers to be imported."""
     if not recipe.encoder.depths:
         return None
-    from treeling.model.encoder.source import Source
+    from treeling.model.encoder.spec import EncoderSpec
     from treeling.model.encoder.words import WordEncoder
 
-    return WordEncoder(source or Source.open(recipe.encoder.name), recipe.encoder, recipe.modules)
+    return WordEncoder(
+        source or EncoderSpec.open(recipe.encoder.name), recipe.encoder, recipe.modules
+    )
 
 
 class Network(nn.Module):
@@ -55,17 +63,17 @@ class Network(nn.Module):
         if encoder:
             tasks = [*n_labels, *[TREES] * vocabulary.has_trees]
             n_layers = len(encoder.layers)
-            self.vector_reader = VectorReader(encoder.size, n_layers, tasks, recipe.encoder)
+            self.vector_reader = EncoderProjection(encoder.size, n_layers, tasks, recipe.encoder)
             size += self.vector_reader.size
         if recipe.spelling.size:
-            self.spelling_reader = SpellingReader(len(vocabulary.spelling), recipe.spelling)
+            self.spelling_reader = SpellingEmbedding(len(vocabulary.spelling), recipe.spelling)
         # With few trees, syntax is far easier to learn over tags than over words.
         if recipe.context.tag_size and (n_tags := len(vocabulary.guessed_tags)):
             self.guess_tag = nn.Linear(size, n_tags)
             self.embed_tag = nn.Parameter(torch.randn(n_tags, recipe.context.tag_size))
             size += recipe.context.tag_size
         if recipe.context.layers:
-            self.context = Context(size, recipe.context)
+            self.context = BiLSTM(size, recipe.context)
             size += self.context.size
         self.dropout = Dropout(0 if self.is_udify else recipe.heads.dropout)
         self.tree_dropout = SentenceDropout(recipe.heads.dropout if self.is_udify else 0)
@@ -86,11 +94,13 @@ class Network(nn.Module):
         if self.guess_tag and "upos" in scores:
             scores[GUESS] = read("upos")[1]
         if self.arcs:
-            reading = read(TREES)[0]
-            reading = reading._replace(states=self.tree_dropout(reading.states, batch.is_word))
-            scores["heads"] = self.arcs(reading)[:, 1:][batch.is_word]
+            word_states = read(TREES)[0]
+            word_states = word_states._replace(
+                states=self.tree_dropout(word_states.states, batch.word_mask)
+            )
+            scores["heads"] = self.arcs(word_states)[:, 1:][batch.word_mask]
         if self.relations:
-            scores["deprels"] = self.relations(reading, batch.targets["heads"].clamp(min=0))
+            scores["deprels"] = self.relations(word_states, batch.targets["heads"].clamp(min=0))
         losses = [self._loss(scores[column], batch, column) for column in scores]
         penalty = self.encoder.penalty() if self.encoder else 0
         return torch.stack(losses).sum() / len(batch.spelling) + penalty
@@ -101,17 +111,17 @@ class Network(nn.Module):
         Also their scores: [words, labels], and for heads [sentence, dependent, head].
         The batch's targets, of UPOS and heads, are taken as given.
         """
-        read, is_word = self._reader(batch, batch.targets.get("upos")), batch.is_word
+        read, word_mask = self._reader(batch, batch.targets.get("upos")), batch.word_mask
         scores = self._tag(read, batch)
         best = {column: own.argmax(-1) for column, own in scores.items()}
         if self.arcs:
             arcs = self.arcs(read(TREES)[0])
             if "heads" in batch.targets:
-                heads = torch.full(arcs.shape[:2], MASKED, device=arcs.device)
-                heads[:, 1:][is_word] = batch.targets["heads"]
+                heads = torch.full(arcs.shape[:2], IGNORE_INDEX, device=arcs.device)
+                heads[:, 1:][word_mask] = batch.targets["heads"]
                 arcs = constrain(arcs, heads)
             scores["heads"] = arcs
-            best["heads"] = decode.mst(arcs, is_word.sum(1))[:, 1:][is_word]
+            best["heads"] = decode.mst(arcs, word_mask.sum(1))[:, 1:][word_mask]
         if self.relations:
             scores["deprels"] = self.relations(read(TREES)[0], best["heads"])
             best["deprels"] = scores["deprels"].argmax(-1)
@@ -119,7 +129,7 @@ class Network(nn.Module):
 
     def _reader(
         self, batch: Batch, tags: Tensor | None = None
-    ) -> Callable[[str], tuple[Reading, Tensor]]:
+    ) -> Callable[[str], tuple[WordStates, Tensor]]:
         """Maps a task to its reading and its GUESS. Tasks differ only under a layer mix.
 
         `tags` [words] replace the guess where they are not MASKED.
@@ -132,7 +142,7 @@ class Network(nn.Module):
             vectors = self.vector_reader.standardise(vectors)
 
         @cache
-        def read(task: str) -> tuple[Reading, Tensor]:
+        def read(task: str) -> tuple[WordStates, Tensor]:
             parts, roots, guess = [], None, torch.empty(0)
             if reader := self.vector_reader:
                 parts.append(reader(vectors, task))
@@ -145,16 +155,16 @@ class Network(nn.Module):
                 guess = self.guess_tag(self.dropout(states))
                 embedded = guess.detach().softmax(-1) @ self.embed_tag
                 if tags is not None:
-                    embedded[tags != MASKED] = self.embed_tag[tags[tags != MASKED]]
+                    embedded[tags != IGNORE_INDEX] = self.embed_tag[tags[tags != IGNORE_INDEX]]
                 states = torch.cat([states, embedded], -1)
             if self.context:
-                states = torch.cat([states, self.context(states, batch.is_word)], -1)
-            return Reading(self.dropout(states), batch.is_word, roots), guess
+                states = torch.cat([states, self.context(states, batch.word_mask)], -1)
+            return WordStates(self.dropout(states), batch.word_mask, roots), guess
 
         return read if self.recipe.encoder.mix else lambda task: read(TREES)
 
     def _tag(
-        self, read: Callable[[str], tuple[Reading, Tensor]], batch: Batch
+        self, read: Callable[[str], tuple[WordStates, Tensor]], batch: Batch
     ) -> dict[str, Tensor]:
         scores = {task: tagger(read(task)[0].states) for task, tagger in self.taggers.items()}
         if "lemmas" in scores:
@@ -172,6 +182,6 @@ class Network(nn.Module):
             uniform = -log_probabilities.where(is_possible, 0).sum(1) / is_possible.sum(1)
             losses = (1 - smoothing) * losses + smoothing * uniform
         if is_tagger and self.is_udify:  # every sentence counts the same, whatever its length
-            lengths = batch.is_word.sum(1)
+            lengths = batch.word_mask.sum(1)
             losses = losses * (batch.mean_length / lengths).repeat_interleave(lengths)
-        return losses.where(targets != MASKED, 0).sum()
+        return losses.where(targets != IGNORE_INDEX, 0).sum()

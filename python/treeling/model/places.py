@@ -12,9 +12,9 @@ from pathlib import Path, PureWindowsPath
 
 import platformdirs
 
+from treeling._util.files import StrPath, open_output
+from treeling._util.progress import log
 from treeling.errors import InputError
-from treeling.files import StrPath, open_output
-from treeling.progress import log
 
 LOCAL = "./"
 UNNAMED = "folder"

@@ -14,8 +14,8 @@ import safetensors
 from pydantic import ValidationError
 from torch import Tensor
 
+from treeling._util.files import is_clutter, open_output, scratch_beside
 from treeling.errors import InputError, ModelError
-from treeling.files import is_clutter, open_output, scratch_beside
 from treeling.model.migrations import Migration
 from treeling.model.places import find_encoder, hide_path, remember_encoder
 from treeling.model.tensorfile import read_tensors, serialized

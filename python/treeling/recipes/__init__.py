@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from treeling._util.files import StrPath, absolute_name
 from treeling.corpus import read_small_file
 from treeling.errors import InputError
-from treeling.files import StrPath, absolute_name
 from treeling.recipes.settings import Recipe
 
 __all__ = [

@@ -5,9 +5,9 @@ import socket
 from collections.abc import Mapping
 from pathlib import Path
 
+from treeling._util.files import Paths, StrPath, as_list
+from treeling._util.progress import log
 from treeling.errors import InputError, TreelingError
-from treeling.files import Paths, StrPath, as_list
-from treeling.progress import log
 
 try:
     import python_multipart  # noqa: F401

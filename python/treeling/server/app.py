@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.exceptions import HTTPException as Refusal
 from starlette.requests import ClientDisconnect
 
-from treeling.batching import cut_chunks
+from treeling._util.batching import chunked
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.parser import Parser
@@ -58,7 +58,7 @@ def make_app(parsers: Mapping[str, Parser]) -> FastAPI:
 
     async def parse(job: Job, request: Request) -> list[Sentence]:
         parsed: list[Sentence] = []
-        for piece in cut_chunks(job.sentences, PIECE_WORDS):
+        for piece in chunked(job.sentences, PIECE_WORDS):
             if parsed and await request.is_disconnected():
                 raise ClientDisconnect
             parsed += await batcher.parse(job.task, piece)
@@ -76,7 +76,7 @@ async def _run_now(function: Callable[..., Any], *arguments: object) -> Any:
 
 
 def _abilities(parser: Parser) -> list[str]:
-    network = parser.network
+    network = parser.model.network
     return ["tokenizer", *["tagger"] * bool(network.taggers), *["parser"] * bool(network.arcs)]
 
 

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from fastapi import HTTPException
 
-from treeling import corpus, drafts
-from treeling.confidence import without_confidence
-from treeling.corpus import BLANK, Sentence
+from treeling import corpus
+from treeling.corpus import BLANK, Sentence, drafts
+from treeling.corpus.confidence import without_confidence
 from treeling.errors import InputError
-from treeling.model.given import check_given
+from treeling.model.constraints import check_given
 from treeling.parser import Parser
 from treeling.server import udpipe
 from treeling.server.queue import Task

@@ -7,7 +7,7 @@ from itertools import islice
 
 from treeling import corpus
 from treeling.corpus import BLANK, Format, Sentence
-from treeling.drafts import with_mark_of
+from treeling.corpus.drafts import with_mark_of
 
 INPUTS: dict[str, Format] = {
     "conllu": "conllu",
@@ -34,10 +34,12 @@ def edit_tokens(sentence: Sentence, edit: Callable[[str, str], str]) -> Sentence
 
 def with_ranges(sentences: Sequence[Sentence], text: str) -> list[Sentence]:
     """TokenRange counts the characters of the text as it was sent."""
-    places = (at for at, character in enumerate(text) for _ in range(corpus.ink(character)))
+    places = (
+        at for at, character in enumerate(text) for _ in range(corpus.visible_length(character))
+    )
 
     def add_range(form: str, misc: str) -> str:
-        if not (own := [*islice(places, corpus.ink(form))]):
+        if not (own := [*islice(places, corpus.visible_length(form))]):
             return misc
         return f"{misc}|TokenRange={own[0]}:{own[-1] + 1}".removeprefix(f"{BLANK}|")
 

@@ -5,24 +5,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from treeling.batching import cut_chunks
-from treeling.corpus import BLANK, Segmenter, Sentence, universal
-from treeling.drafts import is_draft
-from treeling.files import StrPath, display_name
-from treeling.keys import all_fingerprints, sentence_key
+from treeling._util.batching import chunked
+from treeling._util.files import StrPath, display_name
+from treeling._util.progress import log
+from treeling.corpus import BLANK, Segmenter, Sentence, base_relation
+from treeling.corpus.drafts import is_draft
 from treeling.model.folder import Model
 from treeling.model.privacy import anonymize
-from treeling.model.record import SentenceSet, TreebankSize
 from treeling.model.rows import with_xpos_tags
-from treeling.parser import Analysis, Parser
-from treeling.progress import log
+from treeling.model.summary import SentenceSet, TreebankSize
+from treeling.parser import Parser, ParseResult
+from treeling.rawtext.keys import all_fingerprints, sentence_key
 from treeling.training.data import Data
+from treeling.training.evaluator import DEV, main_scores
 from treeling.training.folds import distinct_sentences, held_out_parses
 from treeling.training.gold import checked, scorable
-from treeling.training.history import DEV, main_scores
 from treeling.training.languages import own_xpos_tags
-from treeling.training.start import manifest_of
-from treeling.training.vectors import CachingParser
+from treeling.training.vector_cache import CachingParser
+from treeling.training.warm_start import manifest_of
 
 # Past this size a treebank is no longer being built by hand, so `select` need not know its pieces.
 MOST_RESEGMENTED = 20_000
@@ -34,28 +34,32 @@ TRUST_WITHOUT_STARTER = 0.15
 def assessed(parser: Parser, data: Data, *, may_crossvalidate: bool = True) -> Parser:
     """The parser as it is published, with its calibration and the facts for its model card."""
     parser = _publishable(parser, data)
-    reader, scores, inherited = CachingParser(parser, data.vectors), {}, parser.record
+    reader, scores, inherited = CachingParser(parser, data.vectors), {}, parser.model.record
     learned = inherited.learned | _sentence_set(data.sentences, parser.segmenter)
     gold = scorable(data.dev, learned)
     if gold:
         name = f"{DEV}, which also chose the weights"
-        analyses = reader.analyse_all(gold, with_arcs=False, confidence=True)
+        results = reader.predict_all(gold, with_arcs=False, confidence=True)
     elif may_crossvalidate and (folds := _affordable_folds(parser, data)):
         log.info("Cross-validating, to learn how sure the model may be")
         name = f"{folds}-fold cross-validation, whose models learned from less"
-        parts = [*held_out_parses(data, parser.network.recipe, folds, parser.origin.seed)]
-        gold, analyses = ([*chain(*side)] for side in zip(*parts, strict=True))
+        parts = [
+            *held_out_parses(data, parser.model.network.recipe, folds, parser.model.origin.seed)
+        ]
+        gold, results = ([*chain(*side)] for side in zip(*parts, strict=True))
     if gold:
         trust = 1 if inherited.began_as_starter else TRUST_WITHOUT_STARTER
-        parser.calibration = parser.calibration.refitted(_outcomes(gold, analyses), trust)
-        scores[name] = main_scores(gold, analyses)
-    elif sample := next(cut_chunks(checked(data.sentences), SAMPLE_WORDS), None):
+        parser.model.calibration = parser.model.calibration.refitted(
+            _outcomes(gold, results), trust
+        )
+        scores[name] = main_scores(gold, results)
+    elif sample := next(chunked(checked(data.sentences), SAMPLE_WORDS), None):
         name = "its own training data, so far higher than on new text"
-        scores[name] = main_scores(sample, reader.analyse_all(sample, with_arcs=False))
+        scores[name] = main_scores(sample, reader.predict_all(sample, with_arcs=False))
     for name, sentences in data.watched.items():
         if unseen := scorable(sentences, learned):
-            analyses = reader.analyse_all(unseen, with_arcs=False)
-            scores[Path(name).name] = main_scores(unseen, analyses)
+            results = reader.predict_all(unseen, with_arcs=False)
+            scores[Path(name).name] = main_scores(unseen, results)
     held_out = _sentence_set([*chain(data.dev, *data.watched.values())], parser.segmenter)
     facts = {
         "treebanks": tuple(map(_size, data.paths, data.train)),
@@ -64,22 +68,22 @@ def assessed(parser: Parser, data: Data, *, may_crossvalidate: bool = True) -> P
         "learned": learned,
         "held_out": inherited.held_out | held_out,
     }
-    parser.record = inherited.model_copy(update=facts)
+    parser.model.record = inherited.model_copy(update=facts)
     return parser
 
 
 def _publishable(parser: Parser, data: Data) -> Parser:
     """Without other languages' XPOS tags, and without what would give its text away."""
-    network = parser.network
+    network = parser.model.network
     if data.paths and not data.teacher:
         network = with_xpos_tags(network, own_xpos_tags(data))
-    has_start = any(ancestor.role == "start" for ancestor in parser.record.ancestors[:1])
+    has_start = any(ancestor.role == "start" for ancestor in parser.model.record.ancestors[:1])
     inherited = manifest_of(network.recipe.training.start).inheritable_spelling if has_start else ()
     raw = {sentence_key(s): s for s in chain(data.raw, filter(is_draft, data.sentences))}
     network, segmenter = anonymize(
         network, data.segmenter, checked(data.sentences), raw.values(), inherited
     )
-    finished = Parser(Model(network, parser.origin, segmenter, record=parser.record))
+    finished = Parser(Model(network, parser.model.origin, segmenter, record=parser.model.record))
     finished.history = parser.history
     return finished
 
@@ -100,7 +104,7 @@ def _size(path: StrPath, sentences: Sequence[Sentence]) -> TreebankSize:
 
 
 def _affordable_folds(parser: Parser, data: Data) -> int:
-    settings, encoder = parser.network.recipe.calibration, parser.network.encoder
+    settings, encoder = parser.model.network.recipe.calibration, parser.model.network.encoder
     gold = checked(data.sentences)
     is_cheap = sum(map(len, gold)) <= settings.words and (not encoder or encoder.is_frozen)
     is_enough = len(distinct_sentences(gold)) >= 2 * settings.folds >= 4
@@ -108,13 +112,13 @@ def _affordable_folds(parser: Parser, data: Data) -> int:
 
 
 def _outcomes(
-    gold: Iterable[Sentence], analyses: Iterable[Analysis]
+    gold: Iterable[Sentence], results: Iterable[ParseResult]
 ) -> dict[str, list[tuple[float, bool]]]:
     outcomes = defaultdict(list)
-    for sentence, (parsed, _, odds) in zip(gold, analyses, strict=True):
+    for sentence, (parsed, _, logits) in zip(gold, results, strict=True):
         for column, at, is_right in verdicts(sentence, parsed):
-            if column in odds:
-                outcomes[column].append((odds[column][at], is_right))
+            if column in logits:
+                outcomes[column].append((logits[column][at], is_right))
     return outcomes
 
 
@@ -132,4 +136,4 @@ def verdicts(gold: Sentence, parsed: Sentence) -> Iterator[tuple[str, int, bool]
         if head is not None:
             yield "heads", at, head == new_head
         if head and head == new_head and relation != BLANK:
-            yield "deprels", at, universal(relation) == universal(new_relation)
+            yield "deprels", at, base_relation(relation) == base_relation(new_relation)

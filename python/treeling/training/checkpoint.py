@@ -11,10 +11,10 @@ import safetensors
 import torch
 from torch import Tensor, nn
 
-from treeling import processes
+from treeling._util import distributed
+from treeling._util.files import open_output, remove_work
+from treeling._util.locks import locked
 from treeling.errors import InputError
-from treeling.files import open_output, remove_work
-from treeling.locks import locked
 from treeling.model.storage import FolderFormat
 from treeling.model.tensorfile import read_metadata, read_tensors, serialized
 from treeling.model.weights import live_weights, restore_weights, take_prefixed, with_prefix
@@ -107,13 +107,13 @@ class Checkpoints:
         if self._is_stale:  # only now, when the new run is sure to start
             self.clear()
         mine = {key: value for key, value in job.items() if key != "encoder"}  # which has paths
-        theirs = processes.on_first(lambda: mine)
-        if processes.add_up([mine != theirs])[0]:
+        theirs = distributed.run_on_main(lambda: mine)
+        if distributed.all_reduce_sum([mine != theirs])[0]:
             raise InputError("the processes differ in data or settings. Give all the same files.")
         return Checkpoint(self.folder / f"{name}.stage", job)
 
     def clear(self) -> None:
-        processes.on_first(lambda: remove_work(self.folder, ".stage"))
+        distributed.run_on_main(lambda: remove_work(self.folder, ".stage"))
         self._is_stale = False
 
 
@@ -140,6 +140,6 @@ def claim(
             )
 
     with locked(output):
-        processes.on_first(check)
+        distributed.run_on_main(check)
         yield checkpoints
         checkpoints.clear()

@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from treeling import corpus
+from treeling._util.files import Paths, StrPath, as_list, display_name, files_under
+from treeling._util.hashes import digest
+from treeling._util.progress import log
 from treeling.corpus import BLANK, CONLLU_NAME, Segmenter, Sentence
 from treeling.errors import InputError
-from treeling.files import Paths, StrPath, as_list, display_name, files_under
-from treeling.hashes import digest
-from treeling.model.encoder.source import ADAPTED_ENCODER
-from treeling.model.folder import MODEL, Origin
+from treeling.model.encoder.spec import ADAPTED_ENCODER
+from treeling.model.folder import MODEL, Provenance
 from treeling.model.labels import is_annotated
 from treeling.model.network import open_encoder
-from treeling.model.record import Record
-from treeling.progress import log
+from treeling.model.summary import TrainingSummary
 from treeling.recipes import Recipe
 from treeling.training.gold import report_drafts
-from treeling.training.vectors import KnownVectors
+from treeling.training.vector_cache import KnownVectors
 
 if TYPE_CHECKING:
     from treeling.model.encoder.words import WordEncoder
@@ -39,7 +39,7 @@ class Data:
     encoders: dict[str, "WordEncoder"] = field(default_factory=dict)  # the frozen ones, likewise
     paths: Sequence[StrPath] = ()  # of the treebanks, if they came from files
     segmenter: Segmenter | None = None
-    teacher: Record | None = None  # of the model that labelled some of the sentences
+    teacher: TrainingSummary | None = None  # of the model that labelled some of the sentences
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -54,13 +54,13 @@ class Data:
             self.encoders[key] = encoder
         return encoder
 
-    def origin(self, recipe: Recipe, seed: int) -> Origin:
+    def origin(self, recipe: Recipe, seed: int) -> Provenance:
         parts = (part for treebank in self.train for part in (*treebank, "end"))
         # What the recipe only names may have been made anew.
         named = [Path(recipe.encoder.name, ADAPTED_ENCODER.manifest_name)]
         named += [Path(recipe.training.start, MODEL.manifest_name)] * bool(recipe.training.start)
         manifests = [path.read_bytes() for path in named if path.is_file()]
-        return Origin(
+        return Provenance(
             seed=seed,
             sentences=len(self.sentences),
             data_sha256=digest(chain(parts, self.dev, ["raw"], self.raw)),

@@ -3,18 +3,18 @@
 import random
 from collections.abc import Iterator, Sequence
 
+from treeling._util.progress import log
 from treeling.corpus import Sentence
-from treeling.drafts import HOW_TO_CHECK
+from treeling.corpus.drafts import HOW_TO_CHECK
 from treeling.errors import InputError
-from treeling.model.record import SentenceSet
-from treeling.parser import Analysis
-from treeling.progress import log
+from treeling.model.summary import SentenceSet
+from treeling.parser import ParseResult
 from treeling.recipes import Recipe, load_recipe
 from treeling.training.data import Data
 from treeling.training.gold import checked
-from treeling.training.start import manifest_of
-from treeling.training.supervised import fit_parser
-from treeling.training.vectors import CachingParser
+from treeling.training.trainer import fit_parser
+from treeling.training.vector_cache import CachingParser
+from treeling.training.warm_start import manifest_of
 from treeling.translit import normalize
 
 # A score on fewer sentences says less than one on all of them from an earlier starting model.
@@ -25,7 +25,7 @@ CHANCE_OVERLAP = 0.01
 
 def held_out_parses(
     data: Data, recipe: Recipe, folds: int, seed: int, *, every_sentence: bool = False
-) -> Iterator[tuple[list[Sentence], list[Analysis]]]:
+) -> Iterator[tuple[list[Sentence], list[ParseResult]]]:
     """Yield each fold with its analyses by a model that has learned none of it.
 
     Untouched drafts take no part, since the model that made them may have learned the fold.
@@ -46,13 +46,13 @@ def held_out_parses(
     seen = [sentence for sentence in sentences if sentence in learned]
     if seen:
         log.info("Scoring only the %d sentences that the starting model has not seen", len(unseen))
-    parts = cut_folds(unseen, folds, seed)
+    parts = kfold(unseen, folds, seed)
     for number, held_out in enumerate(parts, 1):
         log.info("Fold %d of %d", number, folds)
         others = [sentence for part in parts if part is not held_out for sentence in part] + seen
         rest = Data([others], vectors=data.vectors, encoders=data.encoders)
         parser = CachingParser(fit_parser(rest, recipe, rest.origin(recipe, seed)), data.vectors)
-        yield held_out, parser.analyse_all(held_out, with_arcs=False, confidence=True)
+        yield held_out, parser.predict_all(held_out, with_arcs=False, confidence=True)
 
 
 def _fair_start(
@@ -82,7 +82,7 @@ def distinct_sentences(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
     return list(repeats.values())
 
 
-def cut_folds(sentences: Sequence[Sentence], folds: int, seed: int) -> list[list[Sentence]]:
+def kfold(sentences: Sequence[Sentence], folds: int, seed: int) -> list[list[Sentence]]:
     """Repeats of a sentence share a fold, so that none is both learned and scored."""
     groups = distinct_sentences(sentences)
     if not 2 <= folds <= len(groups):

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from treeling._util.progress import log
 from treeling.corpus import Sentence
-from treeling.drafts import HOW_TO_CHECK, is_draft
-from treeling.model.record import SentenceSet
-from treeling.progress import log
+from treeling.corpus.drafts import HOW_TO_CHECK, is_draft
+from treeling.model.summary import SentenceSet
 
 
 def checked(sentences: Iterable[Sentence]) -> list[Sentence]:

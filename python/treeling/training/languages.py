@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from treeling._util.files import StrPath, display_name
+from treeling._util.progress import log
 from treeling.corpus import Segmenter, Sentence
-from treeling.drafts import ARTIFICIAL
-from treeling.files import StrPath, display_name
+from treeling.corpus.drafts import ARTIFICIAL
 from treeling.model.labels import gold_labels
-from treeling.progress import log
 from treeling.training.data import Data
 
 _UD_NAME = re.compile(r"([a-z]{2,3})_\w+-ud-")

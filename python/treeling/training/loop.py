@@ -11,10 +11,10 @@ from typing import NamedTuple
 import torch
 from torch import nn
 
-from treeling import processes
+from treeling._util import distributed
+from treeling._util.progress import format_duration, log, progress_bar
 from treeling.errors import InputError
 from treeling.model.weights import restore_weights, trained_weights
-from treeling.progress import format_duration, log, progress_bar
 from treeling.recipes.settings import LoopSettings
 from treeling.training.checkpoint import Checkpoint, Progress
 
@@ -69,12 +69,12 @@ def fit(
             with seeded(seed, progress.step):
                 loss = updater.update(next(steps), factor * settings.learning_rate)
             # All processes must agree on when the time is up.
-            loss, seconds = processes.add_up([loss, time.monotonic() - started])
+            loss, seconds = distributed.all_reduce_sum([loss, time.monotonic() - started])
             if not math.isfinite(loss):
                 raise InputError(
                     f"training diverged at step {progress.step + 1}. Lower its learning_rate."
                 )
-            _advance(task, progress, seconds / processes.count())
+            _advance(task, progress, seconds / distributed.count())
             now_done = task.share_done(progress)
             bar.total = round(progress.step / now_done)
             bar.set_postfix_str(f"loss {loss:.2f}", refresh=False)
@@ -87,7 +87,7 @@ def fit(
                 if score is not None and score >= progress.best_score:
                     progress.best_score, progress.best_weights = score, trained_weights(task.model)
             is_due = now_done == 1 or time.monotonic() - saved_at >= settings.checkpoint_seconds
-            if checkpoint and is_due and processes.rank() == 0:
+            if checkpoint and is_due and distributed.rank() == 0:
                 checkpoint.save(task.model, updater.optimizer, progress)
                 saved_at = time.monotonic()
     if progress.best_weights:
@@ -115,7 +115,7 @@ class _Updater:
             weight_decay=settings.weight_decay,
             fused=True,
         )
-        self.device = processes.device().type
+        self.device = distributed.device().type
         self.half = HALF_PRECISIONS.get(_precision(settings))
         self.scaler = torch.amp.GradScaler(self.device, enabled=self.half == torch.float16)
 
@@ -128,8 +128,8 @@ class _Updater:
             self.scaler.scale(part).backward()
             loss += part.item()
         if not step:
-            self.scaler.scale(torch.zeros((), device=processes.device()))  # starts the scaler
-        processes.add_up_gradients(self.weights)
+            self.scaler.scale(torch.zeros((), device=distributed.device()))  # starts the scaler
+        distributed.all_reduce_gradients(self.weights)
         self.scaler.unscale_(self.optimizer)
         nn.utils.clip_grad_norm_(self.weights, self.max_norm)
         for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
@@ -145,7 +145,7 @@ def _precision(settings: LoopSettings) -> str:
         return settings.precision
     if (launched := os.environ.get("ACCELERATE_MIXED_PRECISION")) in HALF_PRECISIONS:
         return str(launched)
-    has_bf16 = processes.device().type == "cuda" and torch.cuda.is_bf16_supported(False)
+    has_bf16 = distributed.device().type == "cuda" and torch.cuda.is_bf16_supported(False)
     return "bf16" if has_bf16 else "fp32"
 
 

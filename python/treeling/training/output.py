@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from treeling import processes
-from treeling.model.folder import MODEL, Origin
+from treeling._util import distributed
+from treeling._util.progress import log
+from treeling.model.folder import MODEL, Provenance
 from treeling.parser import Parser, load
-from treeling.progress import log
 from treeling.training.checkpoint import Checkpoints, claim
 
 
 def keep_trained(
     learn: Callable[[Checkpoints | None, Path | None], Parser],
-    origin: Origin,
+    origin: Provenance,
     folder: Path | None,
     *,
     resume: bool,
@@ -26,6 +26,6 @@ def keep_trained(
         return load(folder)
     with claim(folder, MODEL, resume=resume, force=force) as checkpoints:
         parser = learn(checkpoints, Path(f"{folder.resolve()}.history.jsonl"))
-        processes.on_first(lambda: parser.save(folder, force=force))
+        distributed.run_on_main(lambda: parser.save(folder, force=force))
     log.info("Saved %s", folder)
     return parser

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from treeling import _core
-from treeling.batching import cut_chunks
+from treeling._util.batching import chunked
+from treeling._util.files import StrPath, display_name
 from treeling.corpus import Format, Sentence, open_reader, serialize
-from treeling.drafts import with_mark_of
+from treeling.corpus.drafts import with_mark_of
+from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
-from treeling.files import StrPath, display_name
-from treeling.outputs import Destination
 from treeling.translit.fit import warn_of_misfit
 from treeling.translit.schemes import Scheme, SchemeLike, load_scheme
 from treeling.translit.text import romanize_text
@@ -59,7 +59,7 @@ def romanize_file(
 def _romanized_sentences(
     reader: _core.conllu.Reader, scheme: Scheme, misc: bool
 ) -> Iterator[Sentence]:
-    for index, sentences in enumerate(cut_chunks(reader, CHUNK_WORDS)):
+    for index, sentences in enumerate(chunked(reader, CHUNK_WORDS)):
         if index == 0:
             warn_of_misfit(scheme, (form for sentence in sentences for form in sentence.forms))
         yield from (romanize_sentence(sentence, scheme, misc=misc) for sentence in sentences)

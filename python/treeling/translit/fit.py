@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from treeling import _core
-from treeling.batching import cut_chunks
+from treeling._util.batching import chunked
+from treeling._util.progress import log
 from treeling.errors import InputError
-from treeling.progress import log
 from treeling.translit.schemes import GENERAL, Scheme, SchemeLike, load_scheme, shipped_schemes
 
 Letters: TypeAlias = _core.script.Letters
@@ -60,4 +60,4 @@ def _letters(text: Sample) -> Letters:
     if isinstance(text, Letters):
         return text
     texts = [text[:SAMPLE_CHARACTERS]] if isinstance(text, str) else text
-    return Letters(next(cut_chunks(texts, SAMPLE_CHARACTERS), []))
+    return Letters(next(chunked(texts, SAMPLE_CHARACTERS), []))

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TypeAlias, overload
 
 from treeling import _core
+from treeling._util.files import StrPath
 from treeling.corpus import read_small_file
 from treeling.errors import InputError
-from treeling.files import StrPath
 
 Scheme: TypeAlias = _core.script.Scheme
 SchemeLike: TypeAlias = Scheme | StrPath | None

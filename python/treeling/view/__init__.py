@@ -6,10 +6,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
+from treeling._util.files import StrPath
 from treeling.corpus import MAX_WORDS, Sentence
+from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
-from treeling.files import StrPath
-from treeling.outputs import Destination
 from treeling.scoring import Comparison, Treebank, open_treebank
 from treeling.translit import Scheme, SchemeLike, load_scheme
 from treeling.view.page import draw_page

@@ -8,8 +8,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from treeling import corpus
-from treeling.confidence import of_arcs, read_confidence
 from treeling.corpus import Sentence
+from treeling.corpus.confidence import of_arcs, read_confidence
 from treeling.scoring import Comparison, Partner
 from treeling.translit import Scheme, fitting_scheme, load_scheme, romanize
 

@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from treeling import scoring
+from treeling._util.files import StrPath, open_output
+from treeling._util.hashes import digest
+from treeling._util.progress import log
 from treeling.adapt import adapt, describe_adaptation
 from treeling.adapt.raw import read_raw
 from treeling.corpus import Sentence
@@ -14,15 +17,12 @@ from treeling.experiments.choices import choose, find_raw
 from treeling.experiments.scriptmix import paper
 from treeling.experiments.scriptmix.tables import Result, format_tables
 from treeling.experiments.splits import Split, cut_runs, find_treebank
-from treeling.files import StrPath, open_output
-from treeling.hashes import digest
-from treeling.model.encoder.source import ADAPTED_ENCODER
+from treeling.model.encoder.spec import ADAPTED_ENCODER
 from treeling.model.folder import MODEL
-from treeling.progress import log
 from treeling.recipes import Recipe, load_recipe
 from treeling.training.checkpoint import claim
 from treeling.training.data import Data
-from treeling.training.supervised import fit_parser
+from treeling.training.trainer import fit_parser
 
 __all__ = ["Result", "format_tables", "reproduce"]
 
@@ -133,8 +133,8 @@ def _run(split: Split, recipe: Recipe, metric: str, seed: int, stem: Path) -> tu
         with claim(place, MODEL, resume=True, force=False) as checkpoints:
             parser = fit_parser(data, recipe, origin, checkpoints)
             scores = scoring.evaluate(split.test, parser.annotate(split.test), partial=True)
-            assert parser.network.encoder, "every row of the tables has one"
-            outcome = [scores[metric], parser.network.encoder.count_parameters()]
+            assert parser.model.network.encoder, "every row of the tables has one"
+            outcome = [scores[metric], parser.model.network.encoder.count_parameters()]
             with open_output(record) as file:
                 file.write(json.dumps(outcome).encode())
     score, parameters = json.loads(record.read_bytes())

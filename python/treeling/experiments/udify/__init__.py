@@ -8,23 +8,24 @@ from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
-from treeling import bigram, corpus, processes, scoring
+from treeling import bigram, corpus, scoring
+from treeling._util import distributed
+from treeling._util.files import Paths, StrPath, as_list, open_output
+from treeling._util.hashes import digest
+from treeling._util.progress import log
 from treeling.augment.methods import Anchor, Labeller, Method, with_comments
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.experiments.choices import choose, find_raw
 from treeling.experiments.udify import paper
 from treeling.experiments.udify.tables import TREES, Result, format_tables
-from treeling.files import Paths, StrPath, as_list, open_output
-from treeling.hashes import digest
-from treeling.parser import Analysis
-from treeling.progress import log
-from treeling.rawtext import Sieve, Tally
+from treeling.parser import ParseResult
+from treeling.rawtext.filtering import FilterStats, SentenceFilter
 from treeling.recipes import Recipe, load_recipe
 from treeling.training.data import Data, part_of, read_annotated, treebank_files
 from treeling.training.output import keep_trained
-from treeling.training.supervised import fit_parser
-from treeling.training.vectors import CachingParser
+from treeling.training.trainer import fit_parser
+from treeling.training.vector_cache import CachingParser
 
 __all__ = ["Result", "format_tables", "reproduce"]
 
@@ -64,11 +65,11 @@ def reproduce(
     study = _Study(
         Path(output), chosen, *_read_treebanks(treebanks, codes, chosen, other_sentences)
     )
-    sieve = Sieve(sentence for test in study.tests.values() for sentence in test)
+    sentence_filter = SentenceFilter(sentence for test in study.tests.values() for sentence in test)
     for code in codes:
-        tally, path = Tally(), find_raw(Path(raw), code)
-        study.raw[code] = [*islice(sieve.sentences(path, tally), raw_sentences)]
-        tally.report(str(path))
+        stats, path = FilterStats(), find_raw(Path(raw), code)
+        study.raw[code] = [*islice(sentence_filter.sentences(path, stats), raw_sentences)]
+        stats.report(str(path))
     return [result for seed in range(runs) for result in study.run(seed, methods)]
 
 
@@ -124,11 +125,11 @@ class _Study:
         teacher = cache(lambda: self._train(self.data, seed, base))
 
         @cache
-        def analysed(code: str) -> tuple[list[Analysis], list[Analysis]]:
+        def analysed(code: str) -> tuple[list[ParseResult], list[ParseResult]]:
             """The raw text and the test set."""
             test = self.tests[paper.TREEBANKS[code]]
-            analyse = partial(teacher().analyse_all, with_arcs="anchored" in methods)
-            return analyse(self.raw[code]), analyse(test)
+            predict = partial(teacher().predict_all, with_arcs="anchored" in methods)
+            return predict(self.raw[code]), predict(test)
 
         def measure(row: str, place: Path) -> list[Result]:
             log.info("Run %d: %s", seed + 1, row)
@@ -136,13 +137,13 @@ class _Study:
                 return self._score(teacher(), row, seed, {})
             labeller = Labeller(teacher(), *ROWS[row], seed)
             treebank = Path(f"{place}.conllu")
-            if not processes.on_first(treebank.exists):
+            if not distributed.run_on_main(treebank.exists):
                 artificial = [
                     with_comments(tree, f"{code}-{number}", labeller.method)
                     for code in self.raw
                     for number, tree in enumerate(labeller.trees(analysed(code)[0].copy), 1)
                 ]
-                processes.on_first(lambda: corpus.write(artificial, treebank))
+                distributed.run_on_main(lambda: corpus.write(artificial, treebank))
             made = [*corpus.read(treebank)]
             trees = {
                 paper.TREEBANKS[code]: self._tree_uas(labeller, code, *analysed(code))
@@ -155,7 +156,7 @@ class _Study:
         for row in ("baseline", *methods):
             place = base if row == "baseline" else self.folder / f"{row}-{seed}-{key}-{raw_key}"
             record = Path(f"{place}.json")
-            if not processes.on_first(record.exists):
+            if not distributed.run_on_main(record.exists):
                 _keep(measure(row, place), record)
             results += [Result(*fields) for fields in json.loads(record.read_bytes())]
         return results
@@ -172,14 +173,14 @@ class _Study:
         results = []
         for name, gold in self.tests.items():
             scores = _official_scores(
-                gold, [each.sentence for each in parser.analyse_all(gold, with_arcs=False)]
+                gold, [each.sentence for each in parser.predict_all(gold, with_arcs=False)]
             )
             scores |= {TREES: trees[name]} if name in trees else {}
             results.append(Result(row, seed, name, sum(map(len, gold)), scores))
         return results
 
     def _tree_uas(
-        self, labeller: Labeller, code: str, raw: list[Analysis], test: list[Analysis]
+        self, labeller: Labeller, code: str, raw: list[ParseResult], test: list[ParseResult]
     ) -> float:
         """Raw text has no gold trees, so the test set's words join it, for this figure alone."""
         heads = islice(labeller.heads([*raw, *test]), len(raw), None)
@@ -198,4 +199,4 @@ def _keep(results: list[Result], record: Path) -> None:
         with open_output(record) as file:
             file.write(json.dumps(results).encode())
 
-    processes.on_first(write)
+    distributed.run_on_main(write)

@@ -5,8 +5,8 @@ from typing import Any
 from torch import Tensor
 
 from treeling.errors import ModelError
-from treeling.model.encoder.pieces import Piecer
-from treeling.model.encoder.source import ROWS, Source
+from treeling.model.encoder.spec import ROWS, EncoderSpec
+from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.model.encoder.vocabulary import ExtendedEmbedding
 from treeling.model.weights import is_same_signature
 from treeling.recipes.settings import ModuleSettings
@@ -31,10 +31,12 @@ def window_size(transformer: Any) -> int:
     return min(int(transformer.config.max_position_embeddings) - reserved, MAX_WINDOW) - 2
 
 
-def assemble(transformer: Any, source: Source, piecer: Piecer, settings: ModuleSettings) -> None:
+def assemble(
+    transformer: Any, source: EncoderSpec, tokenizer: SubwordTokenizer, settings: ModuleSettings
+) -> None:
     """Change a frozen base in place. Only modules that are new are left trainable."""
     embeddings = transformer.get_input_embeddings()
-    first_new = piecer.size - len(source.pieces)
+    first_new = tokenizer.size - len(source.pieces)
     if first_new > len(embeddings.weight):
         raise ModelError(
             f"the tokenizer of {source.base} has more pieces than the encoder has embeddings. "

@@ -6,12 +6,12 @@ from pathlib import Path
 import adapters
 from torch import nn
 
+from treeling._util.files import StrPath, scratch_beside
 from treeling.errors import InputError, ModelError
-from treeling.files import StrPath, scratch_beside
 from treeling.model.encoder import loading, modules
 from treeling.model.encoder.assembly import assemble, base_signatures
-from treeling.model.encoder.pieces import Piecer
-from treeling.model.encoder.source import Adaptation, Source
+from treeling.model.encoder.spec import Adaptation, EncoderSpec
+from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.model.storage import reporting_damage
 from treeling.model.weights import with_prefix
 from treeling.recipes import load_recipe
@@ -24,20 +24,23 @@ SCHEME = "scheme.tsv"
 
 def export_modules(encoder: StrPath, output: StrPath) -> None:
     """Write a new folder with each language module, the grown embeddings, and the scheme."""
-    source, folder = Source.open(str(encoder)), Path(output)
+    source, folder = EncoderSpec.open(str(encoder)), Path(output)
     if not source.adaptation:
         raise ModelError(
             f"{encoder}: not an adapted encoder. Name one that `treeling adapt` wrote."
         )
     if folder.exists():
         raise InputError(f"{folder}: exists. Choose a new folder.")
-    piecer = Piecer.of(source)
+    tokenizer = SubwordTokenizer.of(source)
     with scratch_beside(folder) as scratch:
         staged = scratch / "folder"
         for name in (*source.modules, None):
             transformer = loading.load_transformer(source.base, loading.load_config(source.base))
             assemble(
-                transformer, source.keeping([name] if name else []), piecer, load_recipe().modules
+                transformer,
+                source.keeping([name] if name else []),
+                tokenizer,
+                load_recipe().modules,
             )
             if name:
                 (staged / name).mkdir(parents=True)
@@ -45,7 +48,7 @@ def export_modules(encoder: StrPath, output: StrPath) -> None:
         whole = nn.Embedding.from_pretrained(transformer.get_input_embeddings().weight)
         transformer.set_input_embeddings(whole)
         modules.enable(transformer)
-        transformer.save_embeddings(str(staged / EMBEDDINGS), "default", piecer.tokenizer)
+        transformer.save_embeddings(str(staged / EMBEDDINGS), "default", tokenizer.pretrained)
         (staged / SCHEME).write_text(source.adaptation.scheme, encoding="utf-8")
         staged.replace(folder)
 
@@ -60,7 +63,7 @@ def import_module(
     force: bool = False,
 ) -> None:
     """Write `encoder`, adapted or not, with the adapter in a local folder as its module `name`."""
-    source, folder = Source.open(str(encoder)), Path(adapter)
+    source, folder = EncoderSpec.open(str(encoder)), Path(adapter)
     if scheme and source.adaptation and load_scheme(scheme).table != source.adaptation.scheme:
         raise ModelError(f"{encoder}: was adapted with another scheme. Leave out --scheme.")
     transformer = loading.load_transformer(source.base, loading.load_config(source.base))
@@ -93,6 +96,6 @@ def import_module(
         raise ModelError(f"{folder}: has other layers than {source.base}. Name its own encoder.")
     if not source.adaptation:
         adaptation = Adaptation(scheme=load_scheme(scheme).table, pieces=(), modules={})
-        source = Source(source.base, adaptation, signatures)
+        source = EncoderSpec(source.base, adaptation, signatures)
     weights = {key: w.detach() for key, w in modules.weights_of(transformer, name).items()}
     source.adding(name, config, with_prefix(name, weights)).save(Path(output), "", {}, force=force)

@@ -12,11 +12,11 @@ import transformers
 from huggingface_hub import constants, hf_hub_download, snapshot_download
 from transformers.utils import hub
 
+from treeling._util.files import StrPath
+from treeling._util.progress import log
 from treeling.errors import ModelError, brief
-from treeling.files import StrPath
 from treeling.model.download import explain_hub_failure
 from treeling.model.encoder.names import HubName, without_revision
-from treeling.progress import log
 from treeling.recipes import check_utf8
 
 MODEL_SUFFIXES = (".json", ".safetensors", ".bin", ".model", ".txt")

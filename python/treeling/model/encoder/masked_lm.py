@@ -12,8 +12,8 @@ from treeling.errors import ModelError
 from treeling.model.encoder import loading
 from treeling.model.encoder.assembly import assemble, window_size
 from treeling.model.encoder.modules import start_as_identity
-from treeling.model.encoder.pieces import Piecer
-from treeling.model.encoder.source import ROWS, Source
+from treeling.model.encoder.spec import ROWS, EncoderSpec
+from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.model.weights import with_prefix
 from treeling.recipes import Recipe
 
@@ -41,7 +41,9 @@ class MaskedLM(nn.Module):
     used: Tensor
     unused: Tensor
 
-    def __init__(self, source: Source, piecer: Piecer, recipe: Recipe, counts: Tensor) -> None:
+    def __init__(
+        self, source: EncoderSpec, tokenizer: SubwordTokenizer, recipe: Recipe, counts: Tensor
+    ) -> None:
         """counts: [pieces], how often each is in the training text."""
         super().__init__()
         self.module = next(iter(source.modules), None)
@@ -56,13 +58,13 @@ class MaskedLM(nn.Module):
         base_bias = _remove_decoder(self.model)
         self.model.requires_grad_(self.module is not None)
         self.encoder.requires_grad_(False)
-        assemble(self.encoder, source, piecer, recipe.modules.model_copy(update={"task": False}))
+        assemble(self.encoder, source, tokenizer, recipe.modules.model_copy(update={"task": False}))
         if self.module is None:
             self.encoder.get_input_embeddings().rows.requires_grad_()
         if recipe.adapt.identity_start:
             start_as_identity(self.encoder)
         self.window = window_size(self.encoder)
-        first_new = piecer.size - len(source.pieces)
+        first_new = tokenizer.size - len(source.pieces)
         self.bias = nn.Parameter(functional.pad(base_bias[:first_new], (0, len(source.pieces))))
         self.register_buffer("counts", counts, persistent=False)
         self.register_buffer("used", counts.nonzero()[:, 0], persistent=False)

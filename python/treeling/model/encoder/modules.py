@@ -11,7 +11,7 @@ from torch import Tensor
 
 from treeling.errors import ModelError
 from treeling.model.encoder import fusion, unipelt
-from treeling.model.encoder.source import Source
+from treeling.model.encoder.spec import EncoderSpec
 from treeling.model.storage import reporting_damage
 from treeling.recipes.settings import ModuleKind, ModuleSettings
 
@@ -64,7 +64,7 @@ def enable(transformer: Any) -> None:
             layer.__dict__["pool"] = layer._modules.pop("pool")
 
 
-def attach(transformer: Any, source: Source, settings: ModuleSettings) -> None:
+def attach(transformer: Any, source: EncoderSpec, settings: ModuleSettings) -> None:
     """Add the source's language modules, fused if they are two, under the task module if any.
 
     Whatever has no weights in `source` is new, and is all that will be trained.

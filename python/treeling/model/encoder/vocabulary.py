@@ -9,7 +9,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from treeling.errors import ModelError
-from treeling.model.encoder.source import Piece
+from treeling.model.encoder.spec import Piece
 
 
 def piece_marks(tokenizer: Any) -> tuple[str, str]:

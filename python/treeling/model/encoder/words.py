@@ -8,13 +8,13 @@ from typing import NamedTuple, Self
 import torch
 from torch import Tensor, nn
 
-from treeling.batching import cut_batches, cut_chunks
+from treeling._util.batching import chunked, length_batches
 from treeling.errors import InputError
 from treeling.model.encoder import int8, loading
 from treeling.model.encoder.assembly import assemble, window_size
-from treeling.model.encoder.pieces import Piecer, cut_windows
 from treeling.model.encoder.signature import in_full_precision_on_cpu
-from treeling.model.encoder.source import Source
+from treeling.model.encoder.spec import EncoderSpec
+from treeling.model.encoder.tokenizer import SubwordTokenizer, cut_windows
 from treeling.recipes.settings import EncoderSettings, LanguageModule, ModuleSettings
 from treeling.translit import romanize
 
@@ -29,18 +29,20 @@ class Vectors(NamedTuple):
     starts: Tensor  # [sentence, size]: the start token of its first window
 
 
-class Row(NamedTuple):
+class Window(NamedTuple):
     """One window as the encoder reads it, with start and end tokens."""
 
     pieces: list[int]
     # The vector that each piece adds to: the words', then the starts', then -1 for none.
-    owners: list[int]
+    word_ids: list[int]
 
 
 class WordEncoder(nn.Module):
     """Pools a word's pieces in a few layers. Layers above those are never loaded."""
 
-    def __init__(self, source: Source, settings: EncoderSettings, modules: ModuleSettings) -> None:
+    def __init__(
+        self, source: EncoderSpec, settings: EncoderSettings, modules: ModuleSettings
+    ) -> None:
         super().__init__()
         self.settings, self.module_settings = settings, modules
         source = source.pinned()
@@ -51,12 +53,12 @@ class WordEncoder(nn.Module):
         if settings.mix:
             self.layers = [*range(1, self.layers[-1] + 1)]
         config.num_hidden_layers = self.layers[-1]
-        self.piecer = Piecer.of(source)
+        self.tokenizer = SubwordTokenizer.of(source)
         self.scheme = source.scheme() if settings.script == "latin" else None
         if settings.fine_tune:
             loading.set_dropout(config, settings.inner_dropout)
         self.transformer = loading.load_transformer(source.base, config)
-        assemble(self.transformer, self.source, self.piecer, modules)
+        assemble(self.transformer, self.source, self.tokenizer, modules)
         if settings.fine_tune:
             for name, weight in self.transformer.named_parameters():
                 weight.requires_grad_("pooler." not in name)  # which nothing reads
@@ -72,7 +74,7 @@ class WordEncoder(nn.Module):
 
     @cached_property
     def _int8_transformer(self) -> int8.Int8Transformer:
-        return int8.Int8Transformer(self.transformer, self.piecer.size)
+        return int8.Int8Transformer(self.transformer, self.tokenizer.size)
 
     def identity(self) -> str:
         """Changes whenever the vectors before any training would."""
@@ -86,52 +88,52 @@ class WordEncoder(nn.Module):
     def forward(self, sentences: Sequence[Sequence[str]], *, exact: bool = False) -> Vectors:
         """`exact` keeps to floating point, whatever the settings."""
         device = self.transformer.device
-        rows = self.cut_rows(sentences)
+        rows = self.windows(sentences)
         n_vectors = sum(map(len, sentences)) + len(sentences)
         sums = torch.zeros(n_vectors + 1, self.size, device=device)  # the last takes the rest
         counts = torch.zeros(n_vectors + 1, device=device)
         read = self._read_packed if self.is_int8 and not exact else self._read_padded
-        for layers, owners in read(rows):
+        for layers, word_ids in read(rows):
             states = torch.cat([layers[layer] for layer in self.layers], -1)
-            sums.index_add_(0, owners.flatten() % len(sums), states.flatten(0, -2).float())
-            counts += (owners.flatten() % len(sums)).bincount(minlength=len(counts))
+            sums.index_add_(0, word_ids.flatten() % len(sums), states.flatten(0, -2).float())
+            counts += (word_ids.flatten() % len(sums)).bincount(minlength=len(counts))
         means = sums[:-1] / counts[:-1, None]
         return Vectors(means[: -len(sentences)], means[-len(sentences) :])
 
-    def _read_padded(self, rows: list[Row]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
+    def _read_padded(self, rows: list[Window]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
         """For each batch, every layer's states [row, piece, size] and their owners [row, piece]."""
         device = self.transformer.device
         budget = BATCH_PIECES.get(device.type, GPU_BATCH_PIECES)
-        for batch in cut_batches([len(row.pieces) for row in rows], budget):
+        for batch in length_batches([len(row.pieces) for row in rows], budget):
             pieces = [rows[i].pieces for i in batch]
             layers = self.transformer(
-                input_ids=self._masked(_pad(pieces, self.piecer.padding_id, device)),
+                input_ids=self._masked(_pad(pieces, self.tokenizer.padding_id, device)),
                 attention_mask=_pad([[1] * len(row) for row in pieces], 0, device),
                 output_hidden_states=True,
                 return_dict=True,
             ).hidden_states
-            yield layers, _pad([rows[i].owners for i in batch], -1, device)
+            yield layers, _pad([rows[i].word_ids for i in batch], -1, device)
 
-    def _read_packed(self, rows: list[Row]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
+    def _read_packed(self, rows: list[Window]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
         """The same with no padding: states are [piece, size], and owners [piece]."""
         rows = sorted(rows, key=lambda row: len(row.pieces))
-        owners = chain.from_iterable(row.owners for row in rows)
-        for batch in cut_chunks((row.pieces for row in rows), BATCH_PIECES["cpu"]):
+        word_ids = chain.from_iterable(row.word_ids for row in rows)
+        for batch in chunked((row.pieces for row in rows), BATCH_PIECES["cpu"]):
             layers = self._int8_transformer(batch)
-            yield layers, torch.tensor([*islice(owners, len(layers[0]))])
+            yield layers, torch.tensor([*islice(word_ids, len(layers[0]))])
 
     def _masked(self, pieces: Tensor) -> Tensor:
         if not (self.training and self.settings.piece_masking):
             return pieces
-        frame = [self.piecer.start_id, self.piecer.end_id, self.piecer.padding_id]
+        frame = [self.tokenizer.start_id, self.tokenizer.end_id, self.tokenizer.padding_id]
         is_hidden = torch.rand(pieces.shape, device=pieces.device) < self.settings.piece_masking
         is_hidden &= ~torch.isin(pieces, pieces.new_tensor(frame))
-        return pieces.masked_fill(is_hidden, self.piecer.mask_id)
+        return pieces.masked_fill(is_hidden, self.tokenizer.mask_id)
 
-    def cut_rows(self, sentences: Sequence[Sequence[str]]) -> list[Row]:
+    def windows(self, sentences: Sequence[Sequence[str]]) -> list[Window]:
         words = [*chain.from_iterable(sentences)]
         numbered = enumerate(
-            self.piecer.split(romanize(words, self.scheme) if self.scheme else words)
+            self.tokenizer.split(romanize(words, self.scheme) if self.scheme else words)
         )
         is_mean = self.settings.pooling == "mean"
         rows = []
@@ -142,9 +144,13 @@ class WordEncoder(nn.Module):
                 for at, piece in enumerate(pieces)
             ]
             for read, kept in cut_windows(len(owned), self.window):
-                pieces = [self.piecer.start_id, *(owned[at][0] for at in read), self.piecer.end_id]
-                owners = [owned[at][1] if at in kept else -1 for at in read]
-                rows.append(Row(pieces, [-1 if read.start else start, *owners, -1]))
+                pieces = [
+                    self.tokenizer.start_id,
+                    *(owned[at][0] for at in read),
+                    self.tokenizer.end_id,
+                ]
+                word_ids = [owned[at][1] if at in kept else -1 for at in read]
+                rows.append(Window(pieces, [-1 if read.start else start, *word_ids, -1]))
         return rows
 
     def penalty(self) -> Tensor | float:
@@ -170,7 +176,7 @@ class WordEncoder(nn.Module):
     @torch.no_grad()
     def fusion_weights(self, words: Sequence[str]) -> tuple[list[str], Tensor]:
         """The pieces of the first window, and their bottleneck fusions: [layer, piece, script]."""
-        pieces = self.cut_rows([words])[0].pieces
+        pieces = self.windows([words])[0].pieces
         ids = torch.tensor([pieces], device=self.transformer.device)
         [by_layer] = (
             self.eval()
@@ -182,7 +188,7 @@ class WordEncoder(nn.Module):
             .adapter_fusion_attentions.values()
         )
         weights = [torch.as_tensor(layer["output_adapter"][0]) for layer in by_layer.values()]
-        return self.piecer.tokenizer.convert_ids_to_tokens(pieces), torch.stack(weights)
+        return self.tokenizer.pretrained.convert_ids_to_tokens(pieces), torch.stack(weights)
 
     @torch.no_grad()
     def signature(self) -> Tensor:
@@ -192,7 +198,7 @@ class WordEncoder(nn.Module):
 
 
 def choose_modules(
-    source: Source, settings: EncoderSettings, modules: ModuleSettings
+    source: EncoderSpec, settings: EncoderSettings, modules: ModuleSettings
 ) -> list[LanguageModule]:
     """The language modules that these settings read."""
     if modules.language == "auto":

@@ -1,0 +1,1 @@
+"""Plumbing that is not particular to parsing. It imports nothing, to keep torch out."""

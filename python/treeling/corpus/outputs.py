@@ -1,0 +1,151 @@
+"""Writing a command's result without losing a person's work.
+
+A file is replaced without `force` only if it holds drafts, or annotation that the new result has
+too, or just what an earlier run wrote there. The last is known from a checksum in the cache.
+"""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import IO
+
+from treeling import corpus
+from treeling._util.files import (
+    Paths,
+    StrPath,
+    cache_root,
+    can_be_reread,
+    check_output,
+    is_regular_output,
+    is_same_file,
+    open_input,
+    open_output,
+)
+from treeling.corpus import Sentence
+from treeling.corpus.drafts import annotation_hash, human_annotation_hash
+from treeling.errors import InputError
+
+
+class Destination:
+    """The place of a command's result. Make it before reading the inputs.
+
+    `keeps` is the input whose annotation the result carries over. It may be the output as well,
+    unless it is among the `inputs`, which are never replaced.
+    """
+
+    def __init__(
+        self,
+        path: StrPath | None,
+        inputs: Paths = None,
+        *,
+        force: bool = False,
+        keeps: StrPath | None = None,
+    ) -> None:
+        check_output(path, inputs)
+        self.path, self._keeps = path, keeps
+        self._source = keeps or (inputs if isinstance(inputs, str | os.PathLike) else None)
+        self._file = Path(path) if path is not None and is_regular_output(path) else None
+        self._checksum = _checksum(self._file) if self._file else None
+        self._is_in_place = keeps is not None and is_same_file(keeps, self._file)
+        self._is_cleared = force or self._is_in_place
+
+    def check(self) -> None:
+        """Refuse before a long job, on the assumption that its result differs from the file."""
+        if self._keeps is None:
+            self._refuse_loss(None)
+        elif can_be_reread(self._keeps):
+            self._refuse_loss(Path(self._keeps))
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """A file whose content becomes the output if the block succeeds and nothing is lost."""
+        with open_output(self.path, before_replace=self._before_replace) as file:
+            yield file
+
+    def write(self, sentences: Iterable[Sentence]) -> None:
+        with self.open() as file:
+            file.writelines(text.encode() for text in corpus.serialize(sentences))
+
+    def _before_replace(self, staged: Path) -> None:
+        assert self._file
+        new = _checksum(staged)
+        if new != self._checksum:
+            self._refuse_loss(staged)
+        if _checksum(self._file) not in (self._checksum, new, None):
+            stem, dot, suffixes = self._file.name.partition(".")
+            places = (self._file.with_name(f"{stem}.{n}{dot}{suffixes}") for n in count(1))
+            aside = next(place for place in places if not place.exists())
+            shutil.copyfile(staged, aside)
+            raise InputError(
+                f"{self.path}: was changed while the command ran, so it is left as it is, and the "
+                f"result is in {aside}. Use that, or run the command again."
+            )
+        with suppress(OSError, InputError), open_output(self._record_path()) as record:
+            record.write(f"{new} {self._source_key()}".encode())
+
+    def _refuse_loss(self, successor: Path | None) -> None:
+        """`successor` is a file with all the annotation that the result will carry over."""
+        if self._is_cleared or not (self._file and self._checksum and self._file.exists()):
+            return
+        recorded = ["", ""]
+        with suppress(OSError, ValueError):
+            recorded = self._record_path().read_text(encoding="ascii").split(" ")
+        is_untouched = recorded[0] == self._checksum
+        annotated = _human_annotation(self._file)
+        if annotated is None and not is_untouched:
+            raise InputError(
+                f"{self.path}: exists already, and is not the untouched output of an earlier run. "
+                "Choose a new name, or add --force."
+            )
+        is_copy = is_untouched and self._source_key() and recorded[1:] == [self._source_key()]
+        if annotated and not is_copy:
+            kept = set(_human_annotation(successor) or ()) if successor else set()
+            if lost := sum(annotation not in kept for annotation in annotated):
+                raise InputError(
+                    f"{self.path}: has {lost:,} sentence(s) whose annotation is not an untouched "
+                    "draft, and would be lost. Choose a new name, or add --force."
+                )
+        self._is_cleared = True
+
+    def _record_path(self) -> Path:
+        assert self._file
+        return cache_root() / "outputs" / _path_key(self._file)
+
+    def _source_key(self) -> str:
+        """Names the file that the output's annotation is a copy of. Empty if there is none."""
+        if self._source is None or self._is_in_place or not can_be_reread(self._source):
+            return ""
+        return f"{'kept' if self._keeps else 'read'}:{_path_key(self._source)}"
+
+
+def _path_key(path: StrPath) -> str:
+    return hashlib.sha256(os.fsencode(Path(path).resolve())).hexdigest()
+
+
+def _checksum(path: Path) -> str | None:
+    """None for a file that is absent or empty."""
+    if not (path.is_file() and path.stat().st_size):
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _human_part(sentence: Sentence) -> str | None:
+    """No model fills the extra columns of CoNLL-U Plus, so even a draft there counts."""
+    human = human_annotation_hash(sentence)
+    return annotation_hash(sentence) if not human and sentence.declared_columns else human
+
+
+def _human_annotation(path: Path) -> list[str] | None:
+    """A hash for each sentence that has some. None unless the file is sound CoNLL-U."""
+    try:
+        with open_input(path) as file:
+            reader = corpus.reader_of(file, path, "conllu", lenient=True, quiet=True)
+            hashes = [_human_part(sentence) for sentence in reader]
+    except InputError:
+        return None
+    return [each for each in hashes if each] if hashes else None

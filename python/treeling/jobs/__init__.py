@@ -1,0 +1,1 @@
+"""The jobs behind the commands. It imports nothing, so that light commands never load torch."""

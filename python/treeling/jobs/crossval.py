@@ -1,0 +1,47 @@
+"""K-fold cross-validation: what to expect of a treebank too small to spare a test set."""
+
+import statistics
+from collections.abc import Mapping
+from typing import TypedDict
+
+from treeling import scoring
+from treeling._util.files import Paths, StrPath
+from treeling.recipes import DEFAULT_RECIPE, load_recipe
+from treeling.training.data import read_annotated
+from treeling.training.folds import held_out_parses
+
+# The words are given, so these would always be perfect.
+SEGMENTATION_METRICS = ("Tokens", "Sentences", "Words")
+
+
+class Spread(TypedDict):
+    mean: float
+    sd: float  # the sample standard deviation; 0 for a single fold
+    folds: list[float]
+
+
+def crossval(
+    treebanks: Paths,
+    folds: int = 5,
+    *,
+    recipe: StrPath = DEFAULT_RECIPE,
+    encoder: StrPath | None = None,
+    seed: int = 0,
+    settings: Mapping[str, object] | None = None,
+    lenient: bool = False,
+) -> dict[str, Spread]:
+    """Train once per fold, and score each metric on the filled cells of the fold left out."""
+    chosen = load_recipe(recipe, settings, encoder)
+    data = read_annotated(chosen, treebanks, lenient=lenient)
+    by_metric: dict[str, list[float]] = {}
+    for held_out, results in held_out_parses(data, chosen, folds, seed):
+        scores = scoring.evaluate(held_out, [each.sentence for each in results], partial=True)
+        for metric, score in scores.items():
+            if metric not in SEGMENTATION_METRICS:
+                by_metric.setdefault(metric, []).append(score)
+    return {metric: spread_of(scores) for metric, scores in by_metric.items()}
+
+
+def spread_of(scores: list[float]) -> Spread:
+    deviation = statistics.stdev(scores) if len(scores) > 1 else 0.0
+    return Spread(mean=statistics.fmean(scores), sd=deviation, folds=scores)

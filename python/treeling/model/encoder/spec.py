@@ -1,0 +1,144 @@
+"""What an encoder is made of: a pretrained base, and what `adapt` added to it."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import safetensors.torch
+from torch import Tensor
+
+from treeling._util.files import absolute_name
+from treeling.errors import ModelError
+from treeling.model.encoder.names import without_revision
+from treeling.model.personal import is_personal
+from treeling.model.places import LOCAL
+from treeling.model.storage import FolderFormat
+from treeling.recipes.settings import LanguageModule, Strict
+from treeling.translit import Scheme, load_scheme
+
+ROWS = "rows"
+
+
+class Piece(NamedTuple):
+    text: str
+    log_probability: float  # SentencePiece chooses among pieces by it
+
+
+class Adaptation(Strict):
+    scheme: str  # the romanisation table itself
+    pieces: tuple[Piece, ...]
+    modules: dict[LanguageModule, dict[str, Any]]  # configurations as `adapters` writes them
+
+
+class Manifest(Strict):
+    base: str
+    job_sha256: str
+    held_out_loss: dict[str, tuple[float, float]]  # before and after each stage
+    adaptation: Adaptation
+
+
+ADAPTED_ENCODER = FolderFormat(
+    "an adapted encoder", "adapt", "encoder.json", Manifest, ["base"], version=1
+)
+
+
+@dataclass(frozen=True)
+class EncoderSpec:
+    base: str  # a folder, or a name on the Hub
+    adaptation: Adaptation | None = None
+    # ROWS, the base's signatures, and "MODULE/NAME" for each weight of a language module.
+    weights: dict[str, Tensor] = field(default_factory=dict)
+
+    @classmethod
+    def open(cls, name: str) -> Self:
+        """An adapted encoder's folder, or else a pretrained encoder's name or folder."""
+        if not (Path(name) / ADAPTED_ENCODER.manifest_name).exists():
+            return cls(absolute_name(name)).pinned()
+        manifest, weights = ADAPTED_ENCODER.read(Path(name))
+        if manifest.base.startswith(LOCAL):
+            raise ModelError(
+                f"{name}: was adapted from the local encoder {Path(manifest.base).name}, which is "
+                "not found. Put that folder, or a link to it, beside this one under that name."
+            )
+        return cls(manifest.base, manifest.adaptation, weights).pinned()
+
+    def pinned(self) -> Self:
+        """Returns this source with a base on the Hub named as NAME@COMMIT."""
+        from treeling.model.encoder import loading  # imports transformers
+
+        return replace(self, base=loading.pin(self.base))
+
+    @property
+    def modules(self) -> dict[LanguageModule, dict[str, Any]]:
+        return self.adaptation.modules if self.adaptation else {}
+
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        return self.adaptation.pieces if self.adaptation else ()
+
+    def scheme(self) -> Scheme:
+        return Scheme(self.adaptation.scheme, "the encoder") if self.adaptation else load_scheme()
+
+    def keeping(self, names: Collection[LanguageModule]) -> Self:
+        """With only these language modules, in this order."""
+        if not self.adaptation:
+            return self
+        modules = {name: self.modules[name] for name in names}
+        dropped = tuple(f"{name}/" for name in self.modules if name not in names)
+        return replace(
+            self,
+            adaptation=self.adaptation.model_copy(update={"modules": modules}),
+            weights={key: w for key, w in self.weights.items() if not key.startswith(dropped)},
+        )
+
+    def adding(
+        self, name: LanguageModule, config: dict[str, Any], weights: dict[str, Tensor]
+    ) -> Self:
+        """With one more language module, or another one under the same name."""
+        others = self.keeping([other for other in self.modules if other != name])
+        assert others.adaptation, "a pretrained encoder has no scheme to keep with a module"
+        modules = others.modules | {name: config}
+        adaptation = others.adaptation.model_copy(update={"modules": modules})
+        return replace(self, adaptation=adaptation, weights=others.weights | weights)
+
+    def public_pieces(self) -> list[int]:
+        """The indices of the new pieces that are saved, in the order of their texts."""
+        texts = [piece.text for piece in self.pieces]
+        kept = (at for at, text in enumerate(texts) if not is_personal(text))
+        return sorted(kept, key=texts.__getitem__)
+
+    def scrubbed(self) -> Self:
+        """With no long number among its new pieces, and with those out of the text's order."""
+        return self.with_pieces(self.public_pieces())
+
+    def with_pieces(self, kept: list[int]) -> Self:
+        """With only the new pieces at these indices, in this order."""
+        if not (self.adaptation and self.pieces):
+            return self
+        pieces = tuple(self.pieces[at] for at in kept)
+        adaptation = self.adaptation.model_copy(update={"pieces": pieces})
+        weights = self.weights | {ROWS: self.weights[ROWS][kept]}
+        return replace(self, adaptation=adaptation, weights=weights)
+
+    def save(
+        self, folder: Path, job_sha256: str, losses: dict[str, tuple[float, float]], *, force: bool
+    ) -> None:
+        saved = self.scrubbed()
+        assert saved.adaptation, "a pretrained encoder has nothing of ours to save"
+        manifest = Manifest(
+            base=self.base, job_sha256=job_sha256, held_out_loss=losses, adaptation=saved.adaptation
+        )
+        ADAPTED_ENCODER.write(folder, manifest, saved.weights, force=force)
+
+    def identity(self) -> str:
+        """Changes whenever the encoder does. Its base must be on this machine."""
+        from treeling.model.encoder import loading  # imports transformers
+
+        base = without_revision(self.base), loading.revision(self.base)
+        digest = hashlib.sha256(repr(base).encode())
+        if self.adaptation:
+            digest.update(self.adaptation.model_dump_json().encode())
+            digest.update(safetensors.torch.save(self.weights))
+        return digest.hexdigest()

@@ -1,0 +1,190 @@
+"""Starting from a trained model: the starter that ships with Treeling, or any other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, cast
+
+import torch
+from torch import Tensor
+
+from treeling._util.hashes import digest
+from treeling._util.progress import log
+from treeling.corpus import base_relation
+from treeling.errors import InputError
+from treeling.model import folder
+from treeling.model.encoder.names import is_same_base
+from treeling.model.encoder.signature import matches_signature
+from treeling.model.labels import Label, Vocabulary
+from treeling.model.network import Network, open_encoder
+from treeling.model.rows import (
+    ACROSS_BY_RELATION,
+    BY_RELATION,
+    BY_TAG,
+    SPELLING,
+    is_same_inventory,
+    label_span,
+)
+from treeling.model.spelling import is_lexical
+from treeling.model.summary import TrainingSummary
+from treeling.model.weights import take_prefixed
+from treeling.recipes import Recipe, flatten
+from treeling.recipes.settings import Column
+
+if TYPE_CHECKING:
+    from treeling.model.encoder.words import WordEncoder
+
+# The settings that decide what a weight means.
+ARCHITECTURE_KEYS = (
+    *("encoder.depths", "encoder.pooling", "encoder.size", "encoder.mix", "encoder.fine_tune"),
+    *("spelling.size", "context.layers", "context.size", "context.tag_size"),
+    *("heads.arc_size", "heads.relation_size", "heads.root", "heads.distances", "heads.style"),
+)
+# These count too if the model has trained weights inside its encoder.
+MODULE_KEYS = tuple(
+    f"modules.{key}" for key in ("language", "kind", "task", "task_reduction", "fusion")
+)
+# What the starter knows of other languages' words and affixes mostly misleads in a new one.
+FOREIGN_WORD_SHARE = 0.2
+
+
+@dataclass
+class WarmStart:
+    vocabulary: Vocabulary
+    tensors: dict[str, Tensor]
+    identity: str
+    record: TrainingSummary
+
+    @classmethod
+    def find(cls, recipe: Recipe, encoder: "WordEncoder | None", new: Vocabulary) -> Self | None:
+        """The model that `training.start` names. Only the starter may quietly not fit."""
+        name = recipe.training.start
+        if not name:
+            return None
+        manifest, tensors = folder.MODEL.read(_folder_of(name))
+        signature = tensors.pop(folder.SIGNATURE, None)
+        take_prefixed(folder.ADAPTATION, tensors)
+        ours, theirs = (dict(flatten(each.model_dump())) for each in (recipe, manifest.recipe))
+        has_modules = any(key.startswith("encoder.") for key in tensors)
+        keys = (*ARCHITECTURE_KEYS, *MODULE_KEYS) if has_modules else ARCHITECTURE_KEYS
+        misfits = [key for key in keys if ours[key] != theirs[key]]
+        if recipe.context.tag_size and new.guessed_tags and not manifest.vocabulary.guessed_tags:
+            misfits.append("set of columns, without UPOS")
+        is_namesake = encoder and is_same_base(encoder.source.base, manifest.recipe.encoder.name)
+        if (
+            encoder
+            and not (misfits and is_namesake)
+            and not _has_base(encoder, manifest, signature)
+        ):
+            misfits = [f"encoder ({manifest.recipe.encoder.name})"]
+        if not misfits:
+            if name == "starter":
+                tensors[SPELLING] = _with_faint_words(tensors[SPELLING], manifest.vocabulary)
+            return cls(manifest.vocabulary, tensors, _identity(manifest), manifest.record)
+        if name != "starter":
+            raise InputError(
+                f"{name}: training cannot start from it, since it has another {misfits[0]}. "
+                "Use the recipe and the encoder that it was trained with."
+            )
+        log.info("Starting from scratch, since the starter model has another %s", misfits[0])
+        return None
+
+    def grown(self, new: Vocabulary) -> Vocabulary:
+        """The new columns only. Tags and relations that a few sentences lack stay possible."""
+        labels = dict(new.labels)
+        for column in (column for column in labels if column in ("upos", "deprels")):
+            known = self.vocabulary.labels.get(column, ())
+            labels[column] = tuple(dict.fromkeys((*labels[column], *known)))
+        spelling = tuple(dict.fromkeys((*new.spelling, *self.vocabulary.spelling)))
+        hidden = () if "upos" in labels else self.vocabulary.guessed_tags
+        changes = {"labels": labels, "spelling": spelling, "hidden_tags": hidden}
+        return new.model_copy(update=changes)
+
+    @torch.no_grad()
+    def copy_into(self, network: Network) -> None:
+        """Rows go by their label, and a new subtype begins as its universal relation."""
+        new, old = network.vocabulary, self.vocabulary
+        for name, target in network.state_dict().items():
+            if (source := self.tensors.get(name)) is None:
+                continue
+            if name == SPELLING:
+                _copy_rows(target[1:], new.spelling, source[1:], old.spelling)
+            elif name in BY_TAG:
+                _copy_rows(target, new.guessed_tags, source, old.guessed_tags)
+            elif name in (*BY_RELATION, *ACROSS_BY_RELATION):
+                wanted, known = new.labels["deprels"], old.labels["deprels"]
+                if name in ACROSS_BY_RELATION:
+                    target = target.unflatten(1, (len(wanted), -1)).transpose(0, 1)
+                    source = source.unflatten(1, (len(known), -1)).transpose(0, 1)
+                _copy_rows(target, wanted, source, known, by_base=True)
+            elif name.startswith("taggers."):
+                _, column, kind = name.split(".", 2)
+                wanted, known = (each.labels[cast(Column, column)] for each in (new, old))
+                if kind in ("weight", "bias"):
+                    _copy_rows(target, wanted, source, known)
+                elif is_same_inventory(wanted, known):  # an adaptive softmax, cluster by cluster
+                    target.copy_(source)
+                    span = label_span(kind, len(known))
+                    _copy_rows(target, wanted[span], source, known[span])
+            elif target.shape == source.shape:
+                target.copy_(source)
+            else:
+                raise InputError(
+                    f"{network.recipe.training.start}: training cannot start from it, since its "
+                    f"{name} has another size. Use the recipe and the encoder that it was trained "
+                    "with."
+                )
+
+
+def manifest_of(start: str) -> folder.Manifest:
+    """The manifest of the model that a value of `training.start` names."""
+    return folder.MODEL.read(_folder_of(start))[0]
+
+
+def _identity(manifest: folder.Manifest) -> str:
+    """Changes with the model, and when saving it again has sorted its rows."""
+    spelling = manifest.vocabulary.spelling
+    is_sorted = bool(spelling) and [*spelling] == sorted(spelling)
+    return digest([manifest.origin, "sorted"] if is_sorted else [manifest.origin])
+
+
+def _folder_of(start: str) -> Path:
+    return folder.STARTER if start == "starter" else Path(start)
+
+
+def _with_faint_words(rows: Tensor, vocabulary: Vocabulary) -> Tensor:
+    shares = [FOREIGN_WORD_SHARE if is_lexical(feature) else 1 for feature in vocabulary.spelling]
+    return rows * torch.tensor([1.0, *shares])[:, None]
+
+
+def _has_base(encoder: "WordEncoder", start: folder.Manifest, signature: Tensor | None) -> bool:
+    """By what it computes, so that a downloaded copy counts and a changed original does not."""
+    base, recipe = encoder.source.base, start.recipe
+    if start.adaptation or recipe.encoder.fine_tune or recipe.modules.task:
+        if is_same_base(base, recipe.encoder.name):  # the signature is not that of the bare base
+            return True
+    elif not _reads_alike(encoder, recipe):
+        encoder = open_encoder(recipe.with_encoder(name=base)) or encoder
+    return signature is not None and matches_signature(encoder.signature(), signature)
+
+
+def _reads_alike(encoder: "WordEncoder", recipe: Recipe) -> bool:
+    is_bare = not (encoder.source.adaptation or encoder.module_settings.task)
+    return is_bare and encoder.settings.script == recipe.encoder.script
+
+
+def _copy_rows(
+    target: Tensor,
+    wanted: Sequence[Label],
+    source: Tensor,
+    known: Sequence[Label],
+    *,
+    by_base: bool = False,
+) -> None:
+    rows = {label: row for row, label in enumerate(known)}
+    found = [
+        rows.get(label, rows.get(base_relation(str(label))) if by_base else None)
+        for label in wanted
+    ]
+    kept = [at for at, row in enumerate(found) if row is not None]
+    target[kept] = source[[row for row in found if row is not None]].to(target)
