@@ -21,7 +21,7 @@ from treeling._util.devices import using_device
 from treeling._util.files import StrPath, display_name, is_same_file
 from treeling._util.progress import log, progress_bar
 from treeling.corpus import Sentence
-from treeling.corpus.confidence import with_confidence
+from treeling.corpus.confidence import Confidence, with_confidence
 from treeling.corpus.drafts import annotation_hash, with_draft_mark
 from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
@@ -53,6 +53,7 @@ class ParseResult(NamedTuple):
     sentence: Sentence
     arcs: Arcs | None  # [dependent, head], ROOT at 0: each word's probabilities for its head
     logits: Logits = {}  # noqa: RUF012
+    confidence: Confidence = {}  # noqa: RUF012
 
 
 class Options(TypedDict, total=False):
@@ -214,11 +215,13 @@ class Parser:
         for sentence, parts in zip(sentences, split, strict=True):
             labels, logits, arcs = _joined(islice(predicted, len(parts)))
             parsed = write_labels(sentence, labels, self.model.network.vocabulary, keep=keep)
+            written: Confidence = {}
             if not keep or str(parsed) != str(sentence):
                 probabilities, heads = self.model.calibration.apply(logits), labels.get("heads", ())
                 written = confidence_of(probabilities, heads, sentence, keep=keep)
                 parsed = with_confidence(parsed, written, sentence if keep else None)
-            results.append(ParseResult(parsed, arcs[0] if len(arcs) == 1 else None, logits))
+            own_arcs = arcs[0] if len(arcs) == 1 else None
+            results.append(ParseResult(parsed, own_arcs, logits, written if confidence else {}))
         return results
 
     def _predict(

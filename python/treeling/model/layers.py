@@ -86,7 +86,7 @@ class EncoderProjection(nn.Module):
         self.project = nn.Linear(mixed_size, settings.size) if settings.size else None
         self.word_dropout = settings.word_dropout
 
-    def calibrate(self, sample: Tensor) -> None:
+    def fit_standardizer(self, sample: Tensor) -> None:
         """A few dimensions dwarf the rest. `sample` is training words: [words, size]."""
         spread, mean = torch.std_mean(sample.float(), 0, correction=0)
         self.mean.copy_(mean)

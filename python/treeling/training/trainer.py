@@ -155,7 +155,7 @@ class Trainer:
             sample = examples[:: 1 + len(examples) // CALIBRATION_SENTENCES]
             vectors = [example.vectors for example in sample if example.vectors is not None]
             words = torch.cat(vectors or [network.encoder([e.words for e in sample]).words])
-            network.vector_reader.calibrate(words)
+            network.vector_reader.fit_standardizer(words)
 
     def _add_count_vectors(self) -> None:
         reader, size = self.network.spelling_reader, self.recipe.raw.vector_size
