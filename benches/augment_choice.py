@@ -14,7 +14,7 @@ from accuracy import LANGUAGES
 from timing import print_header, print_row
 from treeling import bigram, corpus
 from treeling._util.batching import chunked
-from treeling.augment.methods import Anchor, Labeller
+from treeling.augment.methods import Anchor, PseudoLabeller
 from treeling.rawtext.filtering import sample_raw
 from treeling.recipes import load_recipe
 from treeling.training.data import Data
@@ -60,14 +60,14 @@ def main() -> None:
         parsed = ([each.sentence for each in parser.predict_all(gold)] for gold in dev.values())
         return statistics.fmean(s["UAS"] for s in map(treeling.evaluate, dev.values(), parsed))
 
-    def tree_uas(labeller: Labeller, text: list, gold: list[corpus.Sentence]) -> float:
+    def tree_uas(labeller: PseudoLabeller, text: list, gold: list[corpus.Sentence]) -> float:
         heads = [*labeller.heads([*text, *starter.predict_all(gold)])][len(text) :]
         return treeling.evaluate(gold, map(bigram.with_heads, gold, heads))["UAS"]
 
     print_header("method", "UAS of its trees", "UAS after training")
     print_row("none", "–", f"{statistics.fmean(retrained_uas([], s) for s in range(SEEDS)):.1f}")
     for name, (method, anchor) in CHOICES.items():
-        labellers = [Labeller(starter, method, 300, seed, anchor) for seed in range(SEEDS)]
+        labellers = [PseudoLabeller(starter, method, 300, seed, anchor) for seed in range(SEEDS)]
         trees = [tree_uas(labellers[0], *pair) for pair in zip(raw, dev.values(), strict=True)]
         after = [
             retrained_uas([tree for text in raw for tree in each.trees(text.copy)], each.seed)

@@ -17,7 +17,7 @@ import transformers
 from torch import Tensor, nn
 
 from treeling.adapt.raw import read_raw
-from treeling.adapt.stages import Budget, Stage, add_vocabulary
+from treeling.adapt.stages import Budget, MaskedLMStage, add_vocabulary
 from treeling.model.encoder.masked_lm import MaskedBatch
 from treeling.model.encoder.names import SHIPPED_COMMITS
 from treeling.model.encoder.spec import EncoderSpec
@@ -56,7 +56,7 @@ def main() -> None:
     recipe = load_recipe(settings=settings | {"adapt.held_out_pieces": 2048}, encoder=MBERT)
     text = read_raw(arguments.raw)
     source = add_vocabulary(text, recipe, 0)
-    stage = Stage(source, "original", text, recipe, 0)
+    stage = MaskedLMStage(source, "original", text, recipe, 0)
     with seeded(0):
         stock = Stock(source, stage.model.encoder.get_input_embeddings().weight)
     budget = Budget(10**6, arguments.seconds)
@@ -68,7 +68,9 @@ def main() -> None:
             total = sum(float(stock.eval()(batch)) * len(batch.answers) for batch in batches)
         return total / sum(len(batch.answers) for batch in batches)
 
-    noisy = Stage(source, "original", text, load_recipe(recipe, {"adapt.encoder_dropout": True}), 0)
+    noisy = MaskedLMStage(
+        source, "original", text, load_recipe(recipe, {"adapt.encoder_dropout": True}), 0
+    )
     print("| | steps | pieces a second | ratio | held-out loss |\n|---|---|---|---|---|")
     rates = []
     for name, task, loss in [

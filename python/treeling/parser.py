@@ -80,14 +80,14 @@ class Parser:
         return self.model.segmenter
 
     def __repr__(self) -> str:
-        return f"<Parser trained on {self.model.origin.sentences:,} sentences>"
+        return f"<Parser trained on {self.model.provenance.sentences:,} sentences>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickles as the files of its folder: adapters and int8 layers cannot be pickled."""
         with tempfile.TemporaryDirectory() as scratch:
             self.save(saved := Path(scratch, "model"))
             files = {path.name: path.read_bytes() for path in saved.iterdir()}
-        base = self.model.network.encoder.source.base if self.model.network.encoder else None
+        base = self.model.network.encoder.spec.base if self.model.network.encoder else None
         local_encoder = base if base and Path(base).is_dir() else None
         return _unpickled, (files, local_encoder), {"history": self.history}
 

@@ -14,7 +14,7 @@ from support import assert_refused, run_cli
 from treeling import corpus
 from treeling.adapt import adapt, estimate_seconds
 from treeling.adapt.raw import read_raw
-from treeling.adapt.stages import Stage, add_vocabulary
+from treeling.adapt.stages import MaskedLMStage, add_vocabulary
 from treeling.adapt.vocabulary import choose_pieces, rank_pieces, unknown_rate
 from treeling.model.encoder import masked_lm
 from treeling.model.encoder.spec import EncoderSpec
@@ -73,7 +73,7 @@ def test_modules_lower_the_held_out_loss_and_new_pieces_reload(run, any_encoder,
 @pytest.mark.parametrize(("module", "learns"), [(None, "rows"), ("latin", "latin")])
 def test_a_stage_changes_nothing_else_in_the_encoder(adapted, raw, module, learns):
     recipe = load_recipe(settings=tiny.ADAPT)
-    stage = Stage(EncoderSpec.open(str(adapted())), module, read_raw(raw), recipe, 0)
+    stage = MaskedLMStage(EncoderSpec.open(str(adapted())), module, read_raw(raw), recipe, 0)
     before = {name: weight.clone() for name, weight in stage.model.encoder.named_parameters()}
     fit(stage.task((4, float("inf"))), stage.settings, 0)
     for name, weight in stage.model.encoder.named_parameters():
@@ -83,7 +83,7 @@ def test_a_stage_changes_nothing_else_in_the_encoder(adapted, raw, module, learn
 def test_the_loss_is_the_stock_models(raw, encoder):
     """With no new pieces and a module that starts as the identity, nothing may differ."""
     recipe, text = load_recipe(settings={"adapt.new_pieces": [0]}, encoder=encoder), read_raw(raw)
-    stage = Stage(add_vocabulary(text, recipe, 0), "original", text, recipe, 0)
+    stage = MaskedLMStage(add_vocabulary(text, recipe, 0), "original", text, recipe, 0)
     [(batch, _)] = next(stage.blocks.steps_from(0, stage.device))
     labels = torch.full_like(batch.pieces, -100).masked_scatter(batch.is_asked, batch.answers)
     stock = transformers.AutoModelForMaskedLM.from_pretrained(encoder)(batch.pieces, labels=labels)
@@ -96,7 +96,7 @@ def test_the_loss_is_the_stock_models(raw, encoder):
 def test_samples_and_small_batches_add_up_to_the_whole_loss(adapted, raw, monkeypatch):
     def loss(batch_pieces, draws):
         recipe = load_recipe(settings=tiny.ADAPT | {"adapt.batch_pieces": batch_pieces})
-        stage = Stage(EncoderSpec.open(str(adapted())), "latin", read_raw(raw), recipe, 0)
+        stage = MaskedLMStage(EncoderSpec.open(str(adapted())), "latin", read_raw(raw), recipe, 0)
         step = next(stage.blocks.steps_from(0, stage.device))
         with torch.no_grad():
             parts = [stage.model(batch) * share for batch, share in step * draws]
@@ -124,7 +124,7 @@ def test_a_dual_module_is_twice_the_size_and_reads_both_scripts_equally(adapted,
     for name, weight in source.weights.items():
         sizes[name.partition("/")[0]] += weight.numel()
     assert sizes["dual"] == pytest.approx(2 * sizes["latin"], rel=0.05)
-    stage = Stage(source, "dual", read_raw(raw), load_recipe(settings=tiny.ADAPT), 0)
+    stage = MaskedLMStage(source, "dual", read_raw(raw), load_recipe(settings=tiny.ADAPT), 0)
     [(batch, _)] = next(stage.blocks.steps_from(0, stage.device))
     blocks = stage.blocks.tokenizer.pretrained.batch_decode(batch.pieces, skip_special_tokens=True)
     is_cyrillic = [len(re.findall("[а-я]", b)) > len(re.findall("[a-z]", b)) for b in blocks]

@@ -39,7 +39,7 @@ def test_a_small_study_runs_once_and_keeps_test_sentences_out(folders, encoder):
     assert results[4].scores["trees"] == results[1].scores["UAS"]
     [baseline], [made] = work.glob("baseline-*[0-9a-f]/"), work.glob("unsup-*.conllu")
     n_train = len(list(corpus.read(tiny.TRAIN)))
-    assert treeling.load(baseline).model.origin.sentences == n_train + 10  # and no Faroese
+    assert treeling.load(baseline).model.provenance.sentences == n_train + 10  # and no Faroese
     assert len(list(corpus.read(made))) == 60
     assert corpus.text_of(next(corpus.read(tiny.TEST))) not in made.read_text("utf-8")
     written = {path: path.stat().st_mtime_ns for path in work.rglob("*")}

@@ -17,8 +17,8 @@ from treeling.model.encoder.spec import EncoderSpec
 from treeling.model.folder import MODEL, Model, Provenance, save_model
 from treeling.model.labels import Vocabulary
 from treeling.model.network import Network
-from treeling.model.personal import is_personal, personal_words
-from treeling.model.segmenter_privacy import scrub_segmenter
+from treeling.model.privacy.personal import is_personal, personal_words
+from treeling.model.privacy.segmenter import scrub_segmenter
 from treeling.recipes import load_recipe
 
 PLANTED = "Zdravka Qwertova звъни на +359 887 6543210 и пише на zqwert@hidemail.example ."

@@ -10,7 +10,7 @@ import safetensors.torch
 import torch
 
 import treeling
-from treeling.model.tensorfile import read_metadata, read_tensors, serialized
+from treeling.model.storage.tensorfile import read_metadata, read_tensors, serialized
 from treeling.training.checkpoint import Checkpoint, Progress
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc, and any file name")

@@ -110,7 +110,7 @@ def test_accumulated_batches_give_the_gradient_of_one(adapted):
 def test_quick_reads_the_lower_layers_of_an_adapted_encoder(train, adapted, kind, tmp_path):
     parser = train(output=tmp_path / "model", encoder=adapted(kind))
     lower = treeling.load(tmp_path / "model").model.network.encoder
-    assert list(lower.source.modules) == ["original"]
+    assert list(lower.spec.modules) == ["original"]
     recipe = load_recipe(settings={"encoder.depths": [0.25, 0.5, 1]})
     whole = WordEncoder(EncoderSpec.open(str(adapted(kind))), recipe.encoder, recipe.modules)
     torch.testing.assert_close(lower([["кѫ"]]).words, whole([["кѫ"]]).words[:, :64])

@@ -80,7 +80,7 @@ def test_fine_tuned_rows_of_an_adapted_encoder_follow_their_pieces(stored):
     options = {"recipe": "udify", "encoder": "adapted", "settings": tiny.UDIFY}
     parser = treeling.train("train.conllu", "tuned", **options)
     old, new = (each.model.network.encoder for each in (parser, treeling.load("tuned")))
-    assert [*new.source.pieces] == sorted(old.source.pieces) != [*old.source.pieces]
+    assert [*new.spec.pieces] == sorted(old.spec.pieces) != [*old.spec.pieces]
     torch.testing.assert_close(new(EXPECTED["sentences"]), old.eval()(EXPECTED["sentences"]))
 
 

@@ -25,7 +25,7 @@ def written(path, sentences):
 
 
 def las_of(parser):
-    [scores] = parser.model.record.scores.values()
+    [scores] = parser.model.summary.scores.values()
     return scores["LAS"]
 
 
@@ -66,8 +66,8 @@ def test_the_card_scores_only_what_the_start_has_not_learned(train, model, parse
 def test_with_nothing_new_the_folds_do_without_the_start(train, model):
     child = train(settings=FOLDS | {"training.start": str(model)})
     fresh = train(settings=FOLDS)
-    assert (child.model.record.scores, child.model.calibration) == (
-        fresh.model.record.scores,
+    assert (child.model.summary.scores, child.model.calibration) == (
+        fresh.model.summary.scores,
         fresh.model.calibration,
     )
 
@@ -89,15 +89,15 @@ def test_audit_checks_every_sentence_with_a_model_that_never_saw_it(model, encod
 def test_dev_and_watched_sentences_that_are_trained_on_are_not_scored(train, tmp_path, caplog):
     mixed = written(tmp_path / "mixed.conllu", GOLD + NEW)
     leaky, clean = train(dev=mixed, watch=mixed), train(dev=tiny.TEST, watch=tiny.TEST)
-    assert [*leaky.model.record.scores.values()] == [*clean.model.record.scores.values()]
+    assert [*leaky.model.summary.scores.values()] == [*clean.model.summary.scores.values()]
     assert leaky.model.calibration == clean.model.calibration
     assert f"dev: {len(GOLD)} of its {len(GOLD + NEW)} sentences are in the training" in caplog.text
 
 
 def test_dev_that_is_the_training_data_is_no_dev(train):
     leaky, alone = train(dev=tiny.TRAIN, settings=FOLDS), train(settings=FOLDS)
-    assert (leaky.model.record.scores, leaky.model.calibration) == (
-        alone.model.record.scores,
+    assert (leaky.model.summary.scores, leaky.model.calibration) == (
+        alone.model.summary.scores,
         alone.model.calibration,
     )
 
@@ -105,8 +105,8 @@ def test_dev_that_is_the_training_data_is_no_dev(train):
 def test_drafts_change_no_score_and_no_calibration(train, machine_made, encoder, tmp_path, caplog):
     mixed = train([tiny.TRAIN, machine_made], tmp_path / "model", FOLDS)
     alone = train(settings=FOLDS)
-    assert (mixed.model.record.scores, mixed.model.calibration) == (
-        alone.model.record.scores,
+    assert (mixed.model.summary.scores, mixed.model.calibration) == (
+        alone.model.summary.scores,
         alone.model.calibration,
     )
     assert re.search(r"64 of its 64 sentences are untouched drafts.*`# draft` line", caplog.text)
@@ -120,12 +120,12 @@ def test_drafts_change_no_score_and_no_calibration(train, machine_made, encoder,
 
 
 def test_drafts_are_no_dev_until_they_are_checked(train, machine_made, tmp_path):
-    assert "dev" not in str(train(dev=machine_made).model.record.scores)
+    assert "dev" not in str(train(dev=machine_made).model.summary.scores)
     with pytest.raises(treeling.InputError, match="untouched draft"):
         treeling.crossval(machine_made)
     checked = map(drafts.without_draft_mark, corpus.read(machine_made))
     assert "dev" in str(
-        train(dev=written(tmp_path / "checked.conllu", checked)).model.record.scores
+        train(dev=written(tmp_path / "checked.conllu", checked)).model.summary.scores
     )
 
 
@@ -136,13 +136,13 @@ def test_the_starters_credit_and_data_reach_every_descendant(raw, tmp_path):
     teacher = treeling.train(tiny.TEST, second, settings=quick | {"training.start": str(first)})
     record = treeling.distill(
         raw, teacher, student, settings=STILL | {"raw.words": 50}
-    ).model.record
+    ).model.summary
     for folder in (first, second, student):
         assert "CC BY-SA 4.0" in (folder / "README.md").read_text("utf-8")
     assert [each.role for each in record.ancestors] == ["teacher", "start", "start"]
     assert all(sentence in record.learned for sentence in GOLD + NEW)
     assert set(MODEL.read(STARTER)[0].record.learned.numbers) < set(record.learned.numbers)
-    assert teacher.model.record.began_as_starter
+    assert teacher.model.summary.began_as_starter
     assert not record.began_as_starter
 
 

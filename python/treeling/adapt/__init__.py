@@ -8,7 +8,13 @@ from treeling._util.files import Paths, StrPath
 from treeling._util.hashes import digest
 from treeling._util.progress import format_duration, log
 from treeling.adapt.raw import RawText, read_raw
-from treeling.adapt.stages import Stage, add_vocabulary, choose_scheme, plan, without_private_pieces
+from treeling.adapt.stages import (
+    MaskedLMStage,
+    add_vocabulary,
+    choose_scheme,
+    plan,
+    without_private_pieces,
+)
 from treeling.corpus import Sentence
 from treeling.model.encoder import loading
 from treeling.model.encoder.spec import ADAPTED_ENCODER, EncoderSpec
@@ -48,14 +54,14 @@ def adapt(
         log.info("%s is already adapted", folder)
         return saved.held_out_loss
     with claim(folder, ADAPTED_ENCODER, resume=resume, force=force) as checkpoints:
-        source = add_vocabulary(text, chosen, seed)
-        tokenizer = SubwordTokenizer.of(source)
-        seconds = _estimate(source, text, chosen, tokenizer)
+        spec = add_vocabulary(text, chosen, seed)
+        tokenizer = SubwordTokenizer.of(spec)
+        seconds = _estimate(spec, text, chosen, tokenizer)
         log.info("Adapting takes about %s", format_duration(seconds))
-        job |= {"encoder": loading.revision(source.base), "new pieces": digest(source.pieces)}
+        job |= {"encoder": loading.revision(spec.base), "new pieces": digest(spec.pieces)}
         losses = {}
         for module, budget in plan(chosen).items():
-            stage = Stage(source, module, text, chosen, seed, tokenizer)
+            stage = MaskedLMStage(spec, module, text, chosen, seed, tokenizer)
             task = stage.task(budget)
             before = stage.held_out_loss()
             done = fit(task, stage.settings, seed, checkpoints.stage(stage.name, job))
@@ -64,10 +70,10 @@ def adapt(
                 "%s: held-out loss %.2f to %.2f in %d steps, %s",
                 *(stage.name, *losses[stage.name], done.step, format_duration(done.seconds)),
             )
-            source = stage.result(source)
+            spec = stage.result(spec)
             del stage, task  # before the next stage loads its own encoder
-        source = without_private_pieces(source, text, tokenizer)
-        distributed.run_on_main(lambda: source.save(folder, job_sha256, losses, force=force))
+        spec = without_private_pieces(spec, text, tokenizer)
+        distributed.run_on_main(lambda: spec.save(folder, job_sha256, losses, force=force))
     log.info("Saved %s", folder)
     return losses
 
@@ -97,10 +103,10 @@ def estimate_seconds(
 
 
 def _estimate(
-    source: EncoderSpec, text: RawText, recipe: Recipe, tokenizer: SubwordTokenizer | None = None
+    spec: EncoderSpec, text: RawText, recipe: Recipe, tokenizer: SubwordTokenizer | None = None
 ) -> float:
     stages = plan(recipe)
     if not stages:
         return 0.0
-    per_step = Stage(source, list(stages)[-1], text, recipe, 0, tokenizer).seconds_per_step()
+    per_step = MaskedLMStage(spec, list(stages)[-1], text, recipe, 0, tokenizer).seconds_per_step()
     return sum(min(budget.steps * per_step, budget.seconds) for budget in stages.values())

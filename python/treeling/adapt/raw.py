@@ -15,7 +15,7 @@ from treeling._util.files import Paths, as_list, display_name
 from treeling._util.hashes import digest
 from treeling.corpus import Sentence
 from treeling.errors import InputError
-from treeling.model.personal import personal_words
+from treeling.model.privacy.personal import personal_words
 from treeling.rawtext.filtering import FilterStats, SentenceFilter
 from treeling.translit import normalize
 

@@ -24,7 +24,7 @@ from treeling.model.encoder.masked_lm import MaskedLM
 from treeling.model.encoder.modules import module_config
 from treeling.model.encoder.spec import ROWS, Adaptation, EncoderSpec, Piece
 from treeling.model.encoder.tokenizer import SubwordTokenizer
-from treeling.model.privacy import MIN_RAW_COUNT
+from treeling.model.privacy.network import MIN_RAW_COUNT
 from treeling.recipes.settings import SCRIPTS, LanguageModule, Recipe, Script
 from treeling.training.loop import Task, seeded
 
@@ -51,12 +51,12 @@ def choose_scheme(text: RawText, name: str) -> translit.Scheme:
 def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> EncoderSpec:
     """The base encoder with new pieces for both scripts, whose rows are not trained yet."""
     scheme = choose_scheme(text, recipe.adapt.scheme)
-    source = EncoderSpec.open(recipe.encoder.name)
-    if source.adaptation:
-        raise InputError(f"{recipe.encoder.name}: is adapted already. Start from {source.base}.")
-    config = loading.load_config(source.base)
-    base = loading.load_transformer(source.base, config, with_head=True)
-    tokenizer = SubwordTokenizer.of(source)
+    spec = EncoderSpec.open(recipe.encoder.name)
+    if spec.adaptation:
+        raise InputError(f"{recipe.encoder.name}: is adapted already. Start from {spec.base}.")
+    config = loading.load_config(spec.base)
+    base = loading.load_transformer(spec.base, config, with_head=True)
+    tokenizer = SubwordTokenizer.of(spec)
     pieces: dict[str, Piece] = {}
     for script, words in spell(text, scheme).items():
         log.info(
@@ -72,25 +72,25 @@ def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> EncoderSpec:
     with seeded(seed):
         rows = first_rows([*pieces.values()], tokenizer, scheme, base.get_input_embeddings().weight)
     adaptation = Adaptation(scheme=scheme.table, pieces=tuple(pieces.values()), modules={})
-    return EncoderSpec(source.base, adaptation, {ROWS: rows, **base_signatures(base)})
+    return EncoderSpec(spec.base, adaptation, {ROWS: rows, **base_signatures(base)})
 
 
 def without_private_pieces(
-    source: EncoderSpec, text: RawText, tokenizer: SubwordTokenizer
+    spec: EncoderSpec, text: RawText, tokenizer: SubwordTokenizer
 ) -> EncoderSpec:
     """Drop the new pieces that spell only addresses, or only a whole word that occurs once."""
     counts = text.counts().tolist()
     public_uses: Counter[int] = Counter()
     revealing: set[int] = set()
-    for words in spell(text, source.scheme()).values():
+    for words in spell(text, spec.scheme()).values():
         uses: Counter[int] = Counter()
         for word, pieces in enumerate(tokenizer.split(words)):
             uses.update(dict.fromkeys(pieces, counts[word] - text.personal[word]))
             if text.personal[word] or len(pieces) == 1:
                 revealing.update(pieces)
         public_uses |= uses  # a Latin word is the same in both scripts, and counts once
-    numbers = range(tokenizer.size - len(source.pieces), tokenizer.size)
-    return source.with_pieces(
+    numbers = range(tokenizer.size - len(spec.pieces), tokenizer.size)
+    return spec.with_pieces(
         [
             at
             for at, number in enumerate(numbers)
@@ -119,20 +119,20 @@ def plan(recipe: Recipe) -> dict[LanguageModule | None, Budget]:
     return stages
 
 
-class Stage:
+class MaskedLMStage:
     """A masked language model and its text, ready to train the rows or one new module."""
 
     def __init__(
         self,
-        source: EncoderSpec,
+        spec: EncoderSpec,
         module: LanguageModule | None,
         text: RawText,
         recipe: Recipe,
         seed: int,
         tokenizer: SubwordTokenizer | None = None,
     ) -> None:
-        """Stages can share the source's `tokenizer`, which takes seconds to make."""
-        self.name, self.source = module or ROWS, source.keeping(())
+        """Stages can share the spec's `tokenizer`, which takes seconds to make."""
+        self.name, self.spec = module or ROWS, spec.keeping(())
         self.settings = recipe.adapt
         if module is None:
             rate = self.settings.row_learning_rate
@@ -141,9 +141,9 @@ class Stage:
             # The module for both scripts gets the parameters of two.
             reduction = self.settings.reduction / (2 if module == "dual" else 1)
             config = module_config(recipe.modules.kind, reduction, invertible=True)
-            self.source = self.source.adding(module, config, {})
-        tokenizer = tokenizer or SubwordTokenizer.of(source)
-        spelled = spell(text, source.scheme())
+            self.spec = self.spec.adding(module, config, {})
+        tokenizer = tokenizer or SubwordTokenizer.of(spec)
+        spelled = spell(text, spec.scheme())
         splits = [tokenizer.split(spelled[script]) for script in scripts_of(module)]
         train, held_out = (
             [to_stream(part, split) for split in splits] for part in (text.train, text.held_out)
@@ -151,7 +151,7 @@ class Stage:
         counts = sum(np.bincount(stream, minlength=tokenizer.size) for stream in train)
         self.device = distributed.device()
         with seeded(seed, self.name):
-            self.model = MaskedLM(self.source, tokenizer, recipe, torch.tensor(counts)).to(
+            self.model = MaskedLM(self.spec, tokenizer, recipe, torch.tensor(counts)).to(
                 self.device
             )
         self.blocks, self.held_out = (
@@ -192,4 +192,4 @@ class Stage:
         learned = self.model.learned()
         if self.model.module is None:
             return replace(so_far, weights=so_far.weights | learned)
-        return so_far.adding(self.model.module, self.source.modules[self.model.module], learned)
+        return so_far.adding(self.model.module, self.spec.modules[self.model.module], learned)

@@ -22,7 +22,7 @@ from treeling._util.files import (
 from treeling._util.locks import locked
 from treeling._util.progress import log
 from treeling.augment.languages import files_by_language, languages_in
-from treeling.augment.methods import Anchor, Labeller, Method, with_comments
+from treeling.augment.methods import Anchor, Method, PseudoLabeller, with_comments
 from treeling.augment.shards import Shards
 from treeling.corpus import Format, Sentence
 from treeling.corpus.outputs import Destination
@@ -88,7 +88,7 @@ def augment(
     with ExitStack() as stack:
         folder = _shard_folder(output, stack)
         shards = Shards(folder, parser, with_arcs=method == "anchored")
-        labeller = Labeller(parser, method, sentences, seed, anchor)
+        labeller = PseudoLabeller(parser, method, sentences, seed, anchor)
         stats_by_language = {language: FilterStats() for language in languages}
         paths = {}
         for language, files in languages.items():
@@ -119,7 +119,7 @@ def augment(
 
 
 def _write(
-    labeller: Labeller, shards: Shards, paths: dict[str, list[Path]], destination: Destination
+    labeller: PseudoLabeller, shards: Shards, paths: dict[str, list[Path]], destination: Destination
 ) -> dict[str, int]:
     written = dict.fromkeys(paths, 0)
 

@@ -42,7 +42,7 @@ class Anchor(NamedTuple):
     candidates: int = 3  # draw this many times the sample, and keep those most agreed on
 
 
-class Labeller(NamedTuple):
+class PseudoLabeller(NamedTuple):
     parser: Parser
     method: Method
     wanted: int  # sentences; 0 for all

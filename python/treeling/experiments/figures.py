@@ -11,7 +11,7 @@ from torch.nn import functional
 from treeling import corpus
 from treeling._util.files import Paths, StrPath
 from treeling.adapt.raw import read_raw
-from treeling.adapt.stages import Stage, add_vocabulary, plan
+from treeling.adapt.stages import MaskedLMStage, add_vocabulary, plan
 from treeling.errors import InputError
 from treeling.experiments.pictures import drawable, picture
 from treeling.model.encoder.spec import EncoderSpec
@@ -49,7 +49,7 @@ def gradient_similarity(
         source = add_vocabulary(text, chosen, seed)
     cosines = {}
     for module, budget in plan(chosen).items():
-        probe = _GradientProbe(Stage(source, module, text, chosen, seed))
+        probe = _GradientProbe(MaskedLMStage(source, module, text, chosen, seed))
         fit(probe.stage.task(budget)._replace(validate=probe.measure), chosen.adapt, seed)
         cosines[module] = probe.cosines
     rows = list(zip(*cosines.values(), strict=False))  # a time budget may skip a point
@@ -57,7 +57,7 @@ def gradient_similarity(
 
 
 class _GradientProbe:
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: MaskedLMStage) -> None:
         self.stage = stage
         self.cosines: list[float] = []
         # The first batch is of the first script and the second of the last, be they one or two.
@@ -103,7 +103,7 @@ def fusion_weights(parser: Parser, text: str) -> tuple[list[str], Tensor]:
     """The pieces of the text's first sentence, and their weights: [layer, piece, script]."""
     encoder = parser.model.network.encoder
     sentences = corpus.from_text(text)
-    if not encoder or len(encoder.source.modules) < 2:
+    if not encoder or len(encoder.spec.modules) < 2:
         raise InputError("the model fuses no modules. Train one with --recipe scriptmix.")
     if not sentences:
         raise InputError("the text is empty. Give a sentence.")

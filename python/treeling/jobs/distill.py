@@ -48,7 +48,7 @@ def distill(
         MODEL.check_destination(folder, force=force or resume)
     data = read_annotated(chosen, treebanks, dev)
     teacher = model if isinstance(model, Parser) else load(model)
-    data.segmenter, data.teacher = teacher.segmenter, teacher.model.record
+    data.segmenter, data.teacher = teacher.segmenter, teacher.model.summary
     data.raw = sample_raw(raw, chosen.raw.words, data.dev, data.segmenter)
     if (n_words := sum(map(len, data.raw))) < FEW_WORDS:
         log.warning("warning: a student learns little from %d words. Give 100,000.", n_words)

@@ -53,7 +53,7 @@ def select(
 
     def unannotated() -> Iterator[Sentence]:
         for sentence in sentence_filter.sentences(source, stats):
-            if parser.model.record.is_annotated(sentence):
+            if parser.model.summary.is_annotated(sentence):
                 stats.skip("annotated already", f"{name}, line {sentence.line}")
             else:
                 yield sentence

@@ -12,18 +12,18 @@ from treeling._util.progress import log
 from treeling.corpus import Segmenter
 from treeling.errors import ModelError
 from treeling.model.calibration import Calibration
-from treeling.model.card import write_card
-from treeling.model.download import find_folder
 from treeling.model.encoder.names import HubName
 from treeling.model.encoder.signature import matches_signature
 from treeling.model.encoder.spec import ROWS, Adaptation, EncoderSpec
 from treeling.model.labels import Vocabulary
 from treeling.model.migrations import MODEL_MIGRATIONS
 from treeling.model.network import Network, open_encoder
-from treeling.model.places import LOCAL, hide_path, public_name
-from treeling.model.privacy import scrub_network, without_words
-from treeling.model.segmenter_privacy import scrub_segmenter
-from treeling.model.storage import CARD, WEIGHTS, FolderFormat, reporting_damage
+from treeling.model.privacy.network import scrub_network, without_words
+from treeling.model.privacy.segmenter import scrub_segmenter
+from treeling.model.storage.card import write_card
+from treeling.model.storage.download import find_folder
+from treeling.model.storage.format import CARD, WEIGHTS, FolderFormat, reporting_damage
+from treeling.model.storage.places import LOCAL, hide_path, public_name
 from treeling.model.summary import TrainingSummary
 from treeling.model.weights import (
     live_weights,
@@ -66,13 +66,13 @@ class Manifest(Strict):
         return without_words(spelling) if self.may_hold_rare_words else spelling
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     network: Network
-    origin: Provenance
+    provenance: Provenance
     segmenter: Segmenter | None = None  # without one, text is cut by Unicode's rules
     calibration: Calibration = field(default_factory=Calibration)
-    record: TrainingSummary = field(default_factory=TrainingSummary)
+    summary: TrainingSummary = field(default_factory=TrainingSummary)
     may_hold_rare_words: bool = False
 
 
@@ -95,21 +95,21 @@ def save_model(model: Model, folder: Path, *, force: bool) -> None:
         segmenter = scrub_segmenter(segmenter)
     recipe, tensors, adaptation = _without_paths(network.recipe), live_weights(network), None
     if encoder := network.encoder:
-        source = encoder.source.scrubbed()
-        recipe, adaptation = recipe.with_encoder(name=source.base), source.adaptation
+        spec = encoder.spec.scrubbed()
+        recipe, adaptation = recipe.with_encoder(name=spec.base), spec.adaptation
         for name in tensors:
             if name.endswith(f".{ROWS}"):  # the new pieces' rows were fine-tuned
-                tensors[name] = tensors[name][encoder.source.public_pieces()]
-        tensors |= with_prefix(ADAPTATION, source.weights)
+                tensors[name] = tensors[name][encoder.spec.public_pieces()]
+        tensors |= with_prefix(ADAPTATION, spec.weights)
         tensors[SIGNATURE] = encoder.signature()
     manifest = Manifest(
         recipe=recipe,
-        origin=model.origin,
+        origin=model.provenance,
         adaptation=adaptation,
         vocabulary=network.vocabulary,
         segmenter=json.loads(segmenter.to_json()) if segmenter else None,
         calibration=model.calibration,
-        record=model.record,
+        record=model.summary,
         may_hold_rare_words=model.may_hold_rare_words,
     )
     _set_edited_card_aside(folder)
@@ -151,17 +151,15 @@ def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:
     folder = find_folder(name, [MODEL.manifest_name, WEIGHTS])
     manifest, tensors = MODEL.read(folder)
     recipe = manifest.recipe
-    source = EncoderSpec(
-        recipe.encoder.name, manifest.adaptation, take_prefixed(ADAPTATION, tensors)
-    )
+    spec = EncoderSpec(recipe.encoder.name, manifest.adaptation, take_prefixed(ADAPTATION, tensors))
     if encoder:
-        source = replace(source, base=absolute_name(str(encoder)))
-    elif recipe.encoder.depths and source.base.startswith(LOCAL):
+        spec = replace(spec, base=absolute_name(str(encoder)))
+    elif recipe.encoder.depths and spec.base.startswith(LOCAL):
         raise ModelError(
-            f"{folder}: was trained on the local encoder {Path(source.base).name}, which is not "
+            f"{folder}: was trained on the local encoder {Path(spec.base).name}, which is not "
             "found. Give its place with --encoder, or put it beside the model."
         )
-    words = open_encoder(recipe, source)
+    words = open_encoder(recipe, spec)
     with reporting_damage(folder):
         segmenter = Segmenter(json.dumps(manifest.segmenter)) if manifest.segmenter else None
         signature = tensors.pop(SIGNATURE) if words else None
@@ -178,6 +176,6 @@ def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:
                     manifest.may_hold_rare_words,
                 )
     raise ModelError(
-        f"{folder}: the encoder {source.base} is not the one that this model was trained on. "
+        f"{folder}: the encoder {spec.base} is not the one that this model was trained on. "
         "Give the original's place with --encoder, or train again."
     )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from treeling._util.progress import log
 from treeling.corpus import BLANK, Segmenter, Sentence, base_relation
 from treeling.corpus.drafts import is_draft
 from treeling.model.folder import Model
-from treeling.model.privacy import anonymize
+from treeling.model.privacy.network import anonymize
 from treeling.model.rows import with_xpos_tags
 from treeling.model.summary import SentenceSet, TreebankSize
 from treeling.parser import Parser, ParseResult
@@ -34,7 +35,7 @@ TRUST_WITHOUT_STARTER = 0.15
 def assessed(parser: Parser, data: Data, *, may_crossvalidate: bool = True) -> Parser:
     """The parser as it is published, with its calibration and the facts for its model card."""
     parser = _publishable(parser, data)
-    reader, scores, inherited = CachingParser(parser, data.vectors), {}, parser.model.record
+    reader, scores, inherited = CachingParser(parser, data.vectors), {}, parser.model.summary
     learned = inherited.learned | _sentence_set(data.sentences, parser.segmenter)
     gold = scorable(data.dev, learned)
     if gold:
@@ -44,14 +45,13 @@ def assessed(parser: Parser, data: Data, *, may_crossvalidate: bool = True) -> P
         log.info("Cross-validating, to learn how sure the model may be")
         name = f"{folds}-fold cross-validation, whose models learned from less"
         parts = [
-            *held_out_parses(data, parser.model.network.recipe, folds, parser.model.origin.seed)
+            *held_out_parses(data, parser.model.network.recipe, folds, parser.model.provenance.seed)
         ]
         gold, results = ([*chain(*side)] for side in zip(*parts, strict=True))
     if gold:
         trust = 1 if inherited.began_as_starter else TRUST_WITHOUT_STARTER
-        parser.model.calibration = parser.model.calibration.refitted(
-            _outcomes(gold, results), trust
-        )
+        calibration = parser.model.calibration.refitted(_outcomes(gold, results), trust)
+        parser.model = replace(parser.model, calibration=calibration)
         scores[name] = main_scores(gold, results)
     elif sample := next(chunked(checked(data.sentences), SAMPLE_WORDS), None):
         name = "its own training data, so far higher than on new text"
@@ -68,7 +68,7 @@ def assessed(parser: Parser, data: Data, *, may_crossvalidate: bool = True) -> P
         "learned": learned,
         "held_out": inherited.held_out | held_out,
     }
-    parser.model.record = inherited.model_copy(update=facts)
+    parser.model = replace(parser.model, summary=inherited.model_copy(update=facts))
     return parser
 
 
@@ -77,13 +77,15 @@ def _publishable(parser: Parser, data: Data) -> Parser:
     network = parser.model.network
     if data.paths and not data.teacher:
         network = with_xpos_tags(network, own_xpos_tags(data))
-    has_start = any(ancestor.role == "start" for ancestor in parser.model.record.ancestors[:1])
+    has_start = any(ancestor.role == "start" for ancestor in parser.model.summary.ancestors[:1])
     inherited = manifest_of(network.recipe.training.start).inheritable_spelling if has_start else ()
     raw = {sentence_key(s): s for s in chain(data.raw, filter(is_draft, data.sentences))}
     network, segmenter = anonymize(
         network, data.segmenter, checked(data.sentences), raw.values(), inherited
     )
-    finished = Parser(Model(network, parser.model.origin, segmenter, record=parser.model.record))
+    finished = Parser(
+        Model(network, parser.model.provenance, segmenter, summary=parser.model.summary)
+    )
     finished.history = parser.history
     return finished
 

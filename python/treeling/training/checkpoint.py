@@ -15,8 +15,8 @@ from treeling._util import distributed
 from treeling._util.files import open_output, remove_work
 from treeling._util.locks import locked
 from treeling.errors import InputError
-from treeling.model.storage import FolderFormat
-from treeling.model.tensorfile import read_metadata, read_tensors, serialized
+from treeling.model.storage.format import FolderFormat
+from treeling.model.storage.tensorfile import read_metadata, read_tensors, serialized
 from treeling.model.weights import live_weights, restore_weights, take_prefixed, with_prefix
 from treeling.recipes import Recipe, flatten
 

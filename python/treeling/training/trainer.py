@@ -63,7 +63,7 @@ class Trainer:
             record = record.descending_from(start.record, "start")
         if data.teacher:
             record = record.descending_from(data.teacher, "teacher")
-        self.parser = Parser(Model(self.network.to(distributed.device()), origin, record=record))
+        self.parser = Parser(Model(self.network.to(distributed.device()), origin, summary=record))
         self.treebanks = [*map(self._examples, data.train)]
         self.n_words = sum(map(len, data.sentences))
         self.steps = default_steps(self.n_words, has_start=start is not None)
@@ -101,7 +101,7 @@ class Trainer:
         """`name` tells the rounds apart, `more` joins the data, and `changes` are to [training]."""
         settings = self.recipe.training.model_copy(update=changes)
         treebanks = [[*chain(*self.treebanks)], self._examples(more)] if more else self.treebanks
-        seed = self.parser.model.origin.seed
+        seed = self.parser.model.provenance.seed
         plan = BatchSampler(treebanks, settings, seed, self.steps)
         schedule = partial(udify_schedule, epoch_steps=plan.epoch_steps)
         task = Task(
@@ -161,7 +161,7 @@ class Trainer:
         reader, size = self.network.spelling_reader, self.recipe.raw.vector_size
         if reader and size and self.data.raw:
             words = [normalize(sentence.forms) for sentence in self.data.raw]
-            with seeded(self.parser.model.origin.seed):
+            with seeded(self.parser.model.provenance.seed):
                 reader.add_count_vectors(
                     feature_vectors(words, self.network.vocabulary.spelling, size)
                 )

@@ -70,7 +70,7 @@ class WarmStart:
         misfits = [key for key in keys if ours[key] != theirs[key]]
         if recipe.context.tag_size and new.guessed_tags and not manifest.vocabulary.guessed_tags:
             misfits.append("set of columns, without UPOS")
-        is_namesake = encoder and is_same_base(encoder.source.base, manifest.recipe.encoder.name)
+        is_namesake = encoder and is_same_base(encoder.spec.base, manifest.recipe.encoder.name)
         if (
             encoder
             and not (misfits and is_namesake)
@@ -159,7 +159,7 @@ def _with_faint_words(rows: Tensor, vocabulary: Vocabulary) -> Tensor:
 
 def _has_base(encoder: "WordEncoder", start: folder.Manifest, signature: Tensor | None) -> bool:
     """By what it computes, so that a downloaded copy counts and a changed original does not."""
-    base, recipe = encoder.source.base, start.recipe
+    base, recipe = encoder.spec.base, start.recipe
     if start.adaptation or recipe.encoder.fine_tune or recipe.modules.task:
         if is_same_base(base, recipe.encoder.name):  # the signature is not that of the bare base
             return True
@@ -169,7 +169,7 @@ def _has_base(encoder: "WordEncoder", start: folder.Manifest, signature: Tensor 
 
 
 def _reads_alike(encoder: "WordEncoder", recipe: Recipe) -> bool:
-    is_bare = not (encoder.source.adaptation or encoder.module_settings.task)
+    is_bare = not (encoder.spec.adaptation or encoder.module_settings.task)
     return is_bare and encoder.settings.script == recipe.encoder.script
 
 

@@ -145,7 +145,7 @@ def test_an_encoder_may_be_adapted_beside_an_output_that_is_not_utf8(encoder, ra
     settings = tiny.ADAPT | {"training.epochs": 1, "calibration.folds": 0}
     options = {"recipe": "madx-va", "encoder": encoder, "raw": raw, "settings": settings}
     treeling.train(tiny.TRAIN, latin_1_folder / "model", **options)
-    assert treeling.load(latin_1_folder / "model").model.network.encoder.source.modules
+    assert treeling.load(latin_1_folder / "model").model.network.encoder.spec.modules
 
 
 @pytest.fixture

@@ -103,9 +103,7 @@ def test_an_adapted_encoder_outlives_a_change_upstream(hub, use_cache, train, ra
     adapt(raw, tmp_path / "adapted", encoder="lab/tiny", settings=tiny.ADAPT)
     hub.refs["main"] = NEW
     use_cache("another machine")
-    assert (
-        train(encoder=tmp_path / "adapted").model.network.encoder.source.base == f"lab/tiny@{OLD}"
-    )
+    assert train(encoder=tmp_path / "adapted").model.network.encoder.spec.base == f"lab/tiny@{OLD}"
 
 
 def test_a_shipped_name_means_its_commit_in_a_stored_model_too(hub):

@@ -13,7 +13,7 @@ from treeling._util import distributed
 from treeling._util.files import Paths, StrPath, as_list, open_output
 from treeling._util.hashes import digest
 from treeling._util.progress import log
-from treeling.augment.methods import Anchor, Labeller, Method, with_comments
+from treeling.augment.methods import Anchor, Method, PseudoLabeller, with_comments
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.experiments.choices import choose, find_raw
@@ -135,7 +135,7 @@ class _Study:
             log.info("Run %d: %s", seed + 1, row)
             if row == "baseline":
                 return self._score(teacher(), row, seed, {})
-            labeller = Labeller(teacher(), *ROWS[row], seed)
+            labeller = PseudoLabeller(teacher(), *ROWS[row], seed)
             treebank = Path(f"{place}.conllu")
             if not distributed.run_on_main(treebank.exists):
                 artificial = [
@@ -180,7 +180,7 @@ class _Study:
         return results
 
     def _tree_uas(
-        self, labeller: Labeller, code: str, raw: list[ParseResult], test: list[ParseResult]
+        self, labeller: PseudoLabeller, code: str, raw: list[ParseResult], test: list[ParseResult]
     ) -> float:
         """Raw text has no gold trees, so the test set's words join it, for this figure alone."""
         heads = islice(labeller.heads([*raw, *test]), len(raw), None)

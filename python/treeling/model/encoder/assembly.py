@@ -1,4 +1,4 @@
-"""Putting a source's new rows and modules into its pretrained base."""
+"""Putting a spec's new rows and modules into its pretrained base."""
 
 from typing import Any
 
@@ -32,26 +32,26 @@ def window_size(transformer: Any) -> int:
 
 
 def assemble(
-    transformer: Any, source: EncoderSpec, tokenizer: SubwordTokenizer, settings: ModuleSettings
+    transformer: Any, spec: EncoderSpec, tokenizer: SubwordTokenizer, settings: ModuleSettings
 ) -> None:
     """Change a frozen base in place. Only modules that are new are left trainable."""
     embeddings = transformer.get_input_embeddings()
-    first_new = tokenizer.size - len(source.pieces)
+    first_new = tokenizer.size - len(spec.pieces)
     if first_new > len(embeddings.weight):
         raise ModelError(
-            f"the tokenizer of {source.base} has more pieces than the encoder has embeddings. "
+            f"the tokenizer of {spec.base} has more pieces than the encoder has embeddings. "
             "Save the two again from the same model."
         )
-    found = base_signatures(transformer) if BASE_SIGNATURE in source.weights else {}
-    if not all(is_same_signature(own, source.weights.get(key, own)) for key, own in found.items()):
+    found = base_signatures(transformer) if BASE_SIGNATURE in spec.weights else {}
+    if not all(is_same_signature(own, spec.weights.get(key, own)) for key, own in found.items()):
         raise ModelError(
-            f"the encoder {source.base} is not the one that was adapted. "
+            f"the encoder {spec.base} is not the one that was adapted. "
             "Put the original back, or adapt again."
         )
-    if source.modules or settings.task:
+    if spec.modules or settings.task:
         from treeling.model.encoder import modules  # slow to import, and `quick` seldom needs it
 
-        modules.attach(transformer, source, settings)
-    if ROWS in source.weights:
-        extended = ExtendedEmbedding(embeddings, first_new, source.weights[ROWS])
+        modules.attach(transformer, spec, settings)
+    if ROWS in spec.weights:
+        extended = ExtendedEmbedding(embeddings, first_new, spec.weights[ROWS])
         transformer.set_input_embeddings(extended)

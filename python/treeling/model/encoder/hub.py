@@ -12,7 +12,7 @@ from treeling.model.encoder import loading, modules
 from treeling.model.encoder.assembly import assemble, base_signatures
 from treeling.model.encoder.spec import Adaptation, EncoderSpec
 from treeling.model.encoder.tokenizer import SubwordTokenizer
-from treeling.model.storage import reporting_damage
+from treeling.model.storage.format import reporting_damage
 from treeling.model.weights import with_prefix
 from treeling.recipes import load_recipe
 from treeling.recipes.settings import LanguageModule
@@ -24,21 +24,21 @@ SCHEME = "scheme.tsv"
 
 def export_modules(encoder: StrPath, output: StrPath) -> None:
     """Write a new folder with each language module, the grown embeddings, and the scheme."""
-    source, folder = EncoderSpec.open(str(encoder)), Path(output)
-    if not source.adaptation:
+    spec, folder = EncoderSpec.open(str(encoder)), Path(output)
+    if not spec.adaptation:
         raise ModelError(
             f"{encoder}: not an adapted encoder. Name one that `treeling adapt` wrote."
         )
     if folder.exists():
         raise InputError(f"{folder}: exists. Choose a new folder.")
-    tokenizer = SubwordTokenizer.of(source)
+    tokenizer = SubwordTokenizer.of(spec)
     with scratch_beside(folder) as scratch:
         staged = scratch / "folder"
-        for name in (*source.modules, None):
-            transformer = loading.load_transformer(source.base, loading.load_config(source.base))
+        for name in (*spec.modules, None):
+            transformer = loading.load_transformer(spec.base, loading.load_config(spec.base))
             assemble(
                 transformer,
-                source.keeping([name] if name else []),
+                spec.keeping([name] if name else []),
                 tokenizer,
                 load_recipe().modules,
             )
@@ -49,7 +49,7 @@ def export_modules(encoder: StrPath, output: StrPath) -> None:
         transformer.set_input_embeddings(whole)
         modules.enable(transformer)
         transformer.save_embeddings(str(staged / EMBEDDINGS), "default", tokenizer.pretrained)
-        (staged / SCHEME).write_text(source.adaptation.scheme, encoding="utf-8")
+        (staged / SCHEME).write_text(spec.adaptation.scheme, encoding="utf-8")
         staged.replace(folder)
 
 
@@ -63,10 +63,10 @@ def import_module(
     force: bool = False,
 ) -> None:
     """Write `encoder`, adapted or not, with the adapter in a local folder as its module `name`."""
-    source, folder = EncoderSpec.open(str(encoder)), Path(adapter)
-    if scheme and source.adaptation and load_scheme(scheme).table != source.adaptation.scheme:
+    spec, folder = EncoderSpec.open(str(encoder)), Path(adapter)
+    if scheme and spec.adaptation and load_scheme(scheme).table != spec.adaptation.scheme:
         raise ModelError(f"{encoder}: was adapted with another scheme. Leave out --scheme.")
-    transformer = loading.load_transformer(source.base, loading.load_config(source.base))
+    transformer = loading.load_transformer(spec.base, loading.load_config(spec.base))
     signatures = base_signatures(transformer)
     modules.enable(transformer)
     with reporting_damage(folder):
@@ -74,7 +74,7 @@ def import_module(
         family = transformer.config.model_type
         if (theirs := saved.get("model_type", family)) != family:
             raise ModelError(
-                f"{folder}: was made for an encoder of type {theirs}, and {source.base} is of "
+                f"{folder}: was made for an encoder of type {theirs}, and {spec.base} is of "
                 f"type {family}. Name its own encoder."
             )
         config = dict(adapters.AdapterConfig.load(dict(saved["config"])).to_dict())
@@ -89,13 +89,13 @@ def import_module(
             )
         except RuntimeError as error:
             raise ModelError(
-                f"{folder}: does not fit {source.base}. Name its own encoder."
+                f"{folder}: does not fit {spec.base}. Name its own encoder."
             ) from error
     misfits = [*report.get("missing_keys", ()), *report.get("unexpected_keys", ())]
     if any(".pool." not in key for key in misfits):  # those repeat the prefixes
-        raise ModelError(f"{folder}: has other layers than {source.base}. Name its own encoder.")
-    if not source.adaptation:
+        raise ModelError(f"{folder}: has other layers than {spec.base}. Name its own encoder.")
+    if not spec.adaptation:
         adaptation = Adaptation(scheme=load_scheme(scheme).table, pieces=(), modules={})
-        source = EncoderSpec(source.base, adaptation, signatures)
+        spec = EncoderSpec(spec.base, adaptation, signatures)
     weights = {key: w.detach() for key, w in modules.weights_of(transformer, name).items()}
-    source.adding(name, config, with_prefix(name, weights)).save(Path(output), "", {}, force=force)
+    spec.adding(name, config, with_prefix(name, weights)).save(Path(output), "", {}, force=force)

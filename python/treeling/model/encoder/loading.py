@@ -15,8 +15,8 @@ from transformers.utils import hub
 from treeling._util.files import StrPath
 from treeling._util.progress import log
 from treeling.errors import ModelError, brief
-from treeling.model.download import explain_hub_failure
 from treeling.model.encoder.names import HubName, without_revision
+from treeling.model.storage.download import explain_hub_failure
 from treeling.recipes import check_utf8
 
 MODEL_SUFFIXES = (".json", ".safetensors", ".bin", ".model", ".txt")

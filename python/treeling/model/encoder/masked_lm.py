@@ -31,7 +31,7 @@ class MaskedBatch(NamedTuple):
 
 
 class MaskedLM(nn.Module):
-    """Trains the source's one module and the head, or, if it has no module, its new rows.
+    """Trains the spec's one module and the head, or, if it has no module, its new rows.
 
     The output layer is about half of the stock model's work. Here it runs only at masked
     positions, and in training only over the pieces that occur in the text.
@@ -42,30 +42,30 @@ class MaskedLM(nn.Module):
     unused: Tensor
 
     def __init__(
-        self, source: EncoderSpec, tokenizer: SubwordTokenizer, recipe: Recipe, counts: Tensor
+        self, spec: EncoderSpec, tokenizer: SubwordTokenizer, recipe: Recipe, counts: Tensor
     ) -> None:
         """counts: [pieces], how often each is in the training text."""
         super().__init__()
-        self.module = next(iter(source.modules), None)
+        self.module = next(iter(spec.modules), None)
         self.has_dropout = recipe.adapt.encoder_dropout
-        config = loading.load_config(source.base)
+        config = loading.load_config(spec.base)
         if not config.tie_word_embeddings:
             raise ModelError(
-                f"the encoder {source.base} predicts pieces by other rows than it reads them by, "
+                f"the encoder {spec.base} predicts pieces by other rows than it reads them by, "
                 "so it cannot be adapted. Use another, such as mBERT or XLM-R."
             )
-        self.model = loading.load_transformer(source.base, config, with_head=True)
+        self.model = loading.load_transformer(spec.base, config, with_head=True)
         base_bias = _remove_decoder(self.model)
         self.model.requires_grad_(self.module is not None)
         self.encoder.requires_grad_(False)
-        assemble(self.encoder, source, tokenizer, recipe.modules.model_copy(update={"task": False}))
+        assemble(self.encoder, spec, tokenizer, recipe.modules.model_copy(update={"task": False}))
         if self.module is None:
             self.encoder.get_input_embeddings().rows.requires_grad_()
         if recipe.adapt.identity_start:
             start_as_identity(self.encoder)
         self.window = window_size(self.encoder)
-        first_new = tokenizer.size - len(source.pieces)
-        self.bias = nn.Parameter(functional.pad(base_bias[:first_new], (0, len(source.pieces))))
+        first_new = tokenizer.size - len(spec.pieces)
+        self.bias = nn.Parameter(functional.pad(base_bias[:first_new], (0, len(spec.pieces))))
         self.register_buffer("counts", counts, persistent=False)
         self.register_buffer("used", counts.nonzero()[:, 0], persistent=False)
         self.register_buffer("unused", (counts == 0).nonzero()[:, 0], persistent=False)

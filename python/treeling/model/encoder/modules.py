@@ -12,7 +12,7 @@ from torch import Tensor
 from treeling.errors import ModelError
 from treeling.model.encoder import fusion, unipelt
 from treeling.model.encoder.spec import EncoderSpec
-from treeling.model.storage import reporting_damage
+from treeling.model.storage.format import reporting_damage
 from treeling.recipes.settings import ModuleKind, ModuleSettings
 
 TASK = "task"
@@ -64,18 +64,18 @@ def enable(transformer: Any) -> None:
             layer.__dict__["pool"] = layer._modules.pop("pool")
 
 
-def attach(transformer: Any, source: EncoderSpec, settings: ModuleSettings) -> None:
-    """Add the source's language modules, fused if they are two, under the task module if any.
+def attach(transformer: Any, spec: EncoderSpec, settings: ModuleSettings) -> None:
+    """Add the spec's language modules, fused if they are two, under the task module if any.
 
-    Whatever has no weights in `source` is new, and is all that will be trained.
+    Whatever has no weights in `spec` is new, and is all that will be trained.
     """
     enable(transformer)
-    language, task = list(source.modules), [TASK] * settings.task
-    for name, config in source.modules.items():
+    language, task = list(spec.modules), [TASK] * settings.task
+    for name, config in spec.modules.items():
         with reporting_damage(f"the language module {name}"):
             transformer.add_adapter(name, adapters.AdapterConfig.load(config))
-            _restore(weights_of(transformer, name), name, source.weights)
-    kinds = set(map(kind_of, source.modules.values()))
+            _restore(weights_of(transformer, name), name, spec.weights)
+    kinds = set(map(kind_of, spec.modules.values()))
     if task:
         config = module_config(settings.kind, settings.task_reduction, invertible=False)
         transformer.add_adapter(TASK, adapters.AdapterConfig.load(config))

@@ -12,9 +12,9 @@ from torch import Tensor
 from treeling._util.files import absolute_name
 from treeling.errors import ModelError
 from treeling.model.encoder.names import without_revision
-from treeling.model.personal import is_personal
-from treeling.model.places import LOCAL
-from treeling.model.storage import FolderFormat
+from treeling.model.privacy.personal import is_personal
+from treeling.model.storage.format import FolderFormat
+from treeling.model.storage.places import LOCAL
 from treeling.recipes.settings import LanguageModule, Strict
 from treeling.translit import Scheme, load_scheme
 
@@ -65,7 +65,7 @@ class EncoderSpec:
         return cls(manifest.base, manifest.adaptation, weights).pinned()
 
     def pinned(self) -> Self:
-        """Returns this source with a base on the Hub named as NAME@COMMIT."""
+        """Returns this spec with a base on the Hub named as NAME@COMMIT."""
         from treeling.model.encoder import loading  # imports transformers
 
         return replace(self, base=loading.pin(self.base))

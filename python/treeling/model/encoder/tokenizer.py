@@ -39,8 +39,8 @@ class SubwordTokenizer:
         return cls.of(EncoderSpec.open(name))
 
     @classmethod
-    def of(cls, source: EncoderSpec) -> Self:
-        return cls(load_tokenizer(source.base)).extended(source.pieces)
+    def of(cls, spec: EncoderSpec) -> Self:
+        return cls(load_tokenizer(spec.base)).extended(spec.pieces)
 
     def extended(self, pieces: Sequence[Piece]) -> Self:
         if not pieces:

@@ -41,24 +41,24 @@ class WordEncoder(nn.Module):
     """Pools a word's pieces in a few layers. Layers above those are never loaded."""
 
     def __init__(
-        self, source: EncoderSpec, settings: EncoderSettings, modules: ModuleSettings
+        self, spec: EncoderSpec, settings: EncoderSettings, modules: ModuleSettings
     ) -> None:
         super().__init__()
         self.settings, self.module_settings = settings, modules
-        source = source.pinned()
-        self.source = source.keeping(choose_modules(source, settings, modules))
-        config = loading.load_config(source.base)
+        spec = spec.pinned()
+        self.spec = spec.keeping(choose_modules(spec, settings, modules))
+        config = loading.load_config(spec.base)
         n_layers = config.num_hidden_layers
         self.layers = sorted({max(round(depth * n_layers), 1) for depth in settings.depths})
         if settings.mix:
             self.layers = [*range(1, self.layers[-1] + 1)]
         config.num_hidden_layers = self.layers[-1]
-        self.tokenizer = SubwordTokenizer.of(source)
-        self.scheme = source.scheme() if settings.script == "latin" else None
+        self.tokenizer = SubwordTokenizer.of(spec)
+        self.scheme = spec.scheme() if settings.script == "latin" else None
         if settings.fine_tune:
             loading.set_dropout(config, settings.inner_dropout)
-        self.transformer = loading.load_transformer(source.base, config)
-        assemble(self.transformer, self.source, self.tokenizer, modules)
+        self.transformer = loading.load_transformer(spec.base, config)
+        assemble(self.transformer, self.spec, self.tokenizer, modules)
         if settings.fine_tune:
             for name, weight in self.transformer.named_parameters():
                 weight.requires_grad_("pooler." not in name)  # which nothing reads
@@ -69,7 +69,7 @@ class WordEncoder(nn.Module):
 
     @property
     def is_int8(self) -> bool:
-        is_plain = self.is_frozen and not self.source.modules
+        is_plain = self.is_frozen and not self.spec.modules
         return self.settings.int8 and is_plain and int8.is_supported(self.transformer)
 
     @cached_property
@@ -78,7 +78,7 @@ class WordEncoder(nn.Module):
 
     def identity(self) -> str:
         """Changes whenever the vectors before any training would."""
-        facts = (self.source.identity(), self.layers, self.settings.script, self.settings.pooling)
+        facts = (self.spec.identity(), self.layers, self.settings.script, self.settings.pooling)
         return repr(facts) + " int8" * self.is_int8
 
     def train(self, mode: bool = True) -> Self:
@@ -155,7 +155,7 @@ class WordEncoder(nn.Module):
 
     def penalty(self) -> Tensor | float:
         """What the encoder adds to the training loss."""
-        if len(self.source.modules) < 2:
+        if len(self.spec.modules) < 2:
             return 0.0
         from treeling.model.encoder.modules import fusion_penalty
 
@@ -198,7 +198,7 @@ class WordEncoder(nn.Module):
 
 
 def choose_modules(
-    source: EncoderSpec, settings: EncoderSettings, modules: ModuleSettings
+    spec: EncoderSpec, settings: EncoderSettings, modules: ModuleSettings
 ) -> list[LanguageModule]:
     """The language modules that these settings read."""
     if modules.language == "auto":
@@ -206,11 +206,11 @@ def choose_modules(
             "latin" if settings.script == "latin" else "original",
             "dual",
         ]
-        return [name for name in wanted if name in source.modules][:1]
+        return [name for name in wanted if name in spec.modules][:1]
     for name in modules.required:
         from treeling.model.encoder.modules import kind_of
 
-        if name not in source.modules or kind_of(source.modules[name]) != modules.kind:
+        if name not in spec.modules or kind_of(spec.modules[name]) != modules.kind:
             raise InputError(
                 f"the encoder {settings.name} has no {modules.kind} language module '{name}', "
                 "which the recipe reads. Give raw text with --raw, or give an encoder that "

@@ -17,8 +17,8 @@ from torch import Tensor
 from treeling._util.files import is_clutter, open_output, scratch_beside
 from treeling.errors import InputError, ModelError
 from treeling.model.migrations import Migration
-from treeling.model.places import find_encoder, hide_path, remember_encoder
-from treeling.model.tensorfile import read_tensors, serialized
+from treeling.model.storage.places import find_encoder, hide_path, remember_encoder
+from treeling.model.storage.tensorfile import read_tensors, serialized
 from treeling.recipes import describe_problems
 from treeling.recipes.settings import Strict
 

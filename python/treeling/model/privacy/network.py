@@ -10,9 +10,9 @@ from treeling.corpus import Segmenter, Sentence
 from treeling.model.labels import Cell, Label, gold_labels
 from treeling.model.lemmas import COPY, NO_RULE, LemmaRule, RuleIndex, rule_inputs
 from treeling.model.network import Network
-from treeling.model.personal import is_personal, personal_words
+from treeling.model.privacy.personal import is_personal, personal_words
+from treeling.model.privacy.segmenter import scrub_segmenter
 from treeling.model.rows import rearranged
-from treeling.model.segmenter_privacy import scrub_segmenter
 from treeling.model.spelling import LEXICAL_KINDS, spelling_features
 from treeling.translit import normalize
 

@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import Any
 
 from treeling.corpus import Segmenter, Sentence
-from treeling.model.personal import is_personal, personal_words
+from treeling.model.privacy.personal import is_personal, personal_words
 
 # The other features of breaks between tokens hold classes of characters, or two characters.
 _QUOTING_BREAKS = ("left", "right", "far-", "far+", "both")
