@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from treeling.corpus import BLANK, Sentence, base_relation
-from treeling.scoring import Partner, Score, Treebank, compare, f1_scores, table
+from treeling.scoring import GoldWord, Score, Treebank, compare, f1_scores, table
 
 RESAMPLES = 1000
 MOST_CONFUSIONS = 10
@@ -66,21 +66,21 @@ def break_down(
     """`treeling.evaluate` in detail."""
     comparison = compare(gold, system, partial=partial, lenient=lenient)
     scores = comparison.scores()
-    partners, unpaired = comparison.alignment()
-    intervals = _intervals(comparison.scored_gold(), partners, unpaired)
+    gold_words, unaligned = comparison.aligned_words()
+    intervals = _intervals(comparison.scored_gold(), gold_words, unaligned)
     tags = [tag for sentence in comparison.system for tag in sentence.upos]
     relations = [base_relation(each) for sentence in comparison.system for each in sentence.deprels]
-    paired = [(word, word.system) for word in partners if word.system is not None]
+    aligned = [(word, word.system_index) for word in gold_words if word.system_index is not None]
     return Breakdown(
         scores,
         {m: ends for m, ends in intervals if m in scores},
-        _by_relation(partners, unpaired, relations) if "LAS" in scores else {},
+        _by_relation(gold_words, unaligned, relations) if "LAS" in scores else {},
         {
-            "UPOS": _commonest((w.tag, tags[at]) for w, at in paired if w.has_tag is False),
+            "UPOS": _commonest((w.tag, tags[at]) for w, at in aligned if w.is_tag_correct is False),
             "DEPREL": _commonest(
                 (base_relation(w.relation), relations[at])
-                for w, at in paired
-                if w.has_relation is False
+                for w, at in aligned
+                if w.is_relation_correct is False
             ),
         },
     )
@@ -91,27 +91,32 @@ def _commonest(pairs: Iterable[tuple[str, str]]) -> list[Confusion]:
 
 
 def _by_relation(
-    partners: Sequence[Partner], unpaired: Sequence[int], relations: Sequence[str]
+    gold_words: Sequence[GoldWord], unaligned: Sequence[int], relations: Sequence[str]
 ) -> dict[str, Score]:
-    known = [word for word in partners if word.has_arc is not None]
-    paired = [word.system for word in known if word.system is not None]
+    known = [word for word in gold_words if word.is_arc_correct is not None]
+    aligned = [word.system_index for word in known if word.system_index is not None]
     gold = Counter(base_relation(word.relation) for word in known)
-    correct = Counter(base_relation(word.relation) for word in known if word.has_arc)
-    system = Counter(relations[at] for at in [*paired, *unpaired])
+    correct = Counter(base_relation(word.relation) for word in known if word.is_arc_correct)
+    system = Counter(relations[at] for at in [*aligned, *unaligned])
     names = sorted({*gold, *system} - {BLANK}, key=lambda name: (-gold[name], name))
     return {name: Score(correct[name], gold[name], system[name], None) for name in names}
 
 
 def _intervals(
-    gold: Sequence[Sentence], partners: Sequence[Partner], unpaired: Sequence[int]
+    gold: Sequence[Sentence], gold_words: Sequence[GoldWord], unaligned: Sequence[int]
 ) -> Iterator[tuple[str, tuple[float, float]]]:
     starts = np.cumsum([0, *map(len, gold[:-1])])
     # A system word without a partner counts with the next gold word that has one.
-    places = np.array([-1 if word.system is None else word.system for word in partners])
-    following = np.searchsorted(np.maximum.accumulate(places)[:-1], unpaired)
-    n_unpaired = np.bincount(following, minlength=len(places))
-    outcomes = np.array([(word.has_tag, word.has_head, word.has_arc) for word in partners], float)
-    counted = ~np.isnan(outcomes) * (1 + (places >= 0))[:, None] + n_unpaired[:, None]
+    places = np.array(
+        [-1 if word.system_index is None else word.system_index for word in gold_words]
+    )
+    following = np.searchsorted(np.maximum.accumulate(places)[:-1], unaligned)
+    n_unaligned = np.bincount(following, minlength=len(places))
+    outcomes = np.array(
+        [(word.is_tag_correct, word.is_head_correct, word.is_arc_correct) for word in gold_words],
+        float,
+    )
+    counted = ~np.isnan(outcomes) * (1 + (places >= 0))[:, None] + n_unaligned[:, None]
     # [sentence, metric]: F1 is twice the correct words, over the words of both sides.
     correct, both = (np.add.reduceat(each, starts) for each in (outcomes == 1, counted))
     generator = np.random.default_rng(0)

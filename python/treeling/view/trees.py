@@ -10,7 +10,7 @@ from typing import NamedTuple
 from treeling import corpus
 from treeling.corpus import Sentence
 from treeling.corpus.confidence import of_arcs, read_confidence
-from treeling.scoring import Comparison, Partner
+from treeling.scoring import Comparison, GoldWord
 from treeling.translit import Scheme, fitting_scheme, load_scheme, romanize
 
 SAMPLE_SENTENCES = 200
@@ -105,25 +105,29 @@ def tree_of(sentence: Sentence, scheme: Scheme | None) -> Tree:
 
 def compared_trees(comparison: Comparison, scheme: Scheme | None) -> Iterator[Tree]:
     """The system's trees, each word with what the gold data says otherwise."""
-    partners = comparison.partners()
-    by_system = {partner.system: partner for partner in partners if partner.system is not None}
+    gold_words = comparison.aligned_words()[0]
+    by_system = {
+        partner.system_index: partner for partner in gold_words if partner.system_index is not None
+    }
     start = 0
     for sentence in comparison.system:
         tree, own = tree_of(sentence, scheme), range(start, start + len(sentence))
         words = zip(tree.words, map(by_system.get, own), strict=True)
-        yield tree._replace(words=[_corrected(*pair, partners, own) for pair in words])
+        yield tree._replace(words=[_corrected(*pair, gold_words, own) for pair in words])
         start = own.stop
 
 
-def _corrected(word: Word, gold: Partner | None, partners: Sequence[Partner], own: range) -> Word:
+def _corrected(
+    word: Word, gold: GoldWord | None, gold_words: Sequence[GoldWord], own: range
+) -> Word:
     if gold is None:
         return word._replace(is_miscut=True)
-    if gold.has_tag is False:
+    if gold.is_tag_correct is False:
         word = word._replace(gold_tag=printable(gold.tag))
-    if gold.has_head is False or gold.has_relation is False:
+    if gold.is_head_correct is False or gold.is_relation_correct is False:
         head = word.arc.head
         if gold.head is not None:
-            found = partners[gold.head].system if gold.head >= 0 else None
+            found = gold_words[gold.head].system_index if gold.head >= 0 else None
             head = found - own.start + 1 if found is not None and found in own else None
         word = word._replace(gold_arc=Arc(0 if gold.head == -1 else head, printable(gold.relation)))
     return word

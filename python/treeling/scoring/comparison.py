@@ -1,0 +1,106 @@
+"""Aligning a system's annotation with the gold annotation of the same text."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from treeling import _core
+from treeling._util.files import StrPath, display_name
+from treeling._util.progress import log
+from treeling.corpus import Sentence, SentenceLike, as_sentence, read
+from treeling.corpus.drafts import HOW_TO_CHECK, is_draft
+from treeling.errors import InputError
+from treeling.scoring.agreement import GoldWord, compare_words
+from treeling.scoring.metrics import Score
+
+__all__ = ["Comparison", "Treebank", "compare", "open_treebank"]
+
+Treebank: TypeAlias = StrPath | Iterable[SentenceLike]
+
+
+class Comparison:
+    """A comparison holds the gold and the system's annotation of one text."""
+
+    def __init__(self, gold: Treebank, system: Treebank, *, partial: bool, lenient: bool) -> None:
+        if gold == system == "-":
+            raise InputError("standard input can be read only once. Name a file for one side.")
+        gold_name, gold_sentences = open_treebank(gold, "gold", lenient)
+        system_name, system_sentences = open_treebank(system, "system", lenient)
+        self.gold = list(gold_sentences)
+        self.system = list(system_sentences)
+        if not self.gold:
+            raise InputError(f"{gold_name}: has no sentences. Name an annotated CoNLL-U file.")
+        self.names = (gold_name, system_name)
+        self.partial = partial
+        self.left_out: list[int] = []  # indices of gold sentences whose text is not scored
+
+    def scored_gold(self) -> list[Sentence]:
+        """Return the gold sentences that are not left out."""
+        left_out = set(self.left_out)
+        return [sentence for index, sentence in enumerate(self.gold) if index not in left_out]
+
+    def scores(self, forms: set[str] | None = None) -> dict[str, Score]:
+        """Return the score of each metric, over all words or over those with these forms."""
+        rows = _core.scorer.count(
+            self.gold, self.system, self.names, self.partial, forms, self.left_out
+        )
+        return {row[0]: Score(*row[1:]) for row in rows}
+
+    def aligned_words(self) -> tuple[list[GoldWord], list[int]]:
+        """Return the scored gold words, and the scored system words that align with none."""
+        alignment, unaligned = _core.scorer.alignment(
+            self.gold, self.system, self.names, self.left_out
+        )
+        words = compare_words(self.scored_gold(), self.system, alignment, partial=self.partial)
+        return list(words), unaligned
+
+
+def compare(gold: Treebank, system: Treebank, *, partial: bool, lenient: bool) -> Comparison:
+    """Return a comparison that leaves out gold's drafts, and warn of what gold lacks."""
+    comparison = Comparison(gold, system, partial=partial, lenient=lenient)
+    name, n_sentences = comparison.names[0], len(comparison.gold)
+    drafts = [index for index, sentence in enumerate(comparison.gold) if is_draft(sentence)]
+    if len(drafts) == n_sentences:
+        log.warning(
+            "warning: %s has only untouched drafts, which are no gold. The figures are the "
+            "agreement of two parses, not accuracy. %s",
+            name,
+            HOW_TO_CHECK,
+        )
+    elif drafts:
+        comparison.left_out = drafts
+        log.warning(
+            "warning: %s: untouched drafts are left out of the scores: %d of %d sentences. %s",
+            name,
+            len(drafts),
+            n_sentences,
+            HOW_TO_CHECK,
+        )
+    if not partial:
+        _warn_of_blanks(name, comparison.scored_gold())
+    return comparison
+
+
+def _warn_of_blanks(name: str, gold: list[Sentence]) -> None:
+    n_words = sum(map(len, gold))
+    blanks = [
+        f"{column} in {'all' if count == n_words else f'{count:,}'}"
+        for column, count in _core.scorer.blank_cells(gold)
+        if count
+    ]
+    if blanks:
+        log.warning(
+            "warning: %s has blank cells among its %s scored words: %s. Where gold is blank, the "
+            "official scores count any lemma as right, and any other label as wrong. "
+            "To leave blank cells out, use --partial.",
+            name,
+            f"{n_words:,}",
+            ", ".join(blanks),
+        )
+
+
+def open_treebank(treebank: Treebank, side: str, lenient: bool) -> tuple[str, Iterator[Sentence]]:
+    """Return what messages call a treebank, and its sentences."""
+    if isinstance(treebank, str | os.PathLike):
+        return display_name(treebank), read(treebank, lenient=lenient)
+    return f"the {side} data", map(as_sentence, treebank)
