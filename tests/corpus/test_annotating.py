@@ -83,3 +83,27 @@ def test_a_token_list_needs_only_forms():
     assert (sentence.forms, sentence.upos) == (["a", "_"], ["_", "X"])
     with pytest.raises(InputError, match="FORM is empty"):
         corpus.from_tokenlist(conllu.TokenList([{"upos": "X"}]))
+
+
+def sentence_of(*rows):
+    """Returns a sentence of rows that give ID, FORM, DEPS and MISC."""
+    cells = [row.split() for row in rows]
+    lines = ["\t".join([*row[:2], *"______", *row[2:]]) for row in cells]
+    return corpus.Sentence("# sent_id = 1\n" + "\n".join(lines))
+
+
+def test_token_misc_passes_over_empty_nodes_and_the_words_of_multiword_tokens():
+    inside = ("1 de _ A=1", "2 el _ _", "2.1 es _ B=2")
+    sentence = sentence_of("1-2 del _ _", *inside, "3 mar _ C=3")
+    expected = sentence_of("1-2 del _ D=4", *inside, "3 mar _ _")
+    assert str(sentence.with_token_misc(["D=4", "_"])) == str(expected)
+    with pytest.raises(InputError, match="3 values of MISC for 2 tokens"):
+        sentence.with_token_misc(["_", "_", "_"])
+    with pytest.raises(InputError, match="no tab"):
+        sentence.with_token_misc(["a\tb", "_"])
+
+
+def test_without_graph_drops_only_deps_and_empty_nodes():
+    sentence = sentence_of("1-2 del _ A=1", "1 de 2:case _", "1.1 es 0:root _", "2 el 1.1:obl B=2")
+    expected = sentence_of("1-2 del _ A=1", "1 de _ _", "2 el _ B=2")
+    assert str(sentence.without_graph()) == str(expected)

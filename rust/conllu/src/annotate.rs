@@ -1,7 +1,9 @@
 //! New sentences from old ones, with some cells replaced.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
+use crate::plus::Extras;
 use crate::sentence::{COLUMNS, RowIndex};
 use crate::{Cause, Column, Kind, Row, Sentence};
 
@@ -66,6 +68,43 @@ impl Sentence {
         Ok(annotated)
     }
 
+    /// Returns a copy in which each of `tokens` has the MISC at its position in `misc`.
+    pub fn with_token_misc(&self, misc: &[&str]) -> Result<Self, Cause> {
+        let tokens = Vec::from_iter(self.tokens());
+        if misc.len() != tokens.len() {
+            let (found, tokens) = (misc.len(), tokens.len());
+            return Err(Cause::TokenCount { found, tokens });
+        }
+        check_new_cells(Column::Misc, misc, tokens.iter().copied())?;
+        let mut pending = tokens.iter().zip(misc).peekable();
+        Ok(self.rewritten(self.comments(), |_, cells| {
+            let id = &cells[Column::Id as usize];
+            if let Some((_, &value)) = pending.next_if(|(token, _)| token.get(Column::Id) == id) {
+                cells[Column::Misc as usize] = value.into();
+            }
+        }))
+    }
+
+    /// Returns a copy with no enhanced graph: DEPS is blank, and the empty nodes are gone.
+    pub fn without_graph(&self) -> Self {
+        let mut copy = Self::begin(self.comments().to_owned(), self.line);
+        let is_kept = |row: &Row| row.kind() != Kind::EmptyNode;
+        for row in self.rows().filter(is_kept) {
+            let mut cells = row.cells();
+            cells[Column::Deps as usize] = "_";
+            copy.push_row(row.kind(), row.line(), &cells);
+        }
+        if let Some(extras) = &self.extras {
+            let pairs = self.rows().zip(&extras.rows);
+            let kept = pairs.filter(|(row, _)| is_kept(row));
+            copy.extras = Some(Arc::new(Extras {
+                header: extras.header.clone(),
+                rows: kept.map(|(_, cells)| cells.clone()).collect(),
+            }));
+        }
+        copy.end()
+    }
+
     fn check_fit(&self, annotation: &Annotation) -> Result<(), Cause> {
         let words = self.n_words;
         let check_length = |column: Column, found| match column.name() {
@@ -78,16 +117,7 @@ impl Sentence {
         };
         for (column, values) in &annotation.labels {
             check_length(*column, values.len())?;
-            // What the file had may stay, whatever it is.
-            let pairs = values.iter().zip(self.words());
-            let new = pairs.map(|(&value, word)| {
-                if value == word.get(*column) {
-                    "_"
-                } else {
-                    value
-                }
-            });
-            check_cells(*column, &Vec::from_iter(new))?;
+            check_new_cells(*column, values, self.words())?;
         }
         let is_comment = |line: &&str| line.starts_with('#') && line.ends_with('\n');
         let mut lines = annotation.comments.unwrap_or("").split_inclusive('\n');
@@ -157,6 +187,17 @@ fn arc(head: Option<usize>, deprel: &str) -> Cow<'static, str> {
         (Some(head), "_") => format!("{head}:dep").into(),
         (Some(head), _) => format!("{head}:{deprel}").into(),
     }
+}
+
+/// Checks those of `values` that differ from the cells of `rows`: what the file had may stay.
+fn check_new_cells<'a>(
+    column: Column,
+    values: &[&str],
+    rows: impl Iterator<Item = Row<'a>>,
+) -> Result<(), Cause> {
+    let pairs = values.iter().zip(rows);
+    let new = pairs.map(|(&value, row)| if value == row.get(column) { "_" } else { value });
+    check_cells(column, &Vec::from_iter(new))
 }
 
 pub(crate) fn check_cells(column: Column, values: &[&str]) -> Result<(), Cause> {

@@ -142,6 +142,8 @@ pub enum Cause {
         word: usize,
         value: String,
     },
+    #[error("got {found} values of MISC for {tokens} tokens. Give one for each token.")]
+    TokenCount { found: usize, tokens: usize },
     #[error("got {found} values of {column} for {words} words. Give one for each word.")]
     Length {
         column: &'static str,

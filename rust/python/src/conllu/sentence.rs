@@ -172,8 +172,18 @@ impl Sentence {
             comments,
             keeps_graph: keep_graph,
         });
-        let place = |cause: Cause| input_error(cause.at(self.0.line(), self.0.sent_id()));
-        annotated.map(Self).map_err(place)
+        annotated.map(Self).map_err(|cause| self.error(cause))
+    }
+
+    /// Returns a copy in which each of `tokens` has the MISC at its position in `misc`.
+    fn with_token_misc(&self, misc: Vec<PyBackedStr>) -> PyResult<Self> {
+        let edited = self.0.with_token_misc(&borrowed(&misc));
+        edited.map(Self).map_err(|cause| self.error(cause))
+    }
+
+    /// Returns a copy with no enhanced graph: DEPS is blank, and the empty nodes are gone.
+    fn without_graph(&self) -> Self {
+        Self(self.0.without_graph())
     }
 
     /// Why it cannot be trained on: one message for each problem, starting with its line.
@@ -190,6 +200,10 @@ impl Sentence {
 }
 
 impl Sentence {
+    fn error(&self, cause: Cause) -> PyErr {
+        input_error(cause.at(self.0.line(), self.0.sent_id()))
+    }
+
     fn column(&self, column: Column) -> Vec<&str> {
         self.0.words().map(|word| word.get(column)).collect()
     }
