@@ -84,7 +84,7 @@ class PseudoLabeller(NamedTuple):
         unit, strength, smoothing, iterations, _ = self.anchor
         examples = (
             bigram.Example(UNITS[unit](s), s.heads, None if arcs is None else arcs**strength)
-            for s, arcs, _ in results
+            for s, arcs, *_ in results
         )
         return bigram.fit(
             examples, iterations=iterations, smoothing=smoothing, leave_one_out=True, quiet=True

@@ -117,7 +117,7 @@ def _outcomes(
     gold: Iterable[Sentence], results: Iterable[ParseResult]
 ) -> dict[str, list[tuple[float, bool]]]:
     outcomes = defaultdict(list)
-    for sentence, (parsed, _, logits) in zip(gold, results, strict=True):
+    for sentence, (parsed, _, logits, _) in zip(gold, results, strict=True):
         for column, at, is_right in verdicts(sentence, parsed):
             if column in logits:
                 outcomes[column].append((logits[column][at], is_right))
