@@ -10,6 +10,7 @@ __all__ = [
     "ModelError",
     "Parser",
     "TreelingError",
+    "__version__",
     "adapt",
     "analyze",
     "audit",
@@ -45,8 +46,10 @@ if TYPE_CHECKING:
     from treeling.scoring import evaluate
     from treeling.scoring.breakdown import break_down
     from treeling.server import serve
+
+    __version__: str
 else:
-    _HOMES = {
+    _MODULES = {
         "Parser": "parser",
         "analyze": "jobs.analyze",
         "audit": "jobs.audit",
@@ -63,8 +66,14 @@ else:
 
     def __getattr__(name: str) -> object:
         """Import on first use, so that only those who train or parse wait for torch."""
-        if name in _HOMES:
-            return getattr(import_module(f"treeling.{_HOMES[name]}"), name)
+        if name == "__version__":
+            return import_module("importlib.metadata").version("treeling")
+        if name in _MODULES:
+            return getattr(import_module(f"treeling.{_MODULES[name]}"), name)
         if name in __all__:
             return import_module(f"treeling.{name}")
         raise AttributeError(f"module 'treeling' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        """List the public names, including those that are not imported yet."""
+        return sorted(__all__)

@@ -8,10 +8,11 @@ import re
 import signal
 import sys
 from io import TextIOWrapper
-from typing import cast
+from typing import Annotated, cast
 
 import typer
 
+import treeling
 from treeling._util.files import describe_failure
 from treeling._util.progress import LogAboveBars, discard, is_main_process, log
 from treeling.cli import (
@@ -67,7 +68,26 @@ app.add_typer(plot.app, name="plot")
 app.add_typer(reproduce.app, name="reproduce")
 
 
+def _print_version(is_requested: bool) -> None:
+    if is_requested:
+        print(f"treeling {treeling.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _global_options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Show the version and exit."
+        ),
+    ] = False,
+) -> None:
+    """Declare the options that come before a command's name."""
+
+
 def main() -> None:
+    """Run the command line, and exit with its status."""
     # Windows has a code page, and a file's name need not be UTF-8.
     cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     log.addHandler(LogAboveBars())

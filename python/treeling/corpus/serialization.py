@@ -1,4 +1,4 @@
-"""Sentences as the text of one file: CoNLL-U, or CoNLL-U Plus if they were read from it."""
+"""This module writes sentences as CoNLL-U, or as CoNLL-U Plus if they were read from it."""
 
 import pickle
 import tempfile
@@ -6,9 +6,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from treeling import _core
+from treeling._util.files import StrPath, open_output
+from treeling.corpus.sentences import Sentence, SentenceLike
+from treeling.corpus.tokenlists import as_sentence
+
+__all__ = ["serialize", "write"]
 
 
-def serialize(sentences: Iterable[_core.conllu.Sentence]) -> Iterator[str]:
+def write(sentences: Iterable[SentenceLike], path: StrPath | None) -> None:
+    """Write UTF-8 with LF to `path`, or to standard output: all of it, or nothing."""
+    converted: Iterable[Sentence] = map(as_sentence, sentences)
+    if isinstance(sentences, Sequence):
+        converted = list(converted)  # one header then serves sentences from different files
+    with open_output(path) as file:
+        file.writelines(text.encode() for text in serialize(converted))
+
+
+def serialize(sentences: Iterable[Sentence]) -> Iterator[str]:
     """Yield the text of a file piece by piece. Unlike `str`, it keeps CoNLL-U Plus's columns."""
     if isinstance(sentences, Sequence) and any(item.declared_columns for item in sentences):
         yield from _as_conllu_plus(sentences)
@@ -21,7 +35,7 @@ def serialize(sentences: Iterable[_core.conllu.Sentence]) -> Iterator[str]:
             yield str(sentence)
 
 
-def _as_conllu_plus(sentences: Iterable[_core.conllu.Sentence]) -> Iterator[str]:
+def _as_conllu_plus(sentences: Iterable[Sentence]) -> Iterator[str]:
     # The header comes first, yet the last sentence may be the first to fill a column.
     # The sentences wait on disk, so that memory does not grow with the file.
     columns: list[str] = []
