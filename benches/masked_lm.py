@@ -42,7 +42,7 @@ class Stock(nn.Module):
         self.model.get_input_embeddings().weight.requires_grad_(False)
 
     def forward(self, batch: MaskedBatch) -> Tensor:
-        labels = torch.full_like(batch.pieces, -100).masked_scatter(batch.is_asked, batch.answers)
+        labels = torch.full_like(batch.pieces, -100).masked_scatter(batch.is_masked, batch.labels)
         return self.model(input_ids=batch.pieces, labels=labels).loss
 
 
@@ -65,8 +65,8 @@ def main() -> None:
     def stock_loss() -> float:
         batches = stage.held_out.fixed_batches(recipe.adapt.held_out_pieces)
         with torch.no_grad():
-            total = sum(float(stock.eval()(batch)) * len(batch.answers) for batch in batches)
-        return total / sum(len(batch.answers) for batch in batches)
+            total = sum(float(stock.eval()(batch)) * len(batch.labels) for batch in batches)
+        return total / sum(len(batch.labels) for batch in batches)
 
     noisy = MaskedLMStage(
         source, "original", text, load_recipe(recipe, {"adapt.encoder_dropout": True}), 0

@@ -84,12 +84,12 @@ def test_the_loss_is_the_stock_models(raw, encoder):
     """With no new pieces and a module that starts as the identity, nothing may differ."""
     recipe, text = load_recipe(settings={"adapt.new_pieces": [0]}, encoder=encoder), read_raw(raw)
     stage = MaskedLMStage(add_vocabulary(text, recipe, 0), "original", text, recipe, 0)
-    [(batch, _)] = next(stage.blocks.steps_from(0, stage.device))
-    labels = torch.full_like(batch.pieces, -100).masked_scatter(batch.is_asked, batch.answers)
+    [(batch, _)] = next(stage.sampler.steps_from(0, stage.device))
+    labels = torch.full_like(batch.pieces, -100).masked_scatter(batch.is_masked, batch.labels)
     stock = transformers.AutoModelForMaskedLM.from_pretrained(encoder)(batch.pieces, labels=labels)
     torch.testing.assert_close(stage.model(batch), stock.loss)
     torch.testing.assert_close(
-        stage.model.log_probabilities(batch), stock.logits[batch.is_asked].log_softmax(-1)
+        stage.model.log_probabilities(batch), stock.logits[batch.is_masked].log_softmax(-1)
     )
 
 
@@ -97,7 +97,7 @@ def test_samples_and_small_batches_add_up_to_the_whole_loss(adapted, raw, monkey
     def loss(batch_pieces, draws):
         recipe = load_recipe(settings=tiny.ADAPT | {"adapt.batch_pieces": batch_pieces})
         stage = MaskedLMStage(EncoderSpec.open(str(adapted())), "latin", read_raw(raw), recipe, 0)
-        step = next(stage.blocks.steps_from(0, stage.device))
+        step = next(stage.sampler.steps_from(0, stage.device))
         with torch.no_grad():
             parts = [stage.model(batch) * share for batch, share in step * draws]
         return len(step), float(sum(parts)) / draws
@@ -125,8 +125,8 @@ def test_a_dual_module_is_twice_the_size_and_reads_both_scripts_equally(adapted,
         sizes[name.partition("/")[0]] += weight.numel()
     assert sizes["dual"] == pytest.approx(2 * sizes["latin"], rel=0.05)
     stage = MaskedLMStage(source, "dual", read_raw(raw), load_recipe(settings=tiny.ADAPT), 0)
-    [(batch, _)] = next(stage.blocks.steps_from(0, stage.device))
-    blocks = stage.blocks.tokenizer.pretrained.batch_decode(batch.pieces, skip_special_tokens=True)
+    [(batch, _)] = next(stage.sampler.steps_from(0, stage.device))
+    blocks = stage.sampler.tokenizer.pretrained.batch_decode(batch.pieces, skip_special_tokens=True)
     is_cyrillic = [len(re.findall("[а-я]", b)) > len(re.findall("[a-z]", b)) for b in blocks]
     assert is_cyrillic == [True, True, False, False]
 

@@ -13,7 +13,7 @@ from support import benchmark_data, run_cli
 from treeling.cli import app
 from treeling.experiments import figures, scriptmix
 from treeling.experiments.scriptmix import Result, format_tables, paper
-from treeling.experiments.splits import cut_runs, find_treebank
+from treeling.experiments.splits import find_treebank, make_splits
 from treeling.rawtext.keys import sentence_key
 
 
@@ -51,7 +51,7 @@ def test_a_model_without_fusion_has_no_fusion_weights(parser):
 
 @pytest.mark.parametrize("language", paper.TREEBANKS)
 def test_no_split_leaks(language):
-    runs = cut_runs(find_treebank(benchmark_data() / "scriptmix", paper.TREEBANKS[language]))
+    runs = make_splits(find_treebank(benchmark_data() / "scriptmix", paper.TREEBANKS[language]))
     assert len(runs) == (5 if language in ("ug", "cu") else 8)
     for seed, split in enumerate(runs):
         keys = [set(map(sentence_key, part)) for part in split]

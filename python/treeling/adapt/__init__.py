@@ -12,7 +12,7 @@ from treeling.adapt.stages import (
     MaskedLMStage,
     add_vocabulary,
     choose_scheme,
-    plan,
+    plan_stages,
     without_private_pieces,
 )
 from treeling.corpus import Sentence
@@ -60,7 +60,7 @@ def adapt(
         log.info("Adapting takes about %s", format_duration(seconds))
         job |= {"encoder": loading.revision(spec.base), "new pieces": digest(spec.pieces)}
         losses = {}
-        for module, budget in plan(chosen).items():
+        for module, budget in plan_stages(chosen).items():
             stage = MaskedLMStage(spec, module, text, chosen, seed, tokenizer)
             task = stage.task(budget)
             before = stage.held_out_loss()
@@ -105,7 +105,7 @@ def estimate_seconds(
 def _estimate(
     spec: EncoderSpec, text: RawText, recipe: Recipe, tokenizer: SubwordTokenizer | None = None
 ) -> float:
-    stages = plan(recipe)
+    stages = plan_stages(recipe)
     if not stages:
         return 0.0
     per_step = MaskedLMStage(spec, list(stages)[-1], text, recipe, 0, tokenizer).seconds_per_step()

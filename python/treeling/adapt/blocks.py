@@ -16,8 +16,8 @@ from treeling.training.loop import Step
 
 Stream: TypeAlias = NDArray[np.int32]
 
-# Of the positions asked about, as in BERT. The rest keep their piece.
-HIDDEN_SHARE, SWAPPED_SHARE = 0.8, 0.1
+# Of the masked positions, as in BERT. The rest keep their piece.
+MASK_SHARE, RANDOM_SHARE = 0.8, 0.1
 
 
 def to_stream(text: NDArray[np.uint32], word_pieces: list[list[int]]) -> Stream:
@@ -25,7 +25,7 @@ def to_stream(text: NDArray[np.uint32], word_pieces: list[list[int]]) -> Stream:
     return np.fromiter(chain.from_iterable(map(word_pieces.__getitem__, text)), np.int32)
 
 
-class Blocks:
+class MaskedBlockSampler:
     """Steps of masked blocks, with equally many from each stream. No block has padding."""
 
     def __init__(
@@ -41,28 +41,30 @@ class Blocks:
         self.length = min(settings.block_length - 2, window, *map(len, streams))
         self.blocks_per_batch = max(settings.batch_pieces // (self.length + 2), 1)
 
-    def over(self, streams: Sequence[Stream], seed: int) -> "Blocks":
+    def with_streams(self, streams: Sequence[Stream], seed: int) -> "MaskedBlockSampler":
         """Blocks of the same shape from other streams."""
-        return Blocks(streams, self.tokenizer, self.settings, self.length, seed)
+        return MaskedBlockSampler(streams, self.tokenizer, self.settings, self.length, seed)
 
     def steps_from(self, start: int, device: torch.device) -> Iterator[Step]:
-        each = self.settings.batch_blocks // len(self.streams)
-        sources = [islice(self._shuffled(stream), start * each, None) for stream in self.streams]
+        per_stream = self.settings.batch_blocks // len(self.streams)
+        sources = [
+            islice(self._shuffled(stream), start * per_stream, None) for stream in self.streams
+        ]
         for step in count(start):
-            blocks = [block for source in sources for block in islice(source, each)]
+            blocks = [block for source in sources for block in islice(source, per_stream)]
             masked = self._masked(blocks, np.random.default_rng([self.seed, 0, step]))
-            own = self._batches(
+            batches = self._batches(
                 [part[distributed.rank() :: distributed.count()] for part in masked]
             )
-            yield [(batch.to(device), len(batch.pieces) / len(blocks)) for batch in own]
+            yield [(batch.to(device), len(batch.pieces) / len(blocks)) for batch in batches]
 
     def fixed_batches(self, n_pieces: int) -> list[MaskedBatch]:
         """Blocks spread evenly over the streams, with the same masks whatever the seed."""
-        each = max(n_pieces // self.length // len(self.streams), 1)
+        per_stream = max(n_pieces // self.length // len(self.streams), 1)
         blocks = []
         for stream in self.streams:
             starts = range(0, len(stream) - self.length + 1, self.length)
-            chosen = starts[:: max(len(starts) // each, 1)][:each]
+            chosen = starts[:: max(len(starts) // per_stream, 1)][:per_stream]
             blocks += [stream[start : start + self.length] for start in chosen]
         return self._batches(self._masked(blocks, np.random.default_rng(0)))
 
@@ -77,22 +79,22 @@ class Blocks:
     def _masked(self, blocks: list[Stream], generator: np.random.Generator) -> list[NDArray[Any]]:
         """The fields of a MaskedBatch, each with a row for each block."""
         original = np.stack(blocks).astype(np.int64)  # [block, position]
-        n_asked = max(round(self.settings.mask_rate * self.length), 1)
-        is_asked = generator.random(original.shape).argsort(1) < n_asked
-        fate = np.where(is_asked, generator.random(original.shape), 1)
-        others = generator.permutation(original.ravel()).reshape(original.shape)
-        pieces = np.where(fate < HIDDEN_SHARE + SWAPPED_SHARE, others, original)
-        pieces = np.where(fate < HIDDEN_SHARE, self.tokenizer.mask_id, pieces)
+        n_masked = max(round(self.settings.mask_rate * self.length), 1)
+        is_masked = generator.random(original.shape).argsort(1) < n_masked
+        draws = np.where(is_masked, generator.random(original.shape), 1)
+        random_pieces = generator.permutation(original.ravel()).reshape(original.shape)
+        pieces = np.where(draws < MASK_SHARE + RANDOM_SHARE, random_pieces, original)
+        pieces = np.where(draws < MASK_SHARE, self.tokenizer.mask_id, pieces)
         frame = ((0, 0), (1, 1))
         pieces = np.pad(
             pieces, frame, constant_values=(self.tokenizer.start_id, self.tokenizer.end_id)
         )
-        return [pieces, np.pad(is_asked, frame), original[is_asked].reshape(len(blocks), -1)]
+        return [pieces, np.pad(is_masked, frame), original[is_masked].reshape(len(blocks), -1)]
 
     def _batches(self, masked: list[NDArray[Any]]) -> list[MaskedBatch]:
         cut = (torch.from_numpy(part).split(self.blocks_per_batch) for part in masked)
         return [
-            MaskedBatch(shown, asked, answers.flatten())
-            for shown, asked, answers in zip(*cut, strict=True)
-            if len(shown)
+            MaskedBatch(pieces, is_masked, labels.flatten())
+            for pieces, is_masked, labels in zip(*cut, strict=True)
+            if len(pieces)
         ]

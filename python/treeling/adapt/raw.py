@@ -20,7 +20,7 @@ from treeling.rawtext.filtering import FilterStats, SentenceFilter
 from treeling.translit import normalize
 
 MIN_WORDS = 1000
-MAX_WORDS = 200_000_000
+MAX_RAW_WORDS = 200_000_000
 HELD_OUT_EVERY = 20
 
 
@@ -52,8 +52,10 @@ def read_raw(paths: Paths, exclude: Iterable[Sentence] = ()) -> RawText:
         part.extend(numbers.setdefault(word, len(numbers)) for word in normalize(sentence.forms))
         if part is train:
             personal.update(compress(train[-len(sentence) :], personal_words(sentence)))
-        if len(train) > MAX_WORDS:
-            raise InputError(f"{names}: has over {MAX_WORDS:,} words, the limit. Give a sample.")
+        if len(train) > MAX_RAW_WORDS:
+            raise InputError(
+                f"{names}: has over {MAX_RAW_WORDS:,} words, the limit. Give a sample."
+            )
     stats.report(names)
     if len(train) + len(held_out) < MIN_WORDS or not held_out:
         raise InputError(

@@ -14,9 +14,9 @@ import torch
 from treeling import translit
 from treeling._util import distributed
 from treeling._util.progress import log
-from treeling.adapt.blocks import Blocks, to_stream
+from treeling.adapt.blocks import MaskedBlockSampler, to_stream
 from treeling.adapt.raw import RawText
-from treeling.adapt.vocabulary import choose_pieces, first_rows
+from treeling.adapt.vocabulary import choose_pieces, initial_embeddings
 from treeling.errors import InputError
 from treeling.model.encoder import loading
 from treeling.model.encoder.assembly import base_signatures
@@ -36,7 +36,7 @@ def scripts_of(module: LanguageModule | None) -> Sequence[Script]:
     return SCRIPTS if module is None or module == "dual" else [module]
 
 
-def spell(text: RawText, scheme: translit.Scheme) -> dict[Script, list[str]]:
+def words_by_script(text: RawText, scheme: translit.Scheme) -> dict[Script, list[str]]:
     return {"original": text.words, "latin": translit.romanize(text.words, scheme)}
 
 
@@ -58,7 +58,7 @@ def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> EncoderSpec:
     base = loading.load_transformer(spec.base, config, with_head=True)
     tokenizer = SubwordTokenizer.of(spec)
     pieces: dict[str, Piece] = {}
-    for script, words in spell(text, scheme).items():
+    for script, words in words_by_script(text, scheme).items():
         log.info(
             "Vocabulary, %s",
             "as written" if script == "original" else f"by the scheme {scheme.name}",
@@ -70,7 +70,9 @@ def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> EncoderSpec:
         chosen = choose_pieces(counts, tokenizer, recipe.adapt.new_pieces)
         pieces = pieces | {piece.text: piece for piece in chosen if piece.text not in pieces}
     with seeded(seed):
-        rows = first_rows([*pieces.values()], tokenizer, scheme, base.get_input_embeddings().weight)
+        rows = initial_embeddings(
+            [*pieces.values()], tokenizer, scheme, base.get_input_embeddings().weight
+        )
     adaptation = Adaptation(scheme=scheme.table, pieces=tuple(pieces.values()), modules={})
     return EncoderSpec(spec.base, adaptation, {ROWS: rows, **base_signatures(base)})
 
@@ -82,7 +84,7 @@ def without_private_pieces(
     counts = text.counts().tolist()
     public_uses: Counter[int] = Counter()
     revealing: set[int] = set()
-    for words in spell(text, spec.scheme()).values():
+    for words in words_by_script(text, spec.scheme()).values():
         uses: Counter[int] = Counter()
         for word, pieces in enumerate(tokenizer.split(words)):
             uses.update(dict.fromkeys(pieces, counts[word] - text.personal[word]))
@@ -104,7 +106,7 @@ class Budget(NamedTuple):
     seconds: float
 
 
-def plan(recipe: Recipe) -> dict[LanguageModule | None, Budget]:
+def plan_stages(recipe: Recipe) -> dict[LanguageModule | None, Budget]:
     """Each stage and its budget. None is the stage that trains the new rows."""
     settings = recipe.adapt
     modules = list(dict.fromkeys(settings.modules))
@@ -132,7 +134,7 @@ class MaskedLMStage:
         tokenizer: SubwordTokenizer | None = None,
     ) -> None:
         """Stages can share the spec's `tokenizer`, which takes seconds to make."""
-        self.name, self.spec = module or ROWS, spec.keeping(())
+        self.name, self.spec = module or ROWS, spec.with_only_modules(())
         self.settings = recipe.adapt
         if module is None:
             rate = self.settings.row_learning_rate
@@ -141,9 +143,9 @@ class MaskedLMStage:
             # The module for both scripts gets the parameters of two.
             reduction = self.settings.reduction / (2 if module == "dual" else 1)
             config = module_config(recipe.modules.kind, reduction, invertible=True)
-            self.spec = self.spec.adding(module, config, {})
+            self.spec = self.spec.with_module(module, config, {})
         tokenizer = tokenizer or SubwordTokenizer.of(spec)
-        spelled = spell(text, spec.scheme())
+        spelled = words_by_script(text, spec.scheme())
         splits = [tokenizer.split(spelled[script]) for script in scripts_of(module)]
         train, held_out = (
             [to_stream(part, split) for split in splits] for part in (text.train, text.held_out)
@@ -154,29 +156,29 @@ class MaskedLMStage:
             self.model = MaskedLM(self.spec, tokenizer, recipe, torch.tensor(counts)).to(
                 self.device
             )
-        self.blocks, self.held_out = (
-            Blocks(streams, tokenizer, self.settings, self.model.window, seed)
+        self.sampler, self.held_out = (
+            MaskedBlockSampler(streams, tokenizer, self.settings, self.model.window, seed)
             for streams in (train, held_out)
         )
 
     def task(self, budget: Budget) -> Task:
-        sample = self.blocks.fixed_batches(FREQUENCY_SAMPLE)
+        sample = self.sampler.fixed_batches(FREQUENCY_SAMPLE)
         self.model.match_frequencies([batch.to(self.device) for batch in sample])
-        return Task(self.model, partial(self.blocks.steps_from, device=self.device), *budget)
+        return Task(self.model, partial(self.sampler.steps_from, device=self.device), *budget)
 
     def held_out_loss(self) -> float:
         """Nats for each masked piece, over the whole vocabulary."""
         losses = [
             -self.model.log_probabilities(batch.to(self.device))
             .cpu()
-            .gather(1, batch.answers[:, None])
+            .gather(1, batch.labels[:, None])
             for batch in self.held_out.fixed_batches(self.settings.held_out_pieces)
         ]
         return float(torch.cat(losses).mean())
 
     def seconds_per_step(self) -> float:
         """Measured on one batch, with no update."""
-        batch, share = next(self.blocks.steps_from(0, self.device))[0]
+        batch, share = next(self.sampler.steps_from(0, self.device))[0]
         for _ in range(2):  # the first pass pages the weights in
             started = time.perf_counter()
             with seeded():
@@ -192,4 +194,4 @@ class MaskedLMStage:
         learned = self.model.learned()
         if self.model.module is None:
             return replace(so_far, weights=so_far.weights | learned)
-        return so_far.adding(self.model.module, self.spec.modules[self.model.module], learned)
+        return so_far.with_module(self.model.module, self.spec.modules[self.model.module], learned)

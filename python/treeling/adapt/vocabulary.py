@@ -71,7 +71,7 @@ def rank_pieces(words: Mapping[str, int], tokenizer: SubwordTokenizer) -> list[P
     return [Piece(text, math.log(uses[text] / total)) for text in lacking]
 
 
-def first_rows(
+def initial_embeddings(
     pieces: Sequence[Piece], tokenizer: SubwordTokenizer, scheme: Scheme, base: Tensor
 ) -> Tensor:
     """Start each new piece at the mean of the old pieces that spell it, romanised if need be.

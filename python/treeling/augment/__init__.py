@@ -22,7 +22,7 @@ from treeling._util.files import (
 from treeling._util.locks import locked
 from treeling._util.progress import log
 from treeling.augment.languages import files_by_language, languages_in
-from treeling.augment.methods import Anchor, Method, PseudoLabeller, with_comments
+from treeling.augment.methods import Anchor, Method, PseudoLabeller, mark_artificial
 from treeling.augment.shards import Shards
 from treeling.corpus import Format, Sentence
 from treeling.corpus.outputs import Destination
@@ -128,7 +128,7 @@ def _write(
             for sentence in labeller.trees(partial(shards.read, own)) if own else ():
                 written[language] += 1
                 name = display_name(f"{language}-{written[language]}")
-                yield with_comments(sentence, name, labeller.method)
+                yield mark_artificial(sentence, name, labeller.method)
 
     destination.write(labelled())
     shards.clear()

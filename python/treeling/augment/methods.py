@@ -101,7 +101,7 @@ class PseudoLabeller(NamedTuple):
         return sample_key(sentence, self.seed)
 
 
-def with_comments(sentence: Sentence, name: str, method: str) -> Sentence:
+def mark_artificial(sentence: Sentence, name: str, method: str) -> Sentence:
     """Other comments go, and so does any enhanced graph: they are not of this annotation."""
     lines = [f"# sent_id = {name}", f"{ARTIFICIAL}, {method}"]
     if text := corpus.text_of(sentence):

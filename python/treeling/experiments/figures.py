@@ -11,7 +11,7 @@ from torch.nn import functional
 from treeling import corpus
 from treeling._util.files import Paths, StrPath
 from treeling.adapt.raw import read_raw
-from treeling.adapt.stages import MaskedLMStage, add_vocabulary, plan
+from treeling.adapt.stages import MaskedLMStage, add_vocabulary, plan_stages
 from treeling.errors import InputError
 from treeling.experiments.pictures import drawable, picture
 from treeling.model.encoder.spec import EncoderSpec
@@ -48,7 +48,7 @@ def gradient_similarity(
     if not source.adaptation:
         source = add_vocabulary(text, chosen, seed)
     cosines = {}
-    for module, budget in plan(chosen).items():
+    for module, budget in plan_stages(chosen).items():
         probe = _GradientProbe(MaskedLMStage(source, module, text, chosen, seed))
         fit(probe.stage.task(budget)._replace(validate=probe.measure), chosen.adapt, seed)
         cosines[module] = probe.cosines
@@ -61,10 +61,10 @@ class _GradientProbe:
         self.stage = stage
         self.cosines: list[float] = []
         # The first batch is of the first script and the second of the last, be they one or two.
-        streams = stage.blocks.streams
+        streams = stage.sampler.streams
         self.sides = [
-            stage.blocks.over([stream], seed).steps_from(0, stage.device)
-            for seed, stream in enumerate((streams[0], streams[-1]), stage.blocks.seed + 1)
+            stage.sampler.with_streams([stream], seed).steps_from(0, stage.device)
+            for seed, stream in enumerate((streams[0], streams[-1]), stage.sampler.seed + 1)
         ]
 
     def measure(self, _: object) -> None:

@@ -37,7 +37,7 @@ def find_treebank(root: Path, name: str) -> dict[str, Path]:
     return found
 
 
-def cut_runs(parts: dict[str, Path]) -> list[Split]:
+def make_splits(parts: dict[str, Path]) -> list[Split]:
     """The treebank's own split for each of five seeds or, if it has none, its test file's folds."""
     if len(parts) == len(Split._fields):
         split = Split(*(corpus.read_treebanks([parts[part]]) for part in Split._fields))

@@ -49,7 +49,7 @@ class Provenance(Strict):
     recipe_sha256: str  # as asked for, before a script was chosen
 
 
-class Manifest(Strict):
+class ModelManifest(Strict):
     recipe: Recipe  # names the base encoder
     origin: Provenance
     adaptation: Adaptation | None
@@ -80,7 +80,7 @@ MODEL = FolderFormat(
     "a model",
     "train",
     "model.json",
-    Manifest,
+    ModelManifest,
     ["recipe", "encoder", "name"],
     version=2,
     migrations=MODEL_MIGRATIONS,
@@ -102,7 +102,7 @@ def save_model(model: Model, folder: Path, *, force: bool) -> None:
                 tensors[name] = tensors[name][encoder.spec.public_pieces()]
         tensors |= with_prefix(ADAPTATION, spec.weights)
         tensors[SIGNATURE] = encoder.signature()
-    manifest = Manifest(
+    manifest = ModelManifest(
         recipe=recipe,
         origin=model.provenance,
         adaptation=adaptation,
@@ -128,7 +128,7 @@ def _without_paths(recipe: Recipe) -> Recipe:
     return recipe.model_copy(update={"training": training, "adapt": adapt})
 
 
-def _card(manifest: Manifest) -> str:
+def _card(manifest: ModelManifest) -> str:
     recipe = manifest.recipe
     if recipe.encoder.name.startswith(LOCAL) or Path(recipe.encoder.name).is_absolute():
         recipe = recipe.with_encoder(name=public_name(recipe.encoder.name))

@@ -136,12 +136,12 @@ class WarmStart:
                 )
 
 
-def manifest_of(start: str) -> folder.Manifest:
+def manifest_of(start: str) -> folder.ModelManifest:
     """The manifest of the model that a value of `training.start` names."""
     return folder.MODEL.read(_folder_of(start))[0]
 
 
-def _identity(manifest: folder.Manifest) -> str:
+def _identity(manifest: folder.ModelManifest) -> str:
     """Changes with the model, and when saving it again has sorted its rows."""
     spelling = manifest.vocabulary.spelling
     is_sorted = bool(spelling) and [*spelling] == sorted(spelling)
@@ -157,7 +157,9 @@ def _with_faint_words(rows: Tensor, vocabulary: Vocabulary) -> Tensor:
     return rows * torch.tensor([1.0, *shares])[:, None]
 
 
-def _has_base(encoder: "WordEncoder", start: folder.Manifest, signature: Tensor | None) -> bool:
+def _has_base(
+    encoder: "WordEncoder", start: folder.ModelManifest, signature: Tensor | None
+) -> bool:
     """By what it computes, so that a downloaded copy counts and a changed original does not."""
     base, recipe = encoder.spec.base, start.recipe
     if start.adaptation or recipe.encoder.fine_tune or recipe.modules.task:

@@ -14,7 +14,7 @@ import tiny
 import treeling
 from support import assert_refused, run_cli, violations
 from treeling.model.encoder.spec import EncoderSpec
-from treeling.model.encoder.tokenizer import SubwordTokenizer, cut_windows
+from treeling.model.encoder.tokenizer import SubwordTokenizer, sliding_windows
 from treeling.model.encoder.words import WordEncoder
 from treeling.recipes import load_recipe
 
@@ -30,7 +30,7 @@ def open_encoder(name, **settings):
 
 @given(st.integers(1, 300), st.integers(1, 40))
 def test_windows_keep_each_position_once_with_context_around_it(n_pieces, size):
-    windows = list(cut_windows(n_pieces, size))
+    windows = list(sliding_windows(n_pieces, size))
     assert [at for window in windows for at in window.kept] == list(range(n_pieces))
     for read, kept in windows:
         assert len(read) <= size

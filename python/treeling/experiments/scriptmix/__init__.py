@@ -16,7 +16,7 @@ from treeling.corpus import Sentence
 from treeling.experiments.choices import choose, find_raw
 from treeling.experiments.scriptmix import paper
 from treeling.experiments.scriptmix.tables import Result, format_tables
-from treeling.experiments.splits import Split, cut_runs, find_treebank
+from treeling.experiments.splits import Split, find_treebank, make_splits
 from treeling.model.encoder.spec import ADAPTED_ENCODER
 from treeling.model.folder import MODEL
 from treeling.recipes import Recipe, load_recipe
@@ -55,7 +55,8 @@ def reproduce(
     shots, metrics = choose("shots", shots, SHOTS), choose("metric", metrics, TASKS)
     chosen = {name: load_recipe(name, settings, encoder) for name in recipes or paper.RECIPES}
     splits = {
-        code: cut_runs(find_treebank(Path(treebanks), paper.TREEBANKS[code])) for code in languages
+        code: make_splits(find_treebank(Path(treebanks), paper.TREEBANKS[code]))
+        for code in languages
     }
     # Every language's text is checked before any training.
     plans = {

@@ -13,7 +13,7 @@ from treeling._util import distributed
 from treeling._util.files import Paths, StrPath, as_list, open_output
 from treeling._util.hashes import digest
 from treeling._util.progress import log
-from treeling.augment.methods import Anchor, Method, PseudoLabeller, with_comments
+from treeling.augment.methods import Anchor, Method, PseudoLabeller, mark_artificial
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.experiments.choices import choose, find_raw
@@ -139,7 +139,7 @@ class _Study:
             treebank = Path(f"{place}.conllu")
             if not distributed.run_on_main(treebank.exists):
                 artificial = [
-                    with_comments(tree, f"{code}-{number}", labeller.method)
+                    mark_artificial(tree, f"{code}-{number}", labeller.method)
                     for code in self.raw
                     for number, tree in enumerate(labeller.trees(analysed(code)[0].copy), 1)
                 ]

@@ -38,7 +38,7 @@ def export_modules(encoder: StrPath, output: StrPath) -> None:
             transformer = loading.load_transformer(spec.base, loading.load_config(spec.base))
             assemble(
                 transformer,
-                spec.keeping([name] if name else []),
+                spec.with_only_modules([name] if name else []),
                 tokenizer,
                 load_recipe().modules,
             )
@@ -98,4 +98,6 @@ def import_module(
         adaptation = Adaptation(scheme=load_scheme(scheme).table, pieces=(), modules={})
         spec = EncoderSpec(spec.base, adaptation, signatures)
     weights = {key: w.detach() for key, w in modules.weights_of(transformer, name).items()}
-    spec.adding(name, config, with_prefix(name, weights)).save(Path(output), "", {}, force=force)
+    spec.with_module(name, config, with_prefix(name, weights)).save(
+        Path(output), "", {}, force=force
+    )

@@ -23,8 +23,8 @@ UNUSED_SAMPLE = 1024
 
 class MaskedBatch(NamedTuple):
     pieces: Tensor  # [block, position], with no padding
-    is_asked: Tensor  # [block, position]
-    answers: Tensor  # [asked positions]
+    is_masked: Tensor  # [block, position]
+    labels: Tensor  # [masked positions]
 
     def to(self, device: torch.device) -> "MaskedBatch":
         return MaskedBatch(*(tensor.to(device) for tensor in self))
@@ -84,13 +84,13 @@ class MaskedLM(nn.Module):
         bias = self.bias.index_select(0, candidates)
         bias[len(self.used) :] += math.log(len(self.unused) / len(sample))
         rows = self.encoder.get_input_embeddings()(candidates)
-        logits = functional.linear(self._asked_states(batch), rows, bias)
-        return functional.cross_entropy(logits, torch.searchsorted(self.used, batch.answers))
+        logits = functional.linear(self._masked_states(batch), rows, bias)
+        return functional.cross_entropy(logits, torch.searchsorted(self.used, batch.labels))
 
     @torch.no_grad()
     def log_probabilities(self, batch: MaskedBatch) -> Tensor:
-        """[asked positions, pieces], over the whole vocabulary."""
-        states = self.eval()._asked_states(batch)
+        """[masked positions, pieces], over the whole vocabulary."""
+        states = self.eval()._masked_states(batch)
         rows = self.encoder.get_input_embeddings().weight[: len(self.bias)]
         return functional.linear(states, rows, self.bias).log_softmax(-1)
 
@@ -100,8 +100,8 @@ class MaskedLM(nn.Module):
 
         Gradient descent would spend a short run's steps on learning just that.
         """
-        guesses = torch.cat([self.log_probabilities(batch) for batch in sample])
-        predicted = guesses.logsumexp(0) - math.log(len(guesses))
+        log_probabilities = torch.cat([self.log_probabilities(batch) for batch in sample])
+        predicted = log_probabilities.logsumexp(0) - math.log(len(log_probabilities))
         total = self.counts.sum()
         self.bias[self.used] += (self.counts[self.used] / total).log() - predicted[self.used]
         unseen_share = ((self.counts == 1).sum() + 1) / total  # Good and Turing's estimate
@@ -116,13 +116,13 @@ class MaskedLM(nn.Module):
             self.module, {n: w.detach().cpu() for n, w in weights if w.requires_grad}
         )
 
-    def _asked_states(self, batch: MaskedBatch) -> Tensor:
-        """[asked positions, size], ready to be compared with embedding rows."""
+    def _masked_states(self, batch: MaskedBatch) -> Tensor:
+        """[masked positions, size], ready to be compared with embedding rows."""
 
-        def keep_asked(encoder: nn.Module, inputs: object, output: Any) -> None:
-            output.last_hidden_state = output.last_hidden_state[batch.is_asked][None]
+        def keep_masked(encoder: nn.Module, inputs: object, output: Any) -> None:
+            output.last_hidden_state = output.last_hidden_state[batch.is_masked][None]
 
-        with self.encoder.register_forward_hook(keep_asked):
+        with self.encoder.register_forward_hook(keep_masked):
             states: Tensor = self.model(
                 input_ids=batch.pieces,
                 attention_mask=torch.ones_like(batch.pieces),

@@ -32,7 +32,7 @@ class Adaptation(Strict):
     modules: dict[LanguageModule, dict[str, Any]]  # configurations as `adapters` writes them
 
 
-class Manifest(Strict):
+class EncoderManifest(Strict):
     base: str
     job_sha256: str
     held_out_loss: dict[str, tuple[float, float]]  # before and after each stage
@@ -40,7 +40,7 @@ class Manifest(Strict):
 
 
 ADAPTED_ENCODER = FolderFormat(
-    "an adapted encoder", "adapt", "encoder.json", Manifest, ["base"], version=1
+    "an adapted encoder", "adapt", "encoder.json", EncoderManifest, ["base"], version=1
 )
 
 
@@ -81,7 +81,7 @@ class EncoderSpec:
     def scheme(self) -> Scheme:
         return Scheme(self.adaptation.scheme, "the encoder") if self.adaptation else load_scheme()
 
-    def keeping(self, names: Collection[LanguageModule]) -> Self:
+    def with_only_modules(self, names: Collection[LanguageModule]) -> Self:
         """With only these language modules, in this order."""
         if not self.adaptation:
             return self
@@ -93,11 +93,11 @@ class EncoderSpec:
             weights={key: w for key, w in self.weights.items() if not key.startswith(dropped)},
         )
 
-    def adding(
+    def with_module(
         self, name: LanguageModule, config: dict[str, Any], weights: dict[str, Tensor]
     ) -> Self:
         """With one more language module, or another one under the same name."""
-        others = self.keeping([other for other in self.modules if other != name])
+        others = self.with_only_modules([other for other in self.modules if other != name])
         assert others.adaptation, "a pretrained encoder has no scheme to keep with a module"
         modules = others.modules | {name: config}
         adaptation = others.adaptation.model_copy(update={"modules": modules})
@@ -127,7 +127,7 @@ class EncoderSpec:
     ) -> None:
         saved = self.scrubbed()
         assert saved.adaptation, "a pretrained encoder has nothing of ours to save"
-        manifest = Manifest(
+        manifest = EncoderManifest(
             base=self.base, job_sha256=job_sha256, held_out_loss=losses, adaptation=saved.adaptation
         )
         ADAPTED_ENCODER.write(folder, manifest, saved.weights, force=force)

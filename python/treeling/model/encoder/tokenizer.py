@@ -86,7 +86,7 @@ class WindowSpan(NamedTuple):
     kept: range
 
 
-def cut_windows(n_pieces: int, size: int) -> Iterator[WindowSpan]:
+def sliding_windows(n_pieces: int, size: int) -> Iterator[WindowSpan]:
     """Half-overlapping windows. Each position is kept once, away from its window's edges."""
     stride, margin = max(size // 2, 1), size // 4
     start = kept_start = 0

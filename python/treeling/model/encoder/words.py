@@ -14,7 +14,7 @@ from treeling.model.encoder import int8, loading
 from treeling.model.encoder.assembly import assemble, window_size
 from treeling.model.encoder.signature import in_full_precision_on_cpu
 from treeling.model.encoder.spec import EncoderSpec
-from treeling.model.encoder.tokenizer import SubwordTokenizer, cut_windows
+from treeling.model.encoder.tokenizer import SubwordTokenizer, sliding_windows
 from treeling.recipes.settings import EncoderSettings, LanguageModule, ModuleSettings
 from treeling.translit import romanize
 
@@ -46,7 +46,7 @@ class WordEncoder(nn.Module):
         super().__init__()
         self.settings, self.module_settings = settings, modules
         spec = spec.pinned()
-        self.spec = spec.keeping(choose_modules(spec, settings, modules))
+        self.spec = spec.with_only_modules(choose_modules(spec, settings, modules))
         config = loading.load_config(spec.base)
         n_layers = config.num_hidden_layers
         self.layers = sorted({max(round(depth * n_layers), 1) for depth in settings.depths})
@@ -143,7 +143,7 @@ class WordEncoder(nn.Module):
                 for word, pieces in islice(numbered, len(sentence))
                 for at, piece in enumerate(pieces)
             ]
-            for read, kept in cut_windows(len(owned), self.window):
+            for read, kept in sliding_windows(len(owned), self.window):
                 pieces = [
                     self.tokenizer.start_id,
                     *(owned[at][0] for at in read),

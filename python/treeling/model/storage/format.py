@@ -27,15 +27,15 @@ CARD = "README.md"
 # New weights wait under this name while their manifest takes the old one's place.
 NEXT_WEIGHTS = ".next.safetensors"
 
-Manifest = TypeVar("Manifest", bound=Strict)
+ManifestT = TypeVar("ManifestT", bound=Strict)
 
 
 @dataclass(frozen=True)
-class FolderFormat(Generic[Manifest]):
+class FolderFormat(Generic[ManifestT]):
     noun: str  # with its article
     command: str
     manifest_name: str
-    schema: type[Manifest]
+    schema: type[ManifestT]
     encoder_keys: Sequence[str]  # the way through the manifest to the base encoder's name
     version: int
     migrations: Sequence[Migration] = ()  # from format 1 up to `version`
@@ -59,7 +59,7 @@ class FolderFormat(Generic[Manifest]):
     def write(
         self,
         folder: Path,
-        manifest: Manifest,
+        manifest: ManifestT,
         tensors: dict[str, Tensor],
         *,
         force: bool,
@@ -93,20 +93,20 @@ class FolderFormat(Generic[Manifest]):
             else:
                 staged.replace(folder)
 
-    def peek(self, folder: Path) -> Manifest | None:
+    def peek(self, folder: Path) -> ManifestT | None:
         """The manifest, if the folder is there and whole."""
         try:
             return self._check(folder)[0]
         except ModelError:
             return None
 
-    def read(self, folder: Path) -> tuple[Manifest, dict[str, Tensor]]:
+    def read(self, folder: Path) -> tuple[ManifestT, dict[str, Tensor]]:
         """The manifest, migrated if it is of an earlier format, and the tensors."""
         manifest, weights = self._check(folder)
         with reporting_damage(folder / WEIGHTS):
             return manifest, read_tensors(weights)
 
-    def _check(self, folder: Path) -> tuple[Manifest, Path]:
+    def _check(self, folder: Path) -> tuple[ManifestT, Path]:
         """The manifest, and the file of weights that has its checksum."""
         if not (folder / self.manifest_name).is_file():
             cause = f"it has no {self.manifest_name}" if folder.exists() else "no such folder"
@@ -144,7 +144,7 @@ class FolderFormat(Generic[Manifest]):
         return reduce(getitem, sections, document), key
 
 
-def _replaced(settings: Manifest, keys: Sequence[str], value: object) -> Manifest:
+def _replaced(settings: ManifestT, keys: Sequence[str], value: object) -> ManifestT:
     key, *rest = keys
     new = _replaced(getattr(settings, key), rest, value) if rest else value
     return settings.model_copy(update={key: new})
