@@ -32,7 +32,7 @@ def measure(
     )
     gold = list(treeling.corpus.read(split / f"{arguments.score}.conllu"))
     # The draws of a language share their test set, which the cache then encodes once.
-    results = CachingParser(parser, {}).predict_all(gold, with_arcs=False)
+    results = CachingParser(parser.model).predict_all(gold)
     return treeling.evaluate(gold, [each.sentence for each in results])
 
 

@@ -17,8 +17,8 @@ from treeling._util.batching import chunked
 from treeling.augment.methods import Anchor, PseudoLabeller
 from treeling.rawtext.filtering import sample_raw
 from treeling.recipes import load_recipe
-from treeling.training.data import Data
-from treeling.training.trainer import fit_parser
+from treeling.training.data import TrainingData
+from treeling.training.fitting import fit_model
 from treeling.training.vector_cache import CachingParser
 
 DATA = Path(os.environ["TREELING_DATA"])
@@ -46,22 +46,25 @@ def read_dev(language: str) -> list[corpus.Sentence]:
 def main() -> None:
     recipe = load_recipe(settings=SETTINGS)
     sources = [[*corpus.read(path)][:SOURCE_SENTENCES] for path in sorted(DATA.glob("sources/*"))]
-    data = Data([[sentence for source in sources for sentence in source]])
-    starter = CachingParser(treeling.load(), data.vectors)
+    data = TrainingData([[sentence for source in sources for sentence in source]])
+    starter = CachingParser(treeling.load().model)
     dev = {language: read_dev(language) for language in LANGUAGES}
     texts = (
         sample_raw(DATA / "raw" / f"{language}.txt", 10**6, (), None) for language in LANGUAGES
     )
-    raw = [starter.predict_all(next(chunked(text, RAW_WORDS))) for text in texts]
+    raw = [starter.predict_all(next(chunked(text, RAW_WORDS)), with_arcs=True) for text in texts]
 
     def retrained_uas(made: list[corpus.Sentence], seed: int) -> float:
         both = replace(data, train=[*data.train, made] if made else data.train)
-        parser = CachingParser(fit_parser(both, recipe, both.origin(recipe, seed)), data.vectors)
+        parser = CachingParser(
+            fit_model(both, recipe, both.provenance(recipe, seed), starter.cache).model,
+            starter.cache,
+        )
         parsed = ([each.sentence for each in parser.predict_all(gold)] for gold in dev.values())
         return statistics.fmean(s["UAS"] for s in map(treeling.evaluate, dev.values(), parsed))
 
     def tree_uas(labeller: PseudoLabeller, text: list, gold: list[corpus.Sentence]) -> float:
-        heads = [*labeller.heads([*text, *starter.predict_all(gold)])][len(text) :]
+        heads = [*labeller.heads([*text, *starter.predict_all(gold, with_arcs=True)])][len(text) :]
         return treeling.evaluate(gold, map(bigram.with_heads, gold, heads))["UAS"]
 
     print_header("method", "UAS of its trees", "UAS after training")

@@ -35,8 +35,8 @@ def column(sentences: list[Sentence], name: str) -> np.ndarray:
 def measure(split: Path, scored: str, raw: bool) -> list[float]:
     text = split.parents[2] / "raw" / f"{split.parent.name}.txt" if raw else None
     trained = treeling.train(split / "train32.conllu", raw=text, seed=int(split.name))
-    parser, gold = CachingParser(trained, {}), list(corpus.read(split / f"{scored}.conllu"))
-    parsed = [each.sentence for each in parser.predict_all(gold, with_arcs=False, confidence=True)]
+    parser, gold = CachingParser(trained.model), list(corpus.read(split / f"{scored}.conllu"))
+    parsed = [each.sentence for each in parser.predict_all(gold, confidence=True)]
     right = {c: column(gold, c) == column(parsed, c) for c in ("upos", "heads", "deprels")}
     right["deprels"] &= right["heads"]
     found = [*map(read_confidence, parsed)]

@@ -20,7 +20,7 @@ from accuracy import LANGUAGES
 from treeling import corpus
 from treeling.corpus import Sentence
 from treeling.rawtext.keys import text_key
-from treeling.training.vector_cache import CachingParser
+from treeling.training.vector_cache import CachingParser, EncoderCache
 
 ROUNDS = 3
 SETTINGS = {"heads.columns": ["upos", "heads", "deprels"], "calibration.folds": 0}
@@ -35,12 +35,12 @@ def simulate(split: Path, scored: str, method: str, scratch: Path) -> list[tuple
     corpus.write(map(blanked, pool.values()), scratch / "pool.conllu")
     for sentence in annotated:
         pool.pop(text_key(sentence), None)
-    curve, vectors = [], {}
+    curve, cache = [], EncoderCache()
     for done in range(ROUNDS + 1):
         corpus.write(annotated, scratch / "train.conllu")
         trained = treeling.train(scratch / "train.conllu", settings=SETTINGS, seed=seed)
-        parser = CachingParser(trained, vectors)
-        parsed = [each.sentence for each in parser.predict_all(gold, with_arcs=False)]
+        parser = CachingParser(trained.model, cache)
+        parsed = [each.sentence for each in parser.predict_all(gold)]
         curve.append((sum(map(len, annotated)), treeling.evaluate(gold, parsed)["LAS"]))
         if done == ROUNDS:
             break

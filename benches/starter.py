@@ -17,11 +17,11 @@ METRICS = ["UPOS", "UAS", "LAS"]
 
 
 def main() -> None:
-    parser = CachingParser(treeling.load(), {})
+    parser = CachingParser(treeling.load().model)
     print_header("treebank", *METRICS)
     for name in ("fo_oft", "br_keb", "tl_trg", "yo_ytb"):
         path = Path(os.environ["TREELING_DATA"], "udify", f"{name}-ud-test.conllu")
-        results = parser.predict_all([*treeling.corpus.read(path)], with_arcs=False)
+        results = parser.predict_all([*treeling.corpus.read(path)])
         scores = treeling.evaluate(path, [each.sentence for each in results])
         print_row(name, *(f"{scores[metric]:.1f}" for metric in METRICS))
 

@@ -68,10 +68,10 @@ class Parser:
     best tree around the given arcs. `confidence` writes probabilities into MISC.
     """
 
-    def __init__(self, model: folder.Model) -> None:
+    def __init__(self, model: folder.Model, history: Sequence[dict[str, Any]] = ()) -> None:
         self.model = model
         self.featurizer = Featurizer(self.model.network.vocabulary)
-        self.history: list[dict[str, Any]] = []
+        self.history = list(history)
         """The scores taken during training, if this process trained it."""
 
     @property

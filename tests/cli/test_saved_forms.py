@@ -8,10 +8,10 @@ import treeling
 from support import assert_refused, run_cli
 from treeling import corpus
 from treeling.augment.languages import files_by_language
+from treeling.corpus.treebank_files import treebank_files
 from treeling.experiments.curves import read_history
 from treeling.rawtext.filtering import FilterStats, SentenceFilter, read_excluded
 from treeling.recipes import load_recipe
-from treeling.training.data import treebank_files
 from treeling.translit import romanize
 
 SAVED = {

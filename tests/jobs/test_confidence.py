@@ -11,6 +11,7 @@ from treeling import corpus
 from treeling.corpus.confidence import read_confidence, with_confidence
 from treeling.jobs.select import rank
 from treeling.model.calibration import Calibration, PlattScaler
+from treeling.parser import ParseResult
 
 LEARNED = {"training.steps": 60, "training.learning_rate": 0.02}
 
@@ -84,7 +85,7 @@ def test_a_model_of_noise_learns_to_doubt_itself_without_dev(train, tmp_path):
 def doubted(text, chance):
     words = text.split()
     sentence = corpus.from_words(words, 1).annotated(upos=["X"] * len(words))
-    return with_confidence(sentence, {"upos": [chance] * len(words)})
+    return ParseResult(sentence, None, confidence={"upos": [chance] * len(words)})
 
 
 def test_the_doubtful_come_first_unless_they_repeat_what_is_chosen():

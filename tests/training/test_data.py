@@ -7,8 +7,8 @@ import tiny
 import treeling
 from support import assert_refused, run_cli, with_cells
 from treeling import corpus
+from treeling.corpus.treebank_files import treebank_files
 from treeling.model.labels import gold_labels
-from treeling.training.data import treebank_files
 
 GOLD = tiny.TRAIN.read_text(encoding="utf-8")
 COLUMNS = {"lemmas": 2, "upos": 3, "xpos": 4, "feats": 5, "heads": 6, "deprels": 7}

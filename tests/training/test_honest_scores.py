@@ -32,13 +32,13 @@ def las_of(parser):
 @pytest.fixture
 def fold_log(monkeypatch):
     """The start and the training sentences of each fold's model."""
-    log, fit = [], folds.fit_parser
+    log, fit = [], folds.fit_model
 
-    def noting(data, recipe, origin):
+    def noting(data, recipe, *rest):
         log.append((recipe.training.start, data.sentences))
-        return fit(data, recipe, origin)
+        return fit(data, recipe, *rest)
 
-    monkeypatch.setattr(folds, "fit_parser", noting)
+    monkeypatch.setattr(folds, "fit_model", noting)
     return log
 
 

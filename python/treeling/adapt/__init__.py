@@ -20,7 +20,7 @@ from treeling.model.encoder import loading
 from treeling.model.encoder.spec import ADAPTED_ENCODER, EncoderSpec
 from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
-from treeling.training.checkpoint import Job, claim, describe_job
+from treeling.training.checkpoint import RunDescription, claim, describe_run
 from treeling.training.loop import fit
 
 __all__ = ["adapt", "estimate_seconds"]
@@ -78,7 +78,7 @@ def adapt(
     return losses
 
 
-def describe_adaptation(text: RawText, recipe: Recipe, seed: int) -> Job:
+def describe_adaptation(text: RawText, recipe: Recipe, seed: int) -> RunDescription:
     """All that decides an adapted encoder. Refuses a scheme that does not fit the text."""
     facts = {
         "encoder.name": recipe.encoder.name,
@@ -87,7 +87,7 @@ def describe_adaptation(text: RawText, recipe: Recipe, seed: int) -> Job:
         "seed": seed,
         "raw text": text.digest(),
     }
-    return describe_job(recipe, ["adapt"], facts)
+    return describe_run(recipe, ["adapt"], facts)
 
 
 def estimate_seconds(

@@ -26,7 +26,7 @@ from treeling.model.encoder.spec import ROWS, Adaptation, EncoderSpec, Piece
 from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.model.privacy.network import MIN_RAW_COUNT
 from treeling.recipes.settings import SCRIPTS, LanguageModule, Recipe, Script
-from treeling.training.loop import Task, seeded
+from treeling.training.loop import Objective, seeded
 
 FREQUENCY_SAMPLE = 1024
 
@@ -161,10 +161,10 @@ class MaskedLMStage:
             for streams in (train, held_out)
         )
 
-    def task(self, budget: Budget) -> Task:
+    def task(self, budget: Budget) -> Objective:
         sample = self.sampler.fixed_batches(FREQUENCY_SAMPLE)
         self.model.match_frequencies([batch.to(self.device) for batch in sample])
-        return Task(self.model, partial(self.sampler.steps_from, device=self.device), *budget)
+        return Objective(self.model, partial(self.sampler.steps_from, device=self.device), *budget)
 
     def held_out_loss(self) -> float:
         """Nats for each masked piece, over the whole vocabulary."""

@@ -5,17 +5,21 @@ from typing import NamedTuple
 
 from treeling._util.files import Paths, StrPath, check_output, display_name
 from treeling.corpus import COLUMN_NAMES, Sentence
-from treeling.corpus.confidence import highlighted, read_confidence, without_confidence
+from treeling.corpus.confidence import highlighted, without_confidence
 from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
+from treeling.parser import ParseResult
 from treeling.recipes import DEFAULT_RECIPE, load_recipe
-from treeling.training.assess import verdicts
+from treeling.scoring import word_agreement
 from treeling.training.data import read_annotated
-from treeling.training.folds import held_out_parses
+from treeling.training.folds import cross_validate
 from treeling.training.gold import checked
+from treeling.training.vector_cache import EncoderCache
 
 
 class Suspect(NamedTuple):
+    """An annotated cell that may be wrong."""
+
     file: str
     line: int
     sent_id: str | None
@@ -40,7 +44,7 @@ def audit(
     settings: Mapping[str, object] | None = None,
     lenient: bool = False,
 ) -> list[Suspect]:
-    """The cells that cross-validation disputes with at least this confidence, the surest first.
+    """Return the cells that cross-validation disputes with this confidence, the surest first.
 
     `output` gets a copy of their sentences, highlighted for ConlluEditor; `force` replaces one.
     """
@@ -50,33 +54,37 @@ def audit(
     destination = Destination(output, force=True)
     chosen = load_recipe(recipe, settings, encoder)
     data = read_annotated(chosen, treebanks, lenient=lenient)
-    parses = {
-        id(sentence): result.sentence
-        for fold in held_out_parses(data, chosen, folds, seed, every_sentence=True)
-        for sentence, result in zip(*fold, strict=True)
+    results = {
+        id(sentence): result
+        for fold in cross_validate(data, chosen, folds, seed, EncoderCache(), every_sentence=True)
+        for sentence, result in zip(fold.gold, fold.results, strict=True)
     }
     suspects, marked = [], []
     for path, sentences in zip(data.paths, data.train, strict=True):
         for sentence in checked(sentences):
-            disputed = _disputed(sentence, parses[id(sentence)], display_name(path))
-            if own := [each for each in disputed if each.confidence >= threshold]:
-                tags, arcs = (
-                    [s.word for s in own if (s.column == "UPOS") == is_tag]
-                    for is_tag in (True, False)
-                )
+            disputed = _disputed(sentence, results[id(sentence)], display_name(path))
+            if found := [suspect for suspect in disputed if suspect.confidence >= threshold]:
+                tags = [suspect.word for suspect in found if suspect.column == "UPOS"]
+                arcs = [suspect.word for suspect in found if suspect.column != "UPOS"]
                 marked.append(highlighted(without_confidence(sentence), tags, arcs))
-                suspects += own
+                suspects += found
     if output is not None:
         destination.write(marked)
     return sorted(suspects, key=lambda suspect: -suspect.confidence)
 
 
-def _disputed(gold: Sentence, parsed: Sentence, name: str) -> Iterator[Suspect]:
-    confidence = read_confidence(parsed)
-    for column, at, agrees in verdicts(gold, parsed):
-        if not agrees and column in confidence:
-            place = name, gold.word_line(at), gold.sent_id, at + 1, gold.forms[at]
-            annotated, suggested = (str(getattr(each, column)[at]) for each in (gold, parsed))
+def _disputed(gold: Sentence, result: ParseResult, file: str) -> Iterator[Suspect]:
+    """Yield each annotated cell that the parse has otherwise."""
+    for column, word, agrees in word_agreement(gold, result.sentence):
+        if not agrees and column in result.confidence:
             yield Suspect(
-                *place, COLUMN_NAMES[column], annotated, suggested, confidence[column][at] or 0
+                file=file,
+                line=gold.word_line(word),
+                sent_id=gold.sent_id,
+                word=word + 1,
+                form=gold.forms[word],
+                column=COLUMN_NAMES[column],
+                annotated=str(getattr(gold, column)[word]),
+                suggested=str(getattr(result.sentence, column)[word]),
+                confidence=round(result.confidence[column][word] or 0, 2),
             )

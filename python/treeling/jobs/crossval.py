@@ -8,13 +8,16 @@ from treeling import scoring
 from treeling._util.files import Paths, StrPath
 from treeling.recipes import DEFAULT_RECIPE, load_recipe
 from treeling.training.data import read_annotated
-from treeling.training.folds import held_out_parses
+from treeling.training.folds import cross_validate
+from treeling.training.vector_cache import EncoderCache
 
 # The words are given, so these would always be perfect.
 SEGMENTATION_METRICS = ("Tokens", "Sentences", "Words")
 
 
 class Spread(TypedDict):
+    """One metric over the folds."""
+
     mean: float
     sd: float  # the sample standard deviation; 0 for a single fold
     folds: list[float]
@@ -34,7 +37,7 @@ def crossval(
     chosen = load_recipe(recipe, settings, encoder)
     data = read_annotated(chosen, treebanks, lenient=lenient)
     by_metric: dict[str, list[float]] = {}
-    for held_out, results in held_out_parses(data, chosen, folds, seed):
+    for held_out, results in cross_validate(data, chosen, folds, seed, EncoderCache()):
         scores = scoring.evaluate(held_out, [each.sentence for each in results], partial=True)
         for metric, score in scores.items():
             if metric not in SEGMENTATION_METRICS:
@@ -43,5 +46,6 @@ def crossval(
 
 
 def spread_of(scores: list[float]) -> Spread:
+    """Return the mean and the standard deviation of the scores, with the scores."""
     deviation = statistics.stdev(scores) if len(scores) > 1 else 0.0
     return Spread(mean=statistics.fmean(scores), sd=deviation, folds=scores)

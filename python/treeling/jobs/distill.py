@@ -15,11 +15,11 @@ from treeling.model.folder import MODEL
 from treeling.parser import Parser, load
 from treeling.rawtext.filtering import sample_raw
 from treeling.recipes import Recipe, load_recipe
-from treeling.training.assess import assessed
-from treeling.training.checkpoint import Checkpoints
 from treeling.training.data import read_annotated
-from treeling.training.output import keep_trained
-from treeling.training.trainer import fit_parser
+from treeling.training.finishing import finish_model
+from treeling.training.fitting import fit_model
+from treeling.training.run import is_finished, open_run
+from treeling.training.vector_cache import EncoderCache
 
 FEW_WORDS = 20_000
 
@@ -48,23 +48,28 @@ def distill(
         MODEL.check_destination(folder, force=force or resume)
     data = read_annotated(chosen, treebanks, dev)
     teacher = model if isinstance(model, Parser) else load(model)
-    data.segmenter, data.teacher = teacher.segmenter, teacher.model.summary
-    data.raw = sample_raw(raw, chosen.raw.words, data.dev, data.segmenter)
+    raw_sentences = sample_raw(raw, chosen.raw.words, data.dev, teacher.segmenter)
+    data = replace(data, raw=raw_sentences, teacher=teacher.model.summary)
     if (n_words := sum(map(len, data.raw))) < FEW_WORDS:
         log.warning("warning: a student learns little from %d words. Give 100,000.", n_words)
-    origin = data.origin(chosen, seed)
-    origin = origin.model_copy(update={"data_sha256": digest([origin, teacher.identity()])})
 
-    with tempfile.TemporaryDirectory() as scratch:
-        shards = Shards(distributed.run_on_main(lambda: Path(scratch)), teacher, with_arcs=False)
-
-        def learn(checkpoints: Checkpoints | None, history: Path | None) -> Parser:
-            shards.folder = checkpoints.folder if checkpoints else shards.folder
-            labelled = [each.sentence for each in shards.read(shards.fill(data.raw, "labelling"))]
-            taught = replace(data, train=[*data.train, labelled])
-            student = fit_parser(taught, chosen, origin, checkpoints, history)
-            return assessed(student, data, may_crossvalidate=False)
-
-        student = keep_trained(learn, origin, folder, resume=resume, force=force)
+    provenance = data.provenance(chosen, seed)
+    with_teacher = digest([provenance, teacher.identity()])
+    provenance = provenance.model_copy(update={"data_sha256": with_teacher})
+    if resume and is_finished(folder, provenance):
+        return load(folder)
+    cache = EncoderCache()
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        open_run(folder, resume=resume, force=force) as run,
+    ):
+        shared_scratch = distributed.run_on_main(lambda: Path(scratch))
+        place = run.checkpoints.folder if run.checkpoints else shared_scratch
+        shards = Shards(place, teacher, with_arcs=False)
+        labelled = [result.sentence for result in shards.read(shards.fill(data.raw, "labelling"))]
+        with_labels = replace(data, train=[*data.train, labelled])
+        fitted = fit_model(with_labels, chosen, provenance, cache, run)
+        student = finish_model(fitted, data, teacher.segmenter, cache)
+        run.save(student)
         distributed.run_on_main(shards.clear)  # only now that the model is safe
-    return student
+    return Parser(student, fitted.history)

@@ -2,15 +2,17 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import chain
 
+from treeling._util.batching import chunked
 from treeling._util.files import Paths, StrPath, as_list, check_output, display_name
-from treeling._util.progress import log
+from treeling._util.progress import log, progress_bar
 from treeling.corpus import Format, Sentence
-from treeling.corpus.confidence import of_arcs, read_confidence
+from treeling.corpus.confidence import of_arcs
 from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
-from treeling.parser import Parser, load
+from treeling.parser import CHUNK_WORDS, Parser, ParseResult, load
 from treeling.rawtext.filtering import FilterStats, SentenceFilter, read_excluded
 from treeling.rawtext.keys import sample_key
 from treeling.translit import normalize
@@ -18,9 +20,9 @@ from treeling.translit import normalize
 DEFAULT_SENTENCES = 32
 # A sentence costs its words and this many more, which keeps headings and fragments out.
 SENTENCE_COST = 1
-# How much doubt of a tag counts, beside doubt of an arc.
+# How much uncertainty about a tag counts, beside that about an arc.
 TAG_WEIGHT = 0.5
-# What is left of a trait's worth each time that it is chosen.
+# What is left of a feature's weight each time that it is chosen.
 DECAY = 0.5
 
 
@@ -36,8 +38,9 @@ def select(
     format: Format = "auto",
     force: bool = False,
 ) -> list[Sentence]:
-    """Parsed, with confidence, and the most useful first: as many `sentences`, or `words`.
+    """Return drafts of the sentences most worth annotating, the most useful first.
 
+    There are as many as `sentences`, or enough for `words`.
     They come from a sample of `pool` sentences of the text or CoNLL-U, less those that the model
     has learned and those in `exclude`. Annotation that they have is kept, and does not
     affect the choice. They are also written to `output`, which only `force` replaces.
@@ -61,12 +64,16 @@ def select(
     sample = heapq.nsmallest(max(pool, sentences or 0), unannotated(), sample_key)
     stats.report(name)
     log.info("Choosing among %s sentences", f"{len(sample):,}")
-    parsed = [*parser.annotate(sample, name, confidence=True)]
+    parsed: list[ParseResult] = []
+    with progress_bar("parsing", "words", sum(map(len, sample))) as bar:
+        for chunk in chunked(sample, CHUNK_WORDS):
+            parsed += parser.predict(chunk, confidence=True)
+            bar.update(sum(map(len, chunk)))
     most = sentences or (len(parsed) if words else DEFAULT_SENTENCES)
     chosen, n_words = [], 0
     for index in rank(parsed):
         chosen.append(index)
-        n_words += len(parsed[index])
+        n_words += len(sample[index])
         if len(chosen) == most or (words and n_words >= words):
             break
     drafts = [*parser.annotate((sample[i] for i in chosen), name, keep=True, confidence=True)]
@@ -75,14 +82,18 @@ def select(
     return drafts
 
 
-def rank(parsed: Sequence[Sentence]) -> Iterator[int]:
-    """Greedily, by doubt per word, about things that are common and not yet chosen."""
-    doubts = [dict(_doubts(sentence)) for sentence in parsed]
-    worth: dict[Hashable, float] = dict(Counter(trait for own in doubts for trait in own))
+def rank(parsed: Sequence[ParseResult]) -> Iterator[int]:
+    """Yield the indices of the parses, the most useful first.
+
+    The choice is greedy, by uncertainty per word about features that are common and not yet chosen.
+    """
+    uncertainties = [dict(_uncertain_features(result)) for result in parsed]
+    weights: dict[Hashable, float] = dict(Counter(chain.from_iterable(uncertainties)))
 
     def value(index: int) -> float:
-        gain = sum(worth[trait] * doubt for trait, doubt in doubts[index].items())
-        return gain / (len(parsed[index]) + SENTENCE_COST)
+        features = uncertainties[index].items()
+        gain = sum(weights[feature] * uncertainty for feature, uncertainty in features)
+        return gain / (len(parsed[index].sentence) + SENTENCE_COST)
 
     # Values only fall, so one that still leads after being refreshed is the best.
     heap = sorted((-value(index), index) for index in range(len(parsed)))
@@ -93,31 +104,27 @@ def rank(parsed: Sequence[Sentence]) -> Iterator[int]:
             heapq.heappush(heap, fresh)
             continue
         yield index
-        for trait in doubts[index]:
-            worth[trait] *= DECAY
+        for feature in uncertainties[index]:
+            weights[feature] *= DECAY
 
 
-def _doubts(sentence: Sentence) -> Iterable[tuple[Hashable, float]]:
-    """Traits of its words, each with the chance that the parser has that word wrong."""
-    confidence, tags = read_confidence(sentence), sentence.upos
-    words = zip(
-        map(str.lower, normalize(sentence.forms)),
-        sentence.heads,
-        sentence.deprels,
-        *(
-            [1 if chance is None else chance for chance in column or [None] * len(sentence)]
-            for column in (confidence.get("upos"), of_arcs(confidence))
-        ),
-        strict=True,
-    )
-    for at, (form, head, relation, of_tag, of_arc) in enumerate(words):
-        doubt = TAG_WEIGHT * (1 - of_tag) + (1 - of_arc)
-        arc = (tags[at], tags[head - 1] if head else None, (head or 0) > at)
-        traits = (
-            form,
-            ("ending", form[-3:]),
-            arc,
-            (*arc, relation, form[-2:]),
-            ("neighbours", *tags[max(at - 1, 0) : at + 2]),
-        )
-        yield from ((trait, doubt) for trait in traits)
+def _uncertain_features(result: ParseResult) -> Iterator[tuple[Hashable, float]]:
+    """Yield features of each word, with the probability that the parser has that word wrong."""
+    sentence = result.sentence
+    tags, heads, relations = sentence.upos, sentence.heads, sentence.deprels
+    certain = [1.0] * len(sentence)
+    tag_probabilities = result.confidence.get("upos") or certain
+    arc_probabilities = of_arcs(result.confidence) or certain
+    for word, form in enumerate(map(str.lower, normalize(sentence.forms))):
+        uncertainty = TAG_WEIGHT * _error(tag_probabilities[word]) + _error(arc_probabilities[word])
+        head = heads[word]
+        arc = (tags[word], tags[head - 1] if head else None, (head or 0) > word)
+        yield form, uncertainty
+        yield ("ending", form[-3:]), uncertainty
+        yield arc, uncertainty
+        yield (*arc, relations[word], form[-2:]), uncertainty
+        yield ("neighbours", *tags[max(word - 1, 0) : word + 2]), uncertainty
+
+
+def _error(probability: float | None) -> float:
+    return 0 if probability is None else 1 - probability

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -11,16 +11,15 @@ from treeling._util.files import Paths, StrPath, as_list, can_be_reread
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.model.folder import MODEL
-from treeling.parser import Parser
+from treeling.parser import Parser, load
 from treeling.rawtext.filtering import sample_raw
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
-from treeling.training.assess import assessed
-from treeling.training.checkpoint import Checkpoints
 from treeling.training.data import read_annotated
+from treeling.training.finishing import finish_model
+from treeling.training.fitting import fit_model
 from treeling.training.languages import learn_segmenter
-from treeling.training.output import keep_trained
-from treeling.training.self_training import self_train
-from treeling.training.trainer import fit_parser
+from treeling.training.run import is_finished, open_run
+from treeling.training.vector_cache import EncoderCache
 
 
 def train(
@@ -50,32 +49,39 @@ def train(
     if not as_list(treebanks):
         raise InputError("there is no treebank to train on. Name at least one CoNLL-U file.")
     data = read_annotated(chosen, treebanks, dev, watch, lenient=lenient)
-    data.segmenter = learn_segmenter(data)
+    segmenter = learn_segmenter(data)
     folder = None if output is None else Path(output)
     if resume and not folder:
         raise InputError("there is nothing to resume without an output folder. Name one.")
-    with using_device(device), ExitStack() as stack:
-        if folder:  # before the long part; a model that is there may be this very one
-            MODEL.check_destination(folder, force=force or resume)
+    if folder:  # before the long part; a model that is there may be this very one
+        MODEL.check_destination(folder, force=force or resume)
+
+    with using_device(device), tempfile.TemporaryDirectory() as scratch:
         held_out = [*data.dev, *chain(*data.watched.values())]
-        counts_words = chosen.spelling.size and chosen.raw.vector_size
-        if as_list(raw) and (counts_words or chosen.raw.labelled_words):
-            data.raw = sample_raw(raw, chosen.raw.words, held_out, data.segmenter)
+        if as_list(raw) and _learns_from_raw_text(chosen):
+            data = replace(data, raw=sample_raw(raw, chosen.raw.words, held_out, segmenter))
         if as_list(raw) and (chosen.raw.adapt or chosen.modules.required):
             if data.raw and not all(map(can_be_reread, as_list(raw))):
                 raise InputError("this recipe reads the raw text twice. Name a file, not a stream.")
-            place = (
-                folder or Path(stack.enter_context(tempfile.TemporaryDirectory()), "model")
-            ).resolve()
+            place = (folder or Path(scratch, "model")).resolve()
             adapted = place.with_name(f"{place.name}.encoder")
             chosen = _adapt_first(raw, held_out, adapted, chosen, seed, resume=resume, force=force)
-        origin = data.origin(chosen, seed)
 
-        def learn(checkpoints: Checkpoints | None, history: Path | None) -> Parser:
-            parser = fit_parser(data, chosen, origin, checkpoints, history, rounds=self_train)
-            return assessed(parser, data)
+        provenance = data.provenance(chosen, seed)
+        if resume and is_finished(folder, provenance):
+            return load(folder)
+        cache = EncoderCache()
+        with open_run(folder, resume=resume, force=force) as run:
+            fitted = fit_model(data, chosen, provenance, cache, run)
+            model = finish_model(fitted, data, segmenter, cache)
+            run.save(model)
+    return Parser(model, fitted.history)
 
-        return keep_trained(learn, origin, folder, resume=resume, force=force)
+
+def _learns_from_raw_text(recipe: Recipe) -> bool:
+    """Return whether the recipe has count vectors or self-training."""
+    has_count_vectors = recipe.spelling.size and recipe.raw.vector_size
+    return bool(has_count_vectors or recipe.raw.labelled_words)
 
 
 def _adapt_first(
@@ -88,7 +94,7 @@ def _adapt_first(
     resume: bool,
     force: bool,
 ) -> Recipe:
-    """Train just the language modules that the recipe reads. Returns it with the new encoder."""
+    """Adapt the language modules that the recipe reads, and return it with the new encoder."""
     from treeling.adapt import adapt  # imports `adapters`, which plain training does without
 
     modules: tuple[str, ...] = recipe.modules.required

@@ -23,21 +23,22 @@ from treeling.recipes import Recipe, flatten
 FORMAT = "1"
 
 
-Job: TypeAlias = dict[str, Any]
-"""All that decides a stage's result, as JSON by name. A stage resumes only from an equal job."""
+RunDescription: TypeAlias = dict[str, Any]
+"""All that decides a stage's result, as JSON by name. A stage resumes only from an equal one."""
 
 # They change when a run is saved and how much memory it takes, not what it learns.
 _INCIDENTAL = (".checkpoint_seconds", ".batch_pieces")
 
 
-def describe_job(recipe: Recipe, sections: Iterable[str], facts: Job) -> Job:
+def describe_run(recipe: Recipe, sections: Iterable[str], facts: RunDescription) -> RunDescription:
+    """Return the settings of these sections of the recipe, together with `facts`."""
     dumped = recipe.model_dump(mode="json", include=set(sections))
     return {key: value for key, value in flatten(dumped) if not key.endswith(_INCIDENTAL)} | facts
 
 
 @dataclass
 class Progress:
-    """Batch order and dropout follow from `step`, so no random state is saved."""
+    """How far a stage has come. Batches and dropout follow from `step`, with no random state."""
 
     step: int = 0
     seconds: float = 0.0
@@ -48,10 +49,13 @@ class Progress:
 
 @dataclass
 class Checkpoint:
+    """The file of one stage."""
+
     path: Path
-    job: Job
+    description: RunDescription
 
     def save(self, model: nn.Module, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
+        """Replace the file by the present state."""
         tensors = with_prefix("model", live_weights(model))
         tensors |= with_prefix("best", progress.best_weights)
         for number, state in optimizer.state_dict()["state"].items():
@@ -59,13 +63,13 @@ class Checkpoint:
         metadata = {
             name: str(getattr(progress, name)) for name in ("step", "seconds", "best_score")
         }
-        metadata |= {"format": FORMAT, "job": json.dumps(self.job)}
+        metadata |= {"format": FORMAT, "job": json.dumps(self.description)}
         metadata["history"] = json.dumps(progress.history)
         with open_output(self.path) as file:
             file.writelines(serialized(tensors, metadata))
 
     def restore(self, model: nn.Module, optimizer: torch.optim.Optimizer) -> Progress:
-        """Where the saved stage stood, or the start if nothing is saved."""
+        """Load the saved state, and return its progress: none, if nothing is saved."""
         if not self.path.exists():
             return Progress()
         try:
@@ -92,7 +96,9 @@ class Checkpoint:
         if metadata["format"] != FORMAT:
             raise ValueError("a later version of Treeling wrote it")
         saved = json.loads(metadata["job"])
-        if changed := [name for name, value in saved.items() if value != self.job.get(name)]:
+        if changed := [
+            name for name, value in saved.items() if value != self.description.get(name)
+        ]:
             raise ValueError(f"that run differed in its {' and '.join(changed)}")
 
 
@@ -103,16 +109,20 @@ class Checkpoints:
         self.folder = folder
         self._is_stale = not resume
 
-    def stage(self, name: str, job: Job) -> Checkpoint:
+    def stage(self, name: str, description: RunDescription) -> Checkpoint:
+        """Return the checkpoint of a stage, once all processes are seen to agree on it."""
         if self._is_stale:  # only now, when the new run is sure to start
             self.clear()
-        mine = {key: value for key, value in job.items() if key != "encoder"}  # which has paths
+        mine = {
+            key: value for key, value in description.items() if key != "encoder"
+        }  # which has paths
         theirs = distributed.run_on_main(lambda: mine)
         if distributed.all_reduce_sum([mine != theirs])[0]:
             raise InputError("the processes differ in data or settings. Give all the same files.")
-        return Checkpoint(self.folder / f"{name}.stage", job)
+        return Checkpoint(self.folder / f"{name}.stage", description)
 
     def clear(self) -> None:
+        """Remove the files of all stages."""
         distributed.run_on_main(lambda: remove_work(self.folder, ".stage"))
         self._is_stale = False
 

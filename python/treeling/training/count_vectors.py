@@ -22,26 +22,29 @@ HALF_TRUST_COUNT = 3
 def feature_vectors(
     sentences: Sequence[Sequence[str]], features: Sequence[str], size: int
 ) -> Tensor:
-    """[features, kinds x size], from sentences of normalised words."""
+    """Return count vectors [features, kinds x size] from sentences of normalised words."""
     counts = Counter(chain.from_iterable(sentences))
     numbers = {word: number for number, word in enumerate(counts)}
-    spelled = [*map(spelling_features, counts), ["edge"]]  # the last stands around each sentence
+    word_features = [
+        *map(spelling_features, counts),
+        ["edge"],
+    ]  # the last stands around each sentence
     frequencies: Counter[str] = Counter()
-    for own, count in zip(spelled, [*counts.values(), len(sentences)], strict=True):
+    for own, count in zip(word_features, [*counts.values(), len(sentences)], strict=True):
         frequencies.update(dict.fromkeys(own, count))
     contexts = [f for f, _ in frequencies.most_common() if not f.startswith(("prefix", "length"))]
     edge = len(numbers)
     text = torch.tensor([edge, *chain(*([*map(numbers.get, s), edge] for s in sentences))])
     pairs = torch.stack([text[:-1], text[1:]])
-    follows = _sparse(pairs, (edge + 1, edge + 1))
-    as_feature = _incidence(spelled, features).t().coalesce()  # [feature, word]
-    as_context = _incidence(spelled, contexts[:N_CONTEXTS])  # [word, context]
+    bigram_counts = _sparse(pairs, (edge + 1, edge + 1))
+    as_feature = _incidence(word_features, features).t().coalesce()  # [feature, word]
+    as_context = _incidence(word_features, contexts[:N_CONTEXTS])  # [word, context]
     # A few contexts at a time, since all of them for every word would take gigabytes.
     blocks = (
         as_context.index_select(1, at).to_dense()
         for at in torch.arange(as_context.size(1)).split(50)
     )
-    sides = (follows.t().coalesce(), follows)
+    sides = (bigram_counts.t().coalesce(), bigram_counts)
     scaled = torch.cat(
         [as_feature @ (side @ block) for block in blocks for side in sides], 1
     ).sqrt_()
@@ -59,11 +62,11 @@ def feature_vectors(
     return vectors.flatten(1)
 
 
-def _incidence(spelled: list[list[str]], features: Sequence[str]) -> Tensor:
-    """Sparse [word, feature]."""
+def _incidence(word_features: list[list[str]], features: Sequence[str]) -> Tensor:
+    """Return the sparse matrix [word, feature] of which word has which feature."""
     numbers = {feature: number for number, feature in enumerate(features)}
-    cells = [(w, numbers[f]) for w, own in enumerate(spelled) for f in own if f in numbers]
-    return _sparse(torch.tensor(cells).T, (len(spelled), len(features)))
+    cells = [(w, numbers[f]) for w, own in enumerate(word_features) for f in own if f in numbers]
+    return _sparse(torch.tensor(cells).T, (len(word_features), len(features)))
 
 
 def _sparse(cells: Tensor, shape: tuple[int, int]) -> Tensor:

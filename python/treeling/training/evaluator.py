@@ -10,8 +10,11 @@ from treeling._util import distributed
 from treeling._util.files import open_output
 from treeling._util.progress import log
 from treeling.corpus import Sentence
+from treeling.model.summary import SentenceSet, TrainingSummary
 from treeling.parser import ParseResult
 from treeling.training.checkpoint import Progress
+from treeling.training.data import TrainingData
+from treeling.training.gold import checked, report_overlap, scorable
 from treeling.training.sampler import BatchSampler
 from treeling.training.vector_cache import CachingParser
 
@@ -20,43 +23,60 @@ METRICS = ("UPOS", "UFeats", "Lemmas", "UAS", "LAS")
 
 
 def main_scores(gold: Sequence[Sentence], results: Iterable[ParseResult]) -> dict[str, float]:
-    """On the cells that `gold` has."""
+    """Return the main metrics, on the cells that `gold` has."""
     scores = scoring.evaluate(gold, [each.sentence for each in results], partial=True)
     return {metric: scores[metric] for metric in METRICS if metric in scores}
 
 
+def treebanks_to_score(
+    data: TrainingData, inherited: TrainingSummary
+) -> dict[str, Sequence[Sentence]]:
+    """Return dev without what the model learns, and the watched treebanks, all without drafts."""
+    if not (data.dev or data.watched):
+        return {}
+    learned = inherited.learned | SentenceSet.of(data.sentences)
+    report_overlap(DEV, data.dev, learned, "they are left out of it")
+    scored: dict[str, Sequence[Sentence]] = {DEV: scorable(data.dev, learned)}
+    for name, sentences in data.watched.items():
+        report_overlap(name, sentences, learned, "its history is too high")
+        scored[name] = checked(sentences)
+    return {name: sentences for name, sentences in scored.items() if sentences}
+
+
 class Evaluator:
+    """The scorer of a model in training. It writes its history to `path` at each validation."""
+
     def __init__(
         self, parser: CachingParser, treebanks: Mapping[str, Sequence[Sentence]], path: Path | None
     ) -> None:
-        """The history is written to `path` anew at each validation."""
         self.parser, self.treebanks, self.path = parser, treebanks, path
-        self.earlier: list[dict[str, Any]] = []  # the history of finished rounds
+        self.history: list[dict[str, Any]] = []  # of the finished rounds
 
-    def validate(self, plan: BatchSampler, progress: Progress) -> float | None:
-        """Adds to the round's history, and returns the sum of dev's scores."""
-        before = self.earlier[-1] if self.earlier else {"epoch": 0, "step": 0}
+    def validate(self, sampler: BatchSampler, progress: Progress) -> float | None:
+        """Add to the round's history, and return the sum of dev's scores."""
+        before = self.history[-1] if self.history else {"epoch": 0, "step": 0}
         when = {
-            "epoch": round(before["epoch"] + plan.epochs_at(progress.step), 2),
+            "epoch": round(before["epoch"] + sampler.epochs_at(progress.step), 2),
             "step": before["step"] + progress.step,
         }
-        total = self._enter(when, progress.history)
-        self.write(progress.history)
+        total = self._score_all(when, progress.history)
+        self.write_history(progress.history)
         return total
 
     def scores(self, name: str) -> dict[str, float]:
+        """Return the present scores on one treebank."""
         gold = self.treebanks[name]
-        return main_scores(gold, self.parser.predict_all(gold, with_arcs=False))
+        return main_scores(gold, self.parser.predict_all(gold))
 
-    def end_training(self) -> float:
-        """For weights that changed after the last step: their scores take that step's place."""
-        when = {key: self.earlier[-1][key] for key in ("epoch", "step")}
-        del self.earlier[-len(self.treebanks) :]
-        total = self._enter(when, self.earlier)
-        self.write()
+    def rescore_last_step(self) -> float:
+        """Replace the last step's scores by those of the present weights, and return dev's sum."""
+        when = {key: self.history[-1][key] for key in ("epoch", "step")}
+        del self.history[-len(self.treebanks) :]
+        total = self._score_all(when, self.history)
+        self.write_history()
         return total or 0
 
-    def _enter(self, when: dict[str, Any], history: list[dict[str, Any]]) -> float | None:
+    def _score_all(self, when: dict[str, Any], history: list[dict[str, Any]]) -> float | None:
         total = None
         for name in self.treebanks:
             scores = self.scores(name)
@@ -67,11 +87,13 @@ class Evaluator:
         return total
 
     def end_round(self, history: list[dict[str, Any]]) -> None:
-        self.earlier += history
-        self.write()
+        """Add a finished round's rows to the history."""
+        self.history += history
+        self.write_history()
 
-    def write(self, current: Sequence[dict[str, Any]] = ()) -> None:
+    def write_history(self, current: Sequence[dict[str, Any]] = ()) -> None:
+        """Write the rows of the finished rounds, and then those of the `current` one."""
         if self.path and distributed.rank() == 0:
             with open_output(self.path) as file:
-                for row in (*self.earlier, *current):
+                for row in (*self.history, *current):
                     file.write(f"{json.dumps(row, ensure_ascii=False)}\n".encode())

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from treeling._util.progress import log
 from treeling.corpus import Sentence
@@ -10,10 +11,10 @@ from treeling.errors import InputError
 from treeling.model.summary import SentenceSet
 from treeling.parser import ParseResult
 from treeling.recipes import Recipe, load_recipe
-from treeling.training.data import Data
+from treeling.training.data import TrainingData
+from treeling.training.fitting import fit_model
 from treeling.training.gold import checked
-from treeling.training.trainer import fit_parser
-from treeling.training.vector_cache import CachingParser
+from treeling.training.vector_cache import CachingParser, EncoderCache
 from treeling.training.warm_start import manifest_of
 from treeling.translit import normalize
 
@@ -23,10 +24,23 @@ MIN_UNSEEN_SENTENCES = 8
 CHANCE_OVERLAP = 0.01
 
 
-def held_out_parses(
-    data: Data, recipe: Recipe, folds: int, seed: int, *, every_sentence: bool = False
-) -> Iterator[tuple[list[Sentence], list[ParseResult]]]:
-    """Yield each fold with its analyses by a model that has learned none of it.
+class Fold(NamedTuple):
+    """Held-out sentences, and their parses with confidence."""
+
+    gold: list[Sentence]
+    results: list[ParseResult]
+
+
+def cross_validate(
+    data: TrainingData,
+    recipe: Recipe,
+    folds: int,
+    seed: int,
+    cache: EncoderCache,
+    *,
+    every_sentence: bool = False,
+) -> Iterator[Fold]:
+    """Yield each fold, parsed by a model that has learned none of it.
 
     Untouched drafts take no part, since the model that made them may have learned the fold.
     Sentences that the starting model has learned are only trained on, unless `every_sentence` is
@@ -50,32 +64,33 @@ def held_out_parses(
     for number, held_out in enumerate(parts, 1):
         log.info("Fold %d of %d", number, folds)
         others = [sentence for part in parts if part is not held_out for sentence in part] + seen
-        rest = Data([others], vectors=data.vectors, encoders=data.encoders)
-        parser = CachingParser(fit_parser(rest, recipe, rest.origin(recipe, seed)), data.vectors)
-        yield held_out, parser.predict_all(held_out, with_arcs=False, confidence=True)
+        rest = TrainingData([others])
+        fitted = fit_model(rest, recipe, rest.provenance(recipe, seed), cache)
+        parser = CachingParser(fitted.model, cache)
+        yield Fold(held_out, parser.predict_all(held_out, confidence=True))
 
 
 def _fair_start(
     start: str, sentences: Sequence[Sentence], folds: int, every_sentence: bool
 ) -> tuple[str, SentenceSet]:
-    """The `training.start` for the folds, and the sentences that may then not be scored."""
+    """Return the `training.start` for the folds, and the sentences that may then not be scored."""
     if not start:
         return start, SentenceSet()
-    record = manifest_of(start).record
-    unseen = [sentence for sentence in sentences if sentence not in record.learned]
+    summary = manifest_of(start).record
+    unseen = [sentence for sentence in sentences if sentence not in summary.learned]
     if len(unseen) == len(sentences):
         return start, SentenceSet()
     if every_sentence:
         if start == "starter" and len(unseen) >= (1 - CHANCE_OVERLAP) * len(sentences):
             return start, SentenceSet()
     elif len(distinct_sentences(unseen)) >= max(folds, MIN_UNSEEN_SENTENCES):
-        return start, record.learned
-    earlier = "starter" if start != "starter" and record.began_as_starter else ""
+        return start, summary.learned
+    earlier = "starter" if start != "starter" and summary.began_as_starter else ""
     return _fair_start(earlier, sentences, folds, every_sentence)
 
 
 def distinct_sentences(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
-    """Each with its repeats."""
+    """Return each different sentence in a list with its repeats."""
     repeats: dict[tuple[str, ...], list[Sentence]] = {}
     for sentence in sentences:
         repeats.setdefault(tuple(normalize(sentence.forms)), []).append(sentence)
@@ -83,7 +98,7 @@ def distinct_sentences(sentences: Sequence[Sentence]) -> list[list[Sentence]]:
 
 
 def kfold(sentences: Sequence[Sentence], folds: int, seed: int) -> list[list[Sentence]]:
-    """Repeats of a sentence share a fold, so that none is both learned and scored."""
+    """Deal the sentences into folds. Repeats share one, so that none is learned and scored."""
     groups = distinct_sentences(sentences)
     if not 2 <= folds <= len(groups):
         raise InputError(

@@ -9,12 +9,12 @@ from treeling.model.summary import SentenceSet
 
 
 def checked(sentences: Iterable[Sentence]) -> list[Sentence]:
-    """The sentences that are not untouched drafts."""
+    """Return the sentences that are not untouched drafts."""
     return [sentence for sentence in sentences if not is_draft(sentence)]
 
 
 def scorable(sentences: Iterable[Sentence], learned: SentenceSet) -> list[Sentence]:
-    """The checked sentences that a model with this training history has not learned."""
+    """Return the checked sentences that are not among those learned."""
     return [sentence for sentence in checked(sentences) if sentence not in learned]
 
 
@@ -24,7 +24,10 @@ def report_drafts(name: str, sentences: Sequence[Sentence]) -> None:
         log.warning(
             "%s: %d of its %d sentences are untouched drafts, which no score or calibration "
             "uses. %s",
-            *(name, n_drafts, len(sentences), HOW_TO_CHECK),
+            name,
+            n_drafts,
+            len(sentences),
+            HOW_TO_CHECK,
         )
 
 
@@ -36,5 +39,8 @@ def report_overlap(
         log.warning(
             "warning: %s: %d of its %d sentences are in the training data of this model, or of a "
             "model that it comes from, so %s.",
-            *(name, n_learned, len(sentences), consequence),
+            name,
+            n_learned,
+            len(sentences),
+            consequence,
         )

@@ -3,26 +3,24 @@
 The first treebank is in the model's own language.
 """
 
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 from treeling._util.files import StrPath, display_name
 from treeling._util.progress import log
 from treeling.corpus import Segmenter, Sentence
 from treeling.corpus.drafts import ARTIFICIAL
+from treeling.corpus.treebank_files import language_code
 from treeling.model.labels import gold_labels
-from treeling.training.data import Data
+from treeling.training.data import TrainingData
 
-_UD_NAME = re.compile(r"([a-z]{2,3})_\w+-ud-")
 SAMPLE_SENTENCES = 50
 # Of the words that a treebank would know in more text of its own. Close relatives stay below.
 MIN_KNOWN_SHARE = 0.5
 
 
-def learn_segmenter(data: Data) -> Segmenter:
+def learn_segmenter(data: TrainingData) -> Segmenter:
     """Learn to cut text from the first treebank and from those that may be in its language."""
     treebanks = [
         (path, own)
@@ -33,8 +31,8 @@ def learn_segmenter(data: Data) -> Segmenter:
     return Segmenter.learn([sentence for own in alike for sentence in own])
 
 
-def own_xpos_tags(data: Data) -> set[str]:
-    """The XPOS tags of the first treebank, and of those that are plainly in its language."""
+def own_xpos_tags(data: TrainingData) -> set[str]:
+    """Return the XPOS tags of the first treebank, and of those plainly in its language."""
     first_path, first = data.paths[0], data.train[0]
     first_tags = _xpos_counts(first)
     tags = set(first_tags)
@@ -43,7 +41,7 @@ def own_xpos_tags(data: Data) -> set[str]:
         if counts.keys() <= tags:
             continue
         has_same_tag_set = 2 * sum(counts[tag] for tag in first_tags) > counts.total()
-        has_same_code = _language_code(path) == _language_code(first_path) is not None
+        has_same_code = language_code(path) == language_code(first_path) is not None
         if has_same_code or (
             _may_be_one_language(first_path, first, path, sentences)
             and (has_same_tag_set or _share_words(first, sentences))
@@ -62,21 +60,16 @@ def _xpos_counts(sentences: Sequence[Sentence]) -> Counter[str]:
     return Counter(str(tag) for each in sentences for tag in gold_labels(each, "xpos") if tag)
 
 
-def _language_code(path: StrPath) -> str | None:
-    match = _UD_NAME.match(Path(path).name)
-    return match[1] if match else None
-
-
 def _may_be_one_language(
     first_path: StrPath, first: Sequence[Sentence], path: StrPath, sentences: Sequence[Sentence]
 ) -> bool:
-    codes = {_language_code(first_path), _language_code(path)} - {None}
+    codes = {language_code(first_path), language_code(path)} - {None}
     known, letters = _scripts(first), _scripts(sentences)
     return len(codes) < 2 and 2 * sum(letters[c] for c in known) >= letters.total()
 
 
 def _share_words(one: Sequence[Sentence], other: Sequence[Sentence]) -> bool:
-    """Whether the larger treebank knows the smaller's words about as well as it would its own."""
+    """Return whether the larger treebank knows the smaller's words about as well as its own."""
     smaller, larger = sorted(map(_word_counts, (one, other)), key=Counter.total)
     if not smaller:
         return False

@@ -27,45 +27,48 @@ Step = Sequence[tuple[object, float]]
 """This process's batches of one update, each with its share of the loss of all processes."""
 
 
-class Task(NamedTuple):
+class Objective(NamedTuple):
+    """A model with its batches and its budget: all that the loop needs."""
+
     model: nn.Module  # maps a batch to its loss
     steps_from: Callable[[int], Iterator[Step]]  # the same steps in every run
     steps: int
     seconds: float = math.inf  # training ends when either budget is spent
     validate: Callable[[Progress], float | None] | None = None  # a score: higher is better
     validate_after: Container[int] = ()  # steps; if none, the settings say how often
-    rates: Mapping[str, float] = {}  # factors of the learning rate, by the model's child
+    rate_factors: Mapping[str, float] = {}  # of the learning rate, by the model's child
     schedule: Callable[[int], float] | None = None  # a factor by step, in place of the linear one
 
     def share_done(self, progress: Progress) -> float:
+        """Return the share that is spent of whichever budget will end first."""
         return min(max(progress.step / self.steps, progress.seconds / self.seconds), 1)
 
 
 @contextmanager
 def seeded(*seed: object) -> Iterator[None]:
-    """Random numbers that depend on `seed` alone, leaving the caller's generator as it was."""
+    """Make random numbers depend on `seed` alone, and leave the caller's generator as it was."""
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(random.Random(repr(seed)).getrandbits(63))
         yield
 
 
 def fit(
-    task: Task, settings: LoopSettings, seed: int, checkpoint: Checkpoint | None = None
+    objective: Objective, settings: LoopSettings, seed: int, checkpoint: Checkpoint | None = None
 ) -> Progress:
-    """Train `task.model` in place. It ends with its best validated weights, or else its last."""
-    updater = _Updater(task, settings)
-    progress = checkpoint.restore(task.model, updater.optimizer) if checkpoint else Progress()
+    """Train `objective.model` in place. It ends with its best validated weights, or its last."""
+    updater = _Updater(objective, settings)
+    progress = checkpoint.restore(objective.model, updater.optimizer) if checkpoint else Progress()
     if progress.step:
         log.info("Resuming at step %d", progress.step)
-    steps = task.steps_from(progress.step)
+    steps = objective.steps_from(progress.step)
     saved_at = time.monotonic()
-    with progress_bar("training", "steps", task.steps, progress.step) as bar:
-        while (done := task.share_done(progress)) < 1:
+    with progress_bar("training", "steps", objective.steps, progress.step) as bar:
+        while (done := objective.share_done(progress)) < 1:
             started = time.monotonic()
-            if task.schedule:
-                factor = task.schedule(progress.step)
+            if objective.schedule:
+                factor = objective.schedule(progress.step)
             else:
-                factor = linear_schedule(done, task.steps, settings.warmup)
+                factor = linear_schedule(done, objective.steps, settings.warmup)
             with seeded(seed, progress.step):
                 loss = updater.update(next(steps), factor * settings.learning_rate)
             # All processes must agree on when the time is up.
@@ -74,40 +77,47 @@ def fit(
                 raise InputError(
                     f"training diverged at step {progress.step + 1}. Lower its learning_rate."
                 )
-            _advance(task, progress, seconds / distributed.count())
-            now_done = task.share_done(progress)
+            _advance(objective, progress, seconds / distributed.count())
+            now_done = objective.share_done(progress)
             bar.total = round(progress.step / now_done)
             bar.set_postfix_str(f"loss {loss:.2f}", refresh=False)
             bar.update()
             is_due = int(now_done * settings.validations) > int(done * settings.validations)
-            if task.validate_after:
-                is_due = progress.step in task.validate_after or now_done == 1
-            if task.validate and is_due:
-                score = task.validate(progress)
+            if objective.validate_after:
+                is_due = progress.step in objective.validate_after or now_done == 1
+            if objective.validate and is_due:
+                score = objective.validate(progress)
                 if score is not None and score >= progress.best_score:
-                    progress.best_score, progress.best_weights = score, trained_weights(task.model)
+                    progress.best_score, progress.best_weights = (
+                        score,
+                        trained_weights(objective.model),
+                    )
             is_due = now_done == 1 or time.monotonic() - saved_at >= settings.checkpoint_seconds
             if checkpoint and is_due and distributed.rank() == 0:
-                checkpoint.save(task.model, updater.optimizer, progress)
+                checkpoint.save(objective.model, updater.optimizer, progress)
                 saved_at = time.monotonic()
     if progress.best_weights:
-        restore_weights(task.model, progress.best_weights)
+        restore_weights(objective.model, progress.best_weights)
     return progress
 
 
 def linear_schedule(done: float, steps: int, warmup: float) -> float:
-    """A straight line up to 1, and a straight line down to zero."""
+    """Return the factor of the learning rate: a line up to 1, and then a line down to zero."""
     return min((done + 1 / steps) / (warmup + 1 / steps), (1 - done) / (1 - warmup))
 
 
 class _Updater:
-    def __init__(self, task: Task, settings: LoopSettings) -> None:
-        self.model, self.max_norm = task.model, settings.max_gradient_norm
+    """AdamW with mixed precision, gradient clipping and gradients summed over processes."""
+
+    def __init__(self, objective: Objective, settings: LoopSettings) -> None:
+        self.model, self.max_norm = objective.model, settings.max_gradient_norm
         by_rate: dict[float, list[nn.Parameter]] = {}
-        for name, weight in task.model.named_parameters():
+        for name, weight in objective.model.named_parameters():
             if weight.requires_grad:
-                by_rate.setdefault(task.rates.get(name.partition(".")[0], 1), []).append(weight)
-        self.rates = list(by_rate)
+                by_rate.setdefault(
+                    objective.rate_factors.get(name.partition(".")[0], 1), []
+                ).append(weight)
+        self.rate_factors = list(by_rate)
         self.weights = [weight for group in by_rate.values() for weight in group]
         self.optimizer = torch.optim.AdamW(
             [{"params": group} for group in by_rate.values()],
@@ -120,7 +130,7 @@ class _Updater:
         self.scaler = torch.amp.GradScaler(self.device, enabled=self.half == torch.float16)
 
     def update(self, step: Step, learning_rate: float) -> float:
-        """Returns this process's part of the loss."""
+        """Make one update, and return this process's part of the loss."""
         loss = 0.0
         for batch, share in step:
             with torch.autocast(self.device, self.half, enabled=self.half is not None):
@@ -132,7 +142,7 @@ class _Updater:
         distributed.all_reduce_gradients(self.weights)
         self.scaler.unscale_(self.optimizer)
         nn.utils.clip_grad_norm_(self.weights, self.max_norm)
-        for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
+        for group, rate in zip(self.optimizer.param_groups, self.rate_factors, strict=True):
             group["lr"] = rate * learning_rate
         self.scaler.step(self.optimizer)
         self.scaler.update()
@@ -149,10 +159,10 @@ def _precision(settings: LoopSettings) -> str:
     return "bf16" if has_bf16 else "fp32"
 
 
-def _advance(task: Task, progress: Progress, seconds: float) -> None:
+def _advance(objective: Objective, progress: Progress, seconds: float) -> None:
     progress.step += 1
     progress.seconds += seconds
     if progress.seconds - seconds < ESTIMATE_AFTER_SECONDS <= progress.seconds:
-        left = progress.seconds * (1 / task.share_done(progress) - 1)
+        left = progress.seconds * (1 / objective.share_done(progress) - 1)
         if left > ESTIMATE_FROM_SECONDS:
             log.info("About %s to go", format_duration(left))

@@ -15,13 +15,17 @@ UDIFY_FACTOR = 5
 
 
 def default_steps(n_words: int, *, has_start: bool) -> int:
-    """Near what did well on dev at 32 and 1,700 sentences. More steps learn a few by heart."""
+    """Return the number of steps for this many training words.
+
+    It is near what did well on dev at 32 and 1,700 sentences. More steps learn a few by heart.
+    """
     return max(round((1.5 if has_start else 4) * n_words**0.68), 1)
 
 
 def udify_schedule(step: int, epoch_steps: int) -> float:
-    """1 in the first epoch; then a ramp, and a decay with the inverse root of the step.
+    """Return the factor of the learning rate at a step of UDify's schedule.
 
+    It is 1 in the first epoch. Then it ramps up, and decays with the inverse root of the step.
     The warm-up is UDify's, or one epoch if that is shorter, as its authors advise for less data.
     """
     if step < epoch_steps:
@@ -31,27 +35,33 @@ def udify_schedule(step: int, epoch_steps: int) -> float:
 
 
 class BatchSampler:
-    """The same for a seed, however many processes share the steps."""
+    """The sentences of each step. They are the same for a seed, however many processes run."""
 
     def __init__(
-        self, treebanks: Sequence[list[Example]], settings: TrainingSettings, seed: int, steps: int
+        self,
+        treebanks: Sequence[list[Example]],
+        settings: TrainingSettings,
+        seed: int,
+        default_steps: int,
     ) -> None:
-        """`steps` counts if the settings give no length."""
         self.treebanks, self.settings, self.seed = treebanks, settings, seed
         self.epoch_steps = len(self.epoch(0))
         epochs = range(0 if settings.steps else settings.epochs)
         self.epoch_ends = [*accumulate(len(self.epoch(number)) for number in epochs)]
-        self.steps = settings.steps or max(self.epoch_ends, default=steps)
+        self.steps = settings.steps or max(self.epoch_ends, default=default_steps)
 
     def epochs_at(self, step: int) -> float:
+        """Return how many epochs are done after this step."""
         if step in self.epoch_ends:
             return self.epoch_ends.index(step) + 1
         return round(step / self.epoch_steps, 2)
 
     def steps_from(self, start: int) -> Iterator[list[Example]]:
+        """Return the endless stream of steps, from the one numbered `start`."""
         return islice((step for number in count() for step in self.epoch(number)), start, None)
 
     def epoch(self, number: int) -> list[list[Example]]:
+        """Return the steps of one epoch."""
         generator = random.Random(repr((self.seed, number)))
         examples = self._draw(generator)
         if self.settings.by_length:
@@ -72,7 +82,7 @@ class BatchSampler:
         return steps
 
     def _draw(self, generator: random.Random) -> list[Example]:
-        """As many sentences as there are; a treebank's share is its size to the power 1/T."""
+        """Draw an epoch's sentences. A treebank's share is its size to the power 1/T."""
         weights = [len(treebank) ** (1 / self.settings.temperature) for treebank in self.treebanks]
         scale = sum(map(len, self.treebanks)) / sum(weights)
         drawn = []

@@ -1,10 +1,9 @@
 """Learning from annotated sentences."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
-from pathlib import Path
 
 import torch
 from torch import Tensor
@@ -18,159 +17,169 @@ from treeling.model.examples import Example
 from treeling.model.folder import Model, Provenance
 from treeling.model.labels import Vocabulary
 from treeling.model.network import PARTS, Network
-from treeling.model.summary import SentenceSet, TrainingSummary
+from treeling.model.summary import TrainingSummary
 from treeling.model.weights import restore_weights
-from treeling.parser import Parser
 from treeling.recipes import Recipe
-from treeling.recipes.settings import SCRIPTS, TrainingSettings
-from treeling.training.checkpoint import Checkpoints, describe_job
+from treeling.recipes.settings import TrainingSettings
+from treeling.training.checkpoint import describe_run
 from treeling.training.count_vectors import feature_vectors
-from treeling.training.data import Data
-from treeling.training.evaluator import DEV, Evaluator
-from treeling.training.gold import checked, report_overlap, scorable
-from treeling.training.loop import Step, Task, fit, seeded
+from treeling.training.data import TrainingData
+from treeling.training.evaluator import DEV, Evaluator, treebanks_to_score
+from treeling.training.loop import Objective, Step, fit, seeded
+from treeling.training.run import Run
 from treeling.training.sampler import BatchSampler, default_steps, udify_schedule
-from treeling.training.vector_cache import CachingParser, attach_vectors
+from treeling.training.vector_cache import CachingParser, EncoderCache
 from treeling.training.warm_start import WarmStart
 from treeling.translit import normalize
 
-CALIBRATION_SENTENCES = 2000
+STANDARDIZER_SENTENCES = 2000
 # With this many words to learn from, each of `start_rates` is down to its square root.
 OWN_DATA_WORDS = 5000
 
 
 class Trainer:
-    """A new network and its data. Each round of `fit` goes on from the one before."""
+    """A new network with its data. Each call of `fit` is a round that goes on from the last."""
 
     def __init__(
         self,
-        data: Data,
+        data: TrainingData,
         recipe: Recipe,
-        origin: Provenance,
-        checkpoints: Checkpoints | None,
-        history: Path | None,
+        provenance: Provenance,
+        cache: EncoderCache,
+        run: Run,
     ) -> None:
-        self.data, self.recipe, self.checkpoints = data, recipe, checkpoints
-        with seeded(origin.seed):
-            encoder = data.encoder(recipe)
+        self.data, self.recipe, self.cache, self.run = data, recipe, cache, run
+        self.seed = provenance.seed
+        with seeded(self.seed):
+            encoder = cache.encoder(recipe)
             vocabulary = Vocabulary.collect(data.sentences, recipe, data.raw)
             start = WarmStart.find(recipe, encoder, vocabulary)
-            self.network = Network(
-                recipe, start.grown(vocabulary) if start else vocabulary, encoder
-            )
-        record = TrainingSummary()
-        if start:
-            record = record.descending_from(start.record, "start")
-        if data.teacher:
-            record = record.descending_from(data.teacher, "teacher")
-        self.parser = Parser(Model(self.network.to(distributed.device()), origin, summary=record))
-        self.treebanks = [*map(self._examples, data.train)]
-        self.n_words = sum(map(len, data.sentences))
-        self.steps = default_steps(self.n_words, has_start=start is not None)
-        self.rates = {"encoder": recipe.training.encoder_rate}
+            if start:
+                vocabulary = start.extend(vocabulary)
+            self.network = Network(recipe, vocabulary, encoder).to(distributed.device())
+        self.model = Model(self.network, provenance, summary=_lineage(start, data))
+        self.parser = CachingParser(self.model, cache)
+        self.inherited_spelling = start.inheritable_spelling if start else ()
+        self.treebanks = [self._examples(sentences) for sentences in data.train]
+
         if start:
             start.copy_into(self.network)
-            power = OWN_DATA_WORDS / (OWN_DATA_WORDS + self.n_words)
-            for part, rate in recipe.training.start_rates.items():
-                self.rates |= dict.fromkeys(PARTS[part], rate**power)
         else:
-            self._calibrate()
+            self._fit_standardizer()
         self._add_count_vectors()
-        scored = _scored_treebanks(data, record)
-        reader = CachingParser(self.parser, data.vectors)
-        self.evaluator = Evaluator(reader, scored, history if data.watched else None)
+
+        n_words = sum(map(len, data.sentences))
+        self.default_steps = default_steps(n_words, has_start=start is not None)
+        self.rate_factors = {"encoder": recipe.training.encoder_rate}
+        if start:
+            power = OWN_DATA_WORDS / (OWN_DATA_WORDS + n_words)
+            for part, factor in recipe.training.start_rates.items():
+                self.rate_factors |= dict.fromkeys(PARTS[part], factor**power)
+
+        scored = treebanks_to_score(data, self.model.summary)
+        self.evaluator = Evaluator(self.parser, scored, run.history_path if data.watched else None)
         self.dev_score = -math.inf
         facts = {
-            "seed": origin.seed,
-            "data": origin.data_sha256,
+            "seed": self.seed,
+            "data": provenance.data_sha256,
             "encoder": encoder and encoder.identity(),
             "starting model": start and start.identity,
-            "vocabulary": digest([self.network.vocabulary.model_dump_json()]),
+            "vocabulary": digest([vocabulary.model_dump_json()]),
         }
-        self.job = describe_job(
-            recipe, Recipe.model_fields.keys() - {"adapt", "calibration"}, facts
-        )
+        sections = Recipe.model_fields.keys() - {"adapt", "calibration"}
+        self.description = describe_run(recipe, sections, facts)
 
     def fit(
         self,
         name: str = "",
-        more: Sequence[Sentence] = (),
+        pseudo_labelled: Sequence[Sentence] = (),
         seconds: float = math.inf,
         **changes: object,
-    ) -> BatchSampler:
-        """`name` tells the rounds apart, `more` joins the data, and `changes` are to [training]."""
+    ) -> int:
+        """Train for one round, and return its number of steps.
+
+        `name` tells the rounds' checkpoints apart, and `changes` are to the recipe's [training].
+        """
         settings = self.recipe.training.model_copy(update=changes)
-        treebanks = [[*chain(*self.treebanks)], self._examples(more)] if more else self.treebanks
-        seed = self.parser.model.provenance.seed
-        plan = BatchSampler(treebanks, settings, seed, self.steps)
-        schedule = partial(udify_schedule, epoch_steps=plan.epoch_steps)
-        task = Task(
+        treebanks = self.treebanks
+        if pseudo_labelled:
+            treebanks = [list(chain(*self.treebanks)), self._examples(pseudo_labelled)]
+        sampler = BatchSampler(treebanks, settings, self.seed, self.default_steps)
+        schedule = partial(udify_schedule, epoch_steps=sampler.epoch_steps)
+        validate = partial(self.evaluator.validate, sampler)
+        objective = Objective(
             self.network,
-            partial(self._steps_from, plan, settings),
-            plan.steps,
+            partial(self._steps_from, sampler, settings),
+            sampler.steps,
             seconds,
-            validate=partial(self.evaluator.validate, plan) if self.evaluator.treebanks else None,
-            validate_after=plan.epoch_ends,
-            rates=self.rates,
+            validate=validate if self.evaluator.treebanks else None,
+            validate_after=sampler.epoch_ends,
+            rate_factors=self.rate_factors,
             schedule=schedule if settings.schedule == "udify" else None,
         )
-        vocabulary, script = self.network.vocabulary, self.recipe.encoder.script
-        log.info(
-            "Learning %s from %d sentences in %d steps%s",
-            ", ".join([*vocabulary.labels, *["heads"] * vocabulary.has_trees]),
-            sum(map(len, treebanks)),
-            task.steps,
-            ", reading them romanised" if script == "latin" else "",
-        )
-        stage = f"{script}-{name}" if name else script
-        checkpoint = self.checkpoints.stage(stage, self.job) if self.checkpoints else None
-        progress = fit(task, settings, seed, checkpoint)
+        self._announce(sum(map(len, treebanks)), sampler.steps)
+        checkpoint = None
+        if self.run.checkpoints:
+            script = self.recipe.encoder.script
+            stage = f"{script}-{name}" if name else script
+            checkpoint = self.run.checkpoints.stage(stage, self.description)
+        progress = fit(objective, settings, self.seed, checkpoint)
         self.evaluator.end_round(progress.history)
         self.dev_score = progress.best_score
-        return plan
+        return sampler.steps
 
-    def end_with(self, *candidates: dict[str, Tensor]) -> None:
-        """Keep the weights that score best on dev, or else the first, and enter their scores."""
+    def keep_best(self, *candidates: dict[str, Tensor]) -> None:
+        """End with the weights that score best on dev, or with the first if there is no dev."""
 
         def dev_score(weights: dict[str, Tensor]) -> float:
             restore_weights(self.network, weights)
             return sum(self.evaluator.scores(DEV).values())
 
-        restore_weights(
-            self.network,
-            max(candidates, key=dev_score) if DEV in self.evaluator.treebanks else candidates[0],
-        )
+        has_dev = DEV in self.evaluator.treebanks
+        restore_weights(self.network, max(candidates, key=dev_score) if has_dev else candidates[0])
         if self.evaluator.treebanks:
-            self.dev_score = self.evaluator.end_training()
+            self.dev_score = self.evaluator.rescore_last_step()
 
     def _examples(self, sentences: Sequence[Sentence]) -> list[Example]:
-        examples = [*map(self.parser.featurizer.labelled, sentences)]
-        attach_vectors(examples, self.network, self.data.vectors)
+        examples = [self.parser.featurizer.labelled(sentence) for sentence in sentences]
+        self.cache.attach_vectors(examples, self.network)
         return examples
 
     @torch.no_grad()
-    def _calibrate(self) -> None:
-        network, examples = self.network, [*chain(*self.treebanks)]
+    def _fit_standardizer(self) -> None:
+        network, examples = self.network, list(chain(*self.treebanks))
         if network.encoder and network.vector_reader and self.recipe.encoder.size:
-            sample = examples[:: 1 + len(examples) // CALIBRATION_SENTENCES]
+            sample = examples[:: 1 + len(examples) // STANDARDIZER_SENTENCES]
             vectors = [example.vectors for example in sample if example.vectors is not None]
-            words = torch.cat(vectors or [network.encoder([e.words for e in sample]).words])
-            network.vector_reader.fit_standardizer(words)
+            if not vectors:
+                vectors = [network.encoder([e.words for e in sample]).words]
+            network.vector_reader.fit_standardizer(torch.cat(vectors))
 
     def _add_count_vectors(self) -> None:
-        reader, size = self.network.spelling_reader, self.recipe.raw.vector_size
-        if reader and size and self.data.raw:
+        embedding, size = self.network.spelling_reader, self.recipe.raw.vector_size
+        if embedding and size and self.data.raw:
             words = [normalize(sentence.forms) for sentence in self.data.raw]
-            with seeded(self.parser.model.provenance.seed):
-                reader.add_count_vectors(
-                    feature_vectors(words, self.network.vocabulary.spelling, size)
-                )
+            with seeded(self.seed):
+                vectors = feature_vectors(words, self.network.vocabulary.spelling, size)
+            embedding.add_count_vectors(vectors)
+
+    def _announce(self, n_sentences: int, steps: int) -> None:
+        columns: list[str] = list(self.network.vocabulary.labels)
+        if self.network.vocabulary.has_trees:
+            columns.append("heads")
+        log.info(
+            "Learning %s from %d sentences in %d steps%s",
+            ", ".join(columns),
+            n_sentences,
+            steps,
+            ", reading them romanised" if self.recipe.encoder.script == "latin" else "",
+        )
 
     def _steps_from(
-        self, plan: BatchSampler, settings: TrainingSettings, start: int
+        self, sampler: BatchSampler, settings: TrainingSettings, start: int
     ) -> Iterator[Step]:
-        frozen_steps = settings.frozen_epochs * plan.epoch_steps
-        for number, examples in enumerate(plan.steps_from(start), start):
+        frozen_steps = settings.frozen_epochs * sampler.epoch_steps
+        for number, examples in enumerate(sampler.steps_from(start), start):
             n_words = sum(map(len, examples))
             own = distributed.shard(examples)
             step = []
@@ -183,43 +192,11 @@ class Trainer:
             yield step
 
 
-def _scored_treebanks(data: Data, inherited: TrainingSummary) -> dict[str, Sequence[Sentence]]:
-    """Dev without what the model learns, and the watched treebanks, all without drafts."""
-    if not (data.dev or data.watched):
-        return {}
-    learned = inherited.learned | SentenceSet.of(data.sentences)
-    report_overlap(DEV, data.dev, learned, "they are left out of it")
-    scored: dict[str, Sequence[Sentence]] = {DEV: scorable(data.dev, learned)}
-    for name, sentences in data.watched.items():
-        report_overlap(name, sentences, learned, "its history is too high")
-        scored[name] = checked(sentences)
-    return {name: sentences for name, sentences in scored.items() if sentences}
-
-
-def fit_parser(
-    data: Data,
-    recipe: Recipe,
-    origin: Provenance,
-    checkpoints: Checkpoints | None = None,
-    history: Path | None = None,
-    rounds: Callable[[Trainer], object] = Trainer.fit,
-) -> Parser:
-    """A new parser, trained on checked sentences, in the script that does best on dev."""
-
-    def fit_script(script: str) -> Trainer:
-        training = Trainer(data, recipe.with_encoder(script=script), origin, checkpoints, history)
-        rounds(training)
-        training.parser.history = training.evaluator.earlier
-        if training.network.spelling_reader:
-            training.network.spelling_reader.absorb_count_vectors()
-        return training
-
-    if recipe.encoder.script != "best":
-        return fit_script(recipe.encoder.script).parser
-    if not data.dev:
-        log.info("There is no --dev to choose a script on, so the encoder reads the original one")
-        return fit_script("original").parser
-    best = max(map(fit_script, SCRIPTS), key=lambda training: training.dev_score)
-    log.info("The %s script does best on dev", best.recipe.encoder.script)
-    best.evaluator.write()
-    return best.parser
+def _lineage(start: WarmStart | None, data: TrainingData) -> TrainingSummary:
+    """Return what a new model inherits from its starting model and its teacher."""
+    summary = TrainingSummary()
+    if start:
+        summary = summary.descending_from(start.summary, "start")
+    if data.teacher:
+        summary = summary.descending_from(data.teacher, "teacher")
+    return summary

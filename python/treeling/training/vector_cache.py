@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import safetensors.torch
 import torch
@@ -23,9 +23,11 @@ from treeling._util.progress import log, progress_bar
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.model.examples import Example
-from treeling.model.network import Network
+from treeling.model.folder import Model
+from treeling.model.network import Network, open_encoder
 from treeling.parser import CHUNK_WORDS as PARSED_WORDS
 from treeling.parser import Parser, ParseResult
+from treeling.recipes import Recipe
 
 if TYPE_CHECKING:
     from treeling.model.encoder.words import WordEncoder
@@ -38,14 +40,9 @@ CHUNK_WORDS = 4096
 CACHE_FORMAT = 1
 ABANDONED_AFTER_SECONDS = 86_400
 
-KnownVectors: TypeAlias = dict[str, dict[tuple[str, ...], Tensor]]  # by encoder, and by words
-
-
-def cache_folder() -> Path:
-    return cache_root() / "vectors"
-
 
 def cache_bytes() -> float:
+    """Return the most that the cached vectors may take on disk."""
     given = os.environ.get("TREELING_CACHE_GB") or DEFAULT_CACHE_GB
     try:
         return float(given) * 2**30
@@ -53,60 +50,78 @@ def cache_bytes() -> float:
         raise InputError(f"TREELING_CACHE_GB is {given!r}. Set it to a number.") from None
 
 
-def attach_vectors(examples: Sequence[Example], network: Network, known: KnownVectors) -> None:
-    """Give each example its vectors, if the network can use vectors that never change.
+class EncoderCache:
+    """Frozen encoders and their vectors, shared by all the models of one job."""
 
-    They are mapped from files, so that they need not fit in memory. `known` gains them.
-    """
-    encoder = network.encoder
-    if not (encoder and encoder.is_frozen and network.recipe.heads.root == "learned"):
-        return
-    identity = f"{CACHE_FORMAT} {encoder.identity()} {network.device.type}"
-    by_words = known.setdefault(identity, {})
-    chunks = [
-        chunk
-        for chunk in chunked(examples, CHUNK_WORDS)
-        if any(tuple(example.words) not in by_words for example in chunk)
-    ]
-    limit = cache_bytes()
+    def __init__(self) -> None:
+        self._encoders: dict[str, WordEncoder] = {}  # by their settings
+        self._vectors: dict[str, dict[tuple[str, ...], Tensor]] = {}  # by encoder, and by words
 
-    def vectors_of(chunk: list[Example]) -> Tensor:
-        return _cached_vectors([example.words for example in chunk], encoder, identity, limit)
+    def encoder(self, recipe: Recipe) -> "WordEncoder | None":
+        """Return the recipe's encoder, which is loaded only once if it is frozen."""
+        key = recipe.model_dump_json(include={"encoder", "modules"})
+        encoder = self._encoders.get(key) or open_encoder(recipe)
+        if encoder and encoder.is_frozen:
+            self._encoders[key] = encoder
+        return encoder
 
-    with progress_bar("encoding", "words", sum(len(e) for chunk in chunks for e in chunk)) as bar:
-        if distributed.count() > 1:  # each fills its part of the cache
-            for n_words in distributed.shared_map(lambda chunk: len(vectors_of(chunk)), chunks):
-                bar.update(n_words)
-            bar.reset()
-        for chunk in chunks:
-            vectors = vectors_of(chunk)
-            for example, own in zip(chunk, vectors.split([*map(len, chunk)]), strict=True):
-                by_words[tuple(example.words)] = own
-            bar.update(len(vectors))
-    for example in examples:
-        example.vectors = by_words[tuple(example.words)]
+    def attach_vectors(self, examples: Sequence[Example], network: Network) -> None:
+        """Give each example its vectors, if the network can use vectors that never change.
+
+        They are mapped from files, so that they need not fit in memory.
+        """
+        encoder = network.encoder
+        if not (encoder and encoder.is_frozen and network.recipe.heads.root == "learned"):
+            return
+        identity = f"{CACHE_FORMAT} {encoder.identity()} {network.device.type}"
+        by_words = self._vectors.setdefault(identity, {})
+        chunks = [
+            chunk
+            for chunk in chunked(examples, CHUNK_WORDS)
+            if any(tuple(example.words) not in by_words for example in chunk)
+        ]
+        limit = cache_bytes()
+
+        def vectors_of(chunk: list[Example]) -> Tensor:
+            return _cached_vectors([example.words for example in chunk], encoder, identity, limit)
+
+        with progress_bar(
+            "encoding", "words", sum(len(e) for chunk in chunks for e in chunk)
+        ) as bar:
+            if distributed.count() > 1:  # each fills its part of the cache
+                for n_words in distributed.shared_map(lambda chunk: len(vectors_of(chunk)), chunks):
+                    bar.update(n_words)
+                bar.reset()
+            for chunk in chunks:
+                vectors = vectors_of(chunk)
+                for example, own in zip(chunk, vectors.split([*map(len, chunk)]), strict=True):
+                    by_words[tuple(example.words)] = own
+                bar.update(len(vectors))
+        for example in examples:
+            example.vectors = by_words[tuple(example.words)]
 
 
 class CachingParser(Parser):
-    """For jobs that read the same sentences many times."""
+    """A parser that encodes each sentence only once, for jobs that read it many times."""
 
-    def __init__(self, parser: Parser, known: KnownVectors) -> None:
-        super().__init__(parser.model)
-        self.known = known
+    def __init__(self, model: Model, cache: EncoderCache | None = None) -> None:
+        super().__init__(model)
+        self.cache = cache or EncoderCache()
 
     def predict_all(
-        self, sentences: Sequence[Sentence], *, with_arcs: bool = True, confidence: bool = False
+        self, sentences: Sequence[Sentence], *, with_arcs: bool = False, confidence: bool = False
     ) -> list[ParseResult]:
-        """Any number of them, the processes taking turns."""
+        """Parse any number of sentences, the processes taking turns."""
         pairs = zip(sentences, self.examples(sentences), strict=True)
         chunks = chunked(pairs, PARSED_WORDS, lambda pair: len(pair[0]))
         predict = partial(self.predict, with_arcs=with_arcs, confidence=confidence)
         parts = distributed.shared_map(lambda chunk: predict(*zip(*chunk, strict=True)), chunks)
-        return [*chain.from_iterable(parts)]
+        return list(chain.from_iterable(parts))
 
     def examples(self, sentences: Sequence[Sentence]) -> list[Example]:
+        """Return the sentences as the network's input, with their vectors attached."""
         examples = super().examples(sentences)
-        attach_vectors(examples, self.model.network, self.known)
+        self.cache.attach_vectors(examples, self.model.network)
         return examples
 
 
@@ -114,7 +129,7 @@ def _cached_vectors(
     sentences: list[list[str]], encoder: "WordEncoder", identity: str, cache_limit: float
 ) -> Tensor:
     key = json.dumps([identity, sentences])
-    path = cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()}.vectors"
+    path = cache_root() / "vectors" / f"{hashlib.sha256(key.encode()).hexdigest()}.vectors"
     if (cached := _mapped(path)) is not None:
         return cached
     limit = torch.finfo(torch.float16).max
@@ -130,7 +145,7 @@ def _cached_vectors(
 
 
 def _mapped(path: Path) -> Tensor | None:
-    """None if it is absent or cut short, or if another run evicts it as torch opens it."""
+    """Return a file's vectors, or None if it is absent, cut short or just being evicted."""
     with suppress(OSError, RuntimeError, safetensors.SafetensorError):
         os.utime(path)
         return safetensors.torch.load_file(path)["vectors"]

@@ -50,14 +50,17 @@ FOREIGN_WORD_SHARE = 0.2
 
 @dataclass
 class WarmStart:
+    """A trained model whose weights a new network begins with."""
+
     vocabulary: Vocabulary
     tensors: dict[str, Tensor]
     identity: str
-    record: TrainingSummary
+    summary: TrainingSummary
+    inheritable_spelling: tuple[str, ...]
 
     @classmethod
     def find(cls, recipe: Recipe, encoder: "WordEncoder | None", new: Vocabulary) -> Self | None:
-        """The model that `training.start` names. Only the starter may quietly not fit."""
+        """Return the model that `training.start` names. Only the starter may quietly not fit."""
         name = recipe.training.start
         if not name:
             return None
@@ -67,30 +70,39 @@ class WarmStart:
         ours, theirs = (dict(flatten(each.model_dump())) for each in (recipe, manifest.recipe))
         has_modules = any(key.startswith("encoder.") for key in tensors)
         keys = (*ARCHITECTURE_KEYS, *MODULE_KEYS) if has_modules else ARCHITECTURE_KEYS
-        misfits = [key for key in keys if ours[key] != theirs[key]]
+        mismatches = [key for key in keys if ours[key] != theirs[key]]
         if recipe.context.tag_size and new.guessed_tags and not manifest.vocabulary.guessed_tags:
-            misfits.append("set of columns, without UPOS")
-        is_namesake = encoder and is_same_base(encoder.spec.base, manifest.recipe.encoder.name)
+            mismatches.append("set of columns, without UPOS")
+        has_same_name = encoder and is_same_base(encoder.spec.base, manifest.recipe.encoder.name)
         if (
             encoder
-            and not (misfits and is_namesake)
+            and not (mismatches and has_same_name)
             and not _has_base(encoder, manifest, signature)
         ):
-            misfits = [f"encoder ({manifest.recipe.encoder.name})"]
-        if not misfits:
+            mismatches = [f"encoder ({manifest.recipe.encoder.name})"]
+        if not mismatches:
             if name == "starter":
-                tensors[SPELLING] = _with_faint_words(tensors[SPELLING], manifest.vocabulary)
-            return cls(manifest.vocabulary, tensors, _identity(manifest), manifest.record)
+                tensors[SPELLING] = _with_faded_words(tensors[SPELLING], manifest.vocabulary)
+            return cls(
+                manifest.vocabulary,
+                tensors,
+                _identity(manifest),
+                manifest.record,
+                tuple(manifest.inheritable_spelling),
+            )
         if name != "starter":
             raise InputError(
-                f"{name}: training cannot start from it, since it has another {misfits[0]}. "
+                f"{name}: training cannot start from it, since it has another {mismatches[0]}. "
                 "Use the recipe and the encoder that it was trained with."
             )
-        log.info("Starting from scratch, since the starter model has another %s", misfits[0])
+        log.info("Starting from scratch, since the starter model has another %s", mismatches[0])
         return None
 
-    def grown(self, new: Vocabulary) -> Vocabulary:
-        """The new columns only. Tags and relations that a few sentences lack stay possible."""
+    def extend(self, new: Vocabulary) -> Vocabulary:
+        """Return the new vocabulary, with the tags, relations and spelling that only this knows.
+
+        It gains no column.
+        """
         labels = dict(new.labels)
         for column in (column for column in labels if column in ("upos", "deprels")):
             known = self.vocabulary.labels.get(column, ())
@@ -102,7 +114,7 @@ class WarmStart:
 
     @torch.no_grad()
     def copy_into(self, network: Network) -> None:
-        """Rows go by their label, and a new subtype begins as its universal relation."""
+        """Copy the weights, each row by its label. A new subtype begins as its base relation."""
         new, old = network.vocabulary, self.vocabulary
         for name, target in network.state_dict().items():
             if (source := self.tensors.get(name)) is None:
@@ -137,12 +149,12 @@ class WarmStart:
 
 
 def manifest_of(start: str) -> folder.ModelManifest:
-    """The manifest of the model that a value of `training.start` names."""
+    """Return the manifest of the model that a value of `training.start` names."""
     return folder.MODEL.read(_folder_of(start))[0]
 
 
 def _identity(manifest: folder.ModelManifest) -> str:
-    """Changes with the model, and when saving it again has sorted its rows."""
+    """Return a hash that changes with the model, and when saving it again has sorted its rows."""
     spelling = manifest.vocabulary.spelling
     is_sorted = bool(spelling) and [*spelling] == sorted(spelling)
     return digest([manifest.origin, "sorted"] if is_sorted else [manifest.origin])
@@ -152,7 +164,7 @@ def _folder_of(start: str) -> Path:
     return folder.STARTER if start == "starter" else Path(start)
 
 
-def _with_faint_words(rows: Tensor, vocabulary: Vocabulary) -> Tensor:
+def _with_faded_words(rows: Tensor, vocabulary: Vocabulary) -> Tensor:
     shares = [FOREIGN_WORD_SHARE if is_lexical(feature) else 1 for feature in vocabulary.spelling]
     return rows * torch.tensor([1.0, *shares])[:, None]
 
@@ -160,7 +172,10 @@ def _with_faint_words(rows: Tensor, vocabulary: Vocabulary) -> Tensor:
 def _has_base(
     encoder: "WordEncoder", start: folder.ModelManifest, signature: Tensor | None
 ) -> bool:
-    """By what it computes, so that a downloaded copy counts and a changed original does not."""
+    """Return whether the starting model was trained on this encoder's base.
+
+    That goes by what it computes, so that a downloaded copy counts and a changed original does not.
+    """
     base, recipe = encoder.spec.base, start.recipe
     if start.adaptation or recipe.encoder.fine_tune or recipe.modules.task:
         if is_same_base(base, recipe.encoder.name):  # the signature is not that of the bare base

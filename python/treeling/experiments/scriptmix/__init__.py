@@ -19,10 +19,13 @@ from treeling.experiments.scriptmix.tables import Result, format_tables
 from treeling.experiments.splits import Split, find_treebank, make_splits
 from treeling.model.encoder.spec import ADAPTED_ENCODER
 from treeling.model.folder import MODEL
+from treeling.parser import Parser
 from treeling.recipes import Recipe, load_recipe
 from treeling.training.checkpoint import claim
-from treeling.training.data import Data
-from treeling.training.trainer import fit_parser
+from treeling.training.data import TrainingData
+from treeling.training.fitting import fit_model
+from treeling.training.run import Run
+from treeling.training.vector_cache import EncoderCache
 
 __all__ = ["Result", "format_tables", "reproduce"]
 
@@ -126,13 +129,15 @@ def _adapt_all(
 
 def _run(split: Split, recipe: Recipe, metric: str, seed: int, stem: Path) -> tuple[float, int]:
     """The test score and the count of parameters. Only they are kept, not the model."""
-    data = Data([split.train], split.dev)
-    origin = data.origin(recipe, seed)
+    data = TrainingData([split.train], split.dev)
+    origin = data.provenance(recipe, seed)
     place = stem.with_name(f"{stem.name}-{digest([origin, *split.test])[:12]}")
     record = place.with_name(f"{place.name}.json")
     if not record.exists():
         with claim(place, MODEL, resume=True, force=False) as checkpoints:
-            parser = fit_parser(data, recipe, origin, checkpoints)
+            parser = Parser(
+                fit_model(data, recipe, origin, EncoderCache(), Run(None, checkpoints)).model
+            )
             scores = scoring.evaluate(split.test, parser.annotate(split.test), partial=True)
             assert parser.model.network.encoder, "every row of the tables has one"
             outcome = [scores[metric], parser.model.network.encoder.count_parameters()]

@@ -15,17 +15,18 @@ from treeling._util.hashes import digest
 from treeling._util.progress import log
 from treeling.augment.methods import Anchor, Method, PseudoLabeller, mark_artificial
 from treeling.corpus import Sentence
+from treeling.corpus.treebank_files import part_of, treebank_files
 from treeling.errors import InputError
 from treeling.experiments.choices import choose, find_raw
 from treeling.experiments.udify import paper
 from treeling.experiments.udify.tables import TREES, Result, format_tables
-from treeling.parser import ParseResult
+from treeling.parser import ParseResult, load
 from treeling.rawtext.filtering import FilterStats, SentenceFilter
 from treeling.recipes import Recipe, load_recipe
-from treeling.training.data import Data, part_of, read_annotated, treebank_files
-from treeling.training.output import keep_trained
-from treeling.training.trainer import fit_parser
-from treeling.training.vector_cache import CachingParser
+from treeling.training.data import TrainingData, read_annotated
+from treeling.training.fitting import fit_model
+from treeling.training.run import is_finished, open_run
+from treeling.training.vector_cache import CachingParser, EncoderCache
 
 __all__ = ["Result", "format_tables", "reproduce"]
 
@@ -75,7 +76,7 @@ def reproduce(
 
 def _read_treebanks(
     folders: Paths, codes: Sequence[str], recipe: Recipe, most: int | None
-) -> tuple[Data, dict[str, list[Sentence]]]:
+) -> tuple[TrainingData, dict[str, list[Sentence]]]:
     def code_of(path: StrPath) -> str:
         return Path(path).name.partition("_")[0]
 
@@ -106,20 +107,23 @@ def _read_treebanks(
     if not files:
         raise InputError("there is no *-ud-train.conllu. Name a folder of UD treebanks.")
     watched = {name: tests[name] for name in wanted if name[:2] in paper.ZERO_SHOT}
-    return Data([treebank for treebank in map(read, files) if treebank], watched=watched), tests
+    return TrainingData(
+        [treebank for treebank in map(read, files) if treebank], watched=watched
+    ), tests
 
 
 class _Study:
     def __init__(
-        self, folder: Path, recipe: Recipe, data: Data, tests: dict[str, list[Sentence]]
+        self, folder: Path, recipe: Recipe, data: TrainingData, tests: dict[str, list[Sentence]]
     ) -> None:
         self.folder, self.recipe, self.data, self.tests = folder, recipe, data, tests
+        self.cache = EncoderCache()
         self.raw: dict[str, list[Sentence]] = {}
 
     def run(self, seed: int, methods: Sequence[str]) -> list[Result]:
         """Files are named after all that decides them, so that other runs can share the folder."""
         tests = (sentence for test in self.tests.values() for sentence in test)
-        key = digest([self.data.origin(self.recipe, seed), *tests])[:8]
+        key = digest([self.data.provenance(self.recipe, seed), *tests])[:8]
         raw_key = digest([ROWS, Anchor(), *chain(*self.raw.values())])[:8]
         base = self.folder / f"baseline-{seed}-{key}"
         teacher = cache(lambda: self._train(self.data, seed, base))
@@ -161,20 +165,21 @@ class _Study:
             results += [Result(*fields) for fields in json.loads(record.read_bytes())]
         return results
 
-    def _train(self, data: Data, seed: int, place: Path) -> CachingParser:
-        origin = data.origin(self.recipe, seed)
-        learn = partial(fit_parser, data, self.recipe, origin)
-        parser = keep_trained(learn, origin, place, resume=True, force=False)
-        return CachingParser(parser, data.vectors)
+    def _train(self, data: TrainingData, seed: int, place: Path) -> CachingParser:
+        origin = data.provenance(self.recipe, seed)
+        if is_finished(place, origin):
+            return CachingParser(load(place).model, self.cache)
+        with open_run(place, resume=True, force=False) as run:
+            model = fit_model(data, self.recipe, origin, self.cache, run).model
+            run.save(model)
+        return CachingParser(model, self.cache)
 
     def _score(
         self, parser: CachingParser, row: str, seed: int, trees: dict[str, float]
     ) -> list[Result]:
         results = []
         for name, gold in self.tests.items():
-            scores = _official_scores(
-                gold, [each.sentence for each in parser.predict_all(gold, with_arcs=False)]
-            )
+            scores = _official_scores(gold, [each.sentence for each in parser.predict_all(gold)])
             scores |= {TREES: trees[name]} if name in trees else {}
             results.append(Result(row, seed, name, sum(map(len, gold)), scores))
         return results
