@@ -1,9 +1,13 @@
-"""The manual's examples, with the tiny model in place of the starter."""
+"""The manual against the product. Its examples run with the tiny model in place of the starter."""
 
+import inspect
 import re
 import shlex
 import shutil
+import tomllib
 from functools import partial
+from pkgutil import resolve_name
+from typing import get_args
 
 import pytest
 import typer.main
@@ -12,9 +16,13 @@ import tiny
 import treeling.spacy_component
 from support import EXAMPLES, run_cli
 from treeling.cli import app
+from treeling.recipes import flatten, load_recipe
 
 ROOT = EXAMPLES.parent
-PAGES = {path.stem: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+PAGES = {
+    path.stem: path
+    for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")))
+}
 # The commands of other pages need whole UD releases, or hours.
 RUN = ("README", "tutorial", "commands", "evaluation", "augment", "bigram", "transliteration")
 
@@ -72,3 +80,53 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_readme_leads_to_every_page():
+    readme = PAGES["README"].read_text("utf-8")
+    assert [path.name for path in ROOT.glob("docs/*.md") if f"docs/{path.name}" not in readme] == []
+
+
+def test_every_setting_is_shown_with_its_default():
+    rows = re.findall(r"^\| `(\w+\.\w+)` \| `(.+?)` \| \S", PAGES["recipes"].read_text("utf-8"), re.M)
+    shown = {key: tomllib.loads(f"value = {value}")["value"] for key, value in rows}
+    assert shown == dict(flatten(load_recipe().model_dump(mode="json")))
+
+
+def python_sections():
+    """Each section of the Python page: its calls with their parameters, and those it explains."""
+    sections = []
+    for text in PAGES["python"].read_text("utf-8").split("\n## "):
+        calls = re.findall(r"^\| `([\w.]+)\((.*?)\)` \|", text, re.M)
+        first_cells = re.findall(r"^\| (`[\w`, ]+`) \|", text, re.M)
+        explained = set(re.findall(r"\w+", " ".join(first_cells)))
+        sections.append(({name: re.findall(r"\w+", listed) for name, listed in calls}, explained))
+    return sections
+
+
+def parameters_of(call):
+    function = resolve_name(call.replace("parser.", "treeling.Parser."))
+    names = []
+    for parameter in inspect.signature(function).parameters.values():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            (options,) = get_args(parameter.annotation)  # Unpack[Options]
+            names += options.__annotations__
+        elif parameter.name != "self":
+            names.append(parameter.name)
+    return names
+
+
+def test_every_public_function_is_on_the_python_page():
+    functions = [name for name in treeling.__all__ if inspect.isfunction(getattr(treeling, name))]
+    documented = {call for calls, _ in python_sections() for call in calls}
+    assert "train" in functions
+    assert {f"treeling.{name}" for name in functions} <= documented
+
+
+def test_every_parameter_is_named_and_explained():
+    sections = python_sections()
+    shared = set().union(*(explained for calls, explained in sections if not calls))
+    for calls, explained in sections:
+        for call, listed in calls.items():
+            assert listed == parameters_of(call), call
+            assert set(listed) <= explained | shared, call
