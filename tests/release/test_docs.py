@@ -88,7 +88,9 @@ def test_the_readme_leads_to_every_page():
 
 
 def test_every_setting_is_shown_with_its_default():
-    rows = re.findall(r"^\| `(\w+\.\w+)` \| `(.+?)` \| \S", PAGES["recipes"].read_text("utf-8"), re.M)
+    rows = re.findall(
+        r"^\| `(\w+\.\w+)` \| `(.+?)` \| \S", PAGES["recipes"].read_text("utf-8"), re.M
+    )
     shown = {key: tomllib.loads(f"value = {value}")["value"] for key, value in rows}
     assert shown == dict(flatten(load_recipe().model_dump(mode="json")))
 
