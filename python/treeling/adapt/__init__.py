@@ -1,4 +1,4 @@
-"""Adapting an encoder to a language from raw text: ScriptMix's vocabulary and language modules."""
+"""This package adapts an encoder to raw text, with ScriptMix's vocabulary and language modules."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -39,7 +39,7 @@ def adapt(
     force: bool = False,
     reuse: bool = False,
 ) -> dict[str, tuple[float, float]]:
-    """Write an adapted encoder, which any recipe takes as its encoder.
+    """Writes an adapted encoder, which any recipe takes as its encoder.
 
     Returns each stage's held-out loss before and after. Sentences in `exclude` are left out of the
     text. With `reuse` or `resume`, an output that this same job has finished is kept as it is.
@@ -65,10 +65,15 @@ def adapt(
             task = stage.task(budget)
             before = stage.held_out_loss()
             done = fit(task, stage.settings, seed, checkpoints.stage(stage.name, job))
-            losses[stage.name] = before, stage.held_out_loss()
+            after = stage.held_out_loss()
+            losses[stage.name] = before, after
             log.info(
                 "%s: held-out loss %.2f to %.2f in %d steps, %s",
-                *(stage.name, *losses[stage.name], done.step, format_duration(done.seconds)),
+                stage.name,
+                before,
+                after,
+                done.step,
+                format_duration(done.seconds),
             )
             spec = stage.result(spec)
             del stage, task  # before the next stage loads its own encoder
@@ -79,7 +84,7 @@ def adapt(
 
 
 def describe_adaptation(text: RawText, recipe: Recipe, seed: int) -> RunDescription:
-    """All that decides an adapted encoder. Refuses a scheme that does not fit the text."""
+    """Returns all that decides an adapted encoder, and refuses a scheme that misfits the text."""
     facts = {
         "encoder.name": recipe.encoder.name,
         "modules.kind": recipe.modules.kind,
@@ -97,7 +102,10 @@ def estimate_seconds(
     encoder: StrPath | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> float:
-    """How long `adapt` would train on this machine. It checks the input, and writes nothing."""
+    """Returns how long `adapt` would train on this machine.
+
+    It checks the input, and writes nothing.
+    """
     chosen, text = load_recipe(recipe, settings, encoder), read_raw(raw)
     return _estimate(add_vocabulary(text, chosen, 0), text, chosen)
 

@@ -1,4 +1,4 @@
-"""Raw text as a stream of words."""
+"""This module reads raw text as a stream of words."""
 
 import hashlib
 from array import array
@@ -25,22 +25,25 @@ HELD_OUT_EVERY = 20
 
 
 class RawText(NamedTuple):
+    """A raw text is a stream of word indices, split into a training and a held-out part."""
+
     words: list[str]  # each distinct word, as models see it
     train: NDArray[np.uint32]  # the text, as indices into `words`
     held_out: NDArray[np.uint32]
     personal: Counter[int]  # how often a word is part of a long number or an address, in `train`
 
     def counts(self) -> NDArray[np.int64]:
-        """How often each word is in the training part."""
+        """Returns how often each word is in the training part."""
         return np.bincount(self.train, minlength=len(self.words))
 
     def digest(self) -> str:
+        """Returns a hash of the words and of both parts."""
         parts = (hashlib.sha256(part.data).hexdigest() for part in (self.train, self.held_out))
         return digest([*self.words, *parts])
 
 
 def read_raw(paths: Paths, exclude: Iterable[Sentence] = ()) -> RawText:
-    """Files, or folders of them. Repeated sentences go, and so do those in `exclude`."""
+    """Returns the text of files or folders, without repeated sentences or those in `exclude`."""
     numbers: dict[str, int] = {}
     train, held_out = array("I"), array("I")
     personal: Counter[int] = Counter()

@@ -1,4 +1,4 @@
-"""The stages of adaptation: new pieces, their rows, then one language module at a time."""
+"""This module holds the stages of adaptation: new pieces, their rows, and each language module."""
 
 import math
 import time
@@ -32,15 +32,17 @@ FREQUENCY_SAMPLE = 1024
 
 
 def scripts_of(module: LanguageModule | None) -> Sequence[Script]:
-    """None stands for the rows, which serve both scripts."""
+    """Returns the scripts that a module learns from. None stands for the embedding rows."""
     return SCRIPTS if module is None or module == "dual" else [module]
 
 
 def words_by_script(text: RawText, scheme: translit.Scheme) -> dict[Script, list[str]]:
+    """Returns the text's distinct words, both as written and romanised."""
     return {"original": text.words, "latin": translit.romanize(text.words, scheme)}
 
 
 def choose_scheme(text: RawText, name: str) -> translit.Scheme:
+    """Returns the named scheme if it fits the text, or the one that fits best for "auto"."""
     sample = [text.words[word] for word in text.train[:: 1 + len(text.train) // 20_000]]
     if name == "auto":
         return translit.load_scheme(translit.fitting_scheme(sample))
@@ -49,7 +51,7 @@ def choose_scheme(text: RawText, name: str) -> translit.Scheme:
 
 
 def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> EncoderSpec:
-    """The base encoder with new pieces for both scripts, whose rows are not trained yet."""
+    """Returns the base encoder with new pieces for both scripts, whose rows are untrained."""
     scheme = choose_scheme(text, recipe.adapt.scheme)
     spec = EncoderSpec.open(recipe.encoder.name)
     if spec.adaptation:
@@ -80,7 +82,7 @@ def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> EncoderSpec:
 def without_private_pieces(
     spec: EncoderSpec, text: RawText, tokenizer: SubwordTokenizer
 ) -> EncoderSpec:
-    """Drop the new pieces that spell only addresses, or only a whole word that occurs once."""
+    """Returns the spec without pieces that spell only addresses, or a word that occurs once."""
     counts = text.counts().tolist()
     public_uses: Counter[int] = Counter()
     revealing: set[int] = set()
@@ -102,12 +104,14 @@ def without_private_pieces(
 
 
 class Budget(NamedTuple):
+    """A budget ends a stage after so many steps or seconds, whichever comes first."""
+
     steps: int
     seconds: float
 
 
 def plan_stages(recipe: Recipe) -> dict[LanguageModule | None, Budget]:
-    """Each stage and its budget. None is the stage that trains the new rows."""
+    """Returns each stage and its budget. None is the stage that trains the new rows."""
     settings = recipe.adapt
     modules = list(dict.fromkeys(settings.modules))
     seconds = 60 * settings.minutes or math.inf
@@ -122,7 +126,7 @@ def plan_stages(recipe: Recipe) -> dict[LanguageModule | None, Budget]:
 
 
 class MaskedLMStage:
-    """A masked language model and its text, ready to train the rows or one new module."""
+    """A stage is a masked language model and its text, ready to train the rows or one module."""
 
     def __init__(
         self,
@@ -133,7 +137,7 @@ class MaskedLMStage:
         seed: int,
         tokenizer: SubwordTokenizer | None = None,
     ) -> None:
-        """Stages can share the spec's `tokenizer`, which takes seconds to make."""
+        """Builds the stage. Stages can share a `tokenizer`, which takes seconds to make."""
         self.name, self.spec = module or ROWS, spec.with_only_modules(())
         self.settings = recipe.adapt
         if module is None:
@@ -147,37 +151,33 @@ class MaskedLMStage:
         tokenizer = tokenizer or SubwordTokenizer.of(spec)
         spelled = words_by_script(text, spec.scheme())
         splits = [tokenizer.split(spelled[script]) for script in scripts_of(module)]
-        train, held_out = (
-            [to_stream(part, split) for split in splits] for part in (text.train, text.held_out)
-        )
+        train = [to_stream(text.train, split) for split in splits]
+        held_out = [to_stream(text.held_out, split) for split in splits]
         counts = sum(np.bincount(stream, minlength=tokenizer.size) for stream in train)
         self.device = distributed.device()
         with seeded(seed, self.name):
-            self.model = MaskedLM(self.spec, tokenizer, recipe, torch.tensor(counts)).to(
-                self.device
-            )
-        self.sampler, self.held_out = (
-            MaskedBlockSampler(streams, tokenizer, self.settings, self.model.window, seed)
-            for streams in (train, held_out)
-        )
+            self.model = MaskedLM(self.spec, tokenizer, recipe, torch.tensor(counts))
+        self.model.to(self.device)
+        window = self.model.window
+        self.sampler = MaskedBlockSampler(train, tokenizer, self.settings, window, seed)
+        self.held_out = MaskedBlockSampler(held_out, tokenizer, self.settings, window, seed)
 
     def task(self, budget: Budget) -> Objective:
+        """Returns what the training loop runs, after fitting the output bias to the text."""
         sample = self.sampler.fixed_batches(FREQUENCY_SAMPLE)
         self.model.match_frequencies([batch.to(self.device) for batch in sample])
         return Objective(self.model, partial(self.sampler.steps_from, device=self.device), *budget)
 
     def held_out_loss(self) -> float:
-        """Nats for each masked piece, over the whole vocabulary."""
-        losses = [
-            -self.model.log_probabilities(batch.to(self.device))
-            .cpu()
-            .gather(1, batch.labels[:, None])
-            for batch in self.held_out.fixed_batches(self.settings.held_out_pieces)
-        ]
+        """Returns the cross-entropy in nats for each masked piece, over the whole vocabulary."""
+        losses = []
+        for batch in self.held_out.fixed_batches(self.settings.held_out_pieces):
+            log_probabilities = self.model.log_probabilities(batch.to(self.device)).cpu()
+            losses.append(-log_probabilities.gather(1, batch.labels[:, None]))
         return float(torch.cat(losses).mean())
 
     def seconds_per_step(self) -> float:
-        """Measured on one batch, with no update."""
+        """Returns the time of a training step, as measured on one batch with no update."""
         batch, share = next(self.sampler.steps_from(0, self.device))[0]
         for _ in range(2):  # the first pass pages the weights in
             started = time.perf_counter()
@@ -190,7 +190,7 @@ class MaskedLMStage:
         return seconds / share
 
     def result(self, so_far: EncoderSpec) -> EncoderSpec:
-        """`so_far` with what this stage has learned."""
+        """Returns `so_far` with what this stage has learned."""
         learned = self.model.learned()
         if self.model.module is None:
             return replace(so_far, weights=so_far.weights | learned)

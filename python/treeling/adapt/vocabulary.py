@@ -1,4 +1,7 @@
-"""Vocabulary augmentation (Chau, Lin and Smith, 2020), for WordPiece and SentencePiece encoders."""
+"""This module chooses new pieces for a WordPiece or SentencePiece encoder.
+
+The method is the vocabulary augmentation of Chau, Lin and Smith (2020).
+"""
 
 import math
 from collections import Counter
@@ -18,13 +21,13 @@ LEARNED_PIECES = 5000
 MIN_FREQUENCY = 5
 MAX_ALPHABET = 1000
 MAX_UNKNOWN_RATE = 0.01
-INNER, UNKNOWN = "##", "[UNK]"
+CONTINUATION_PREFIX, UNKNOWN = "##", "[UNK]"
 
 
 def choose_pieces(
     words: Mapping[str, int], tokenizer: SubwordTokenizer, sizes: Sequence[int]
 ) -> list[Piece]:
-    """The best new pieces for a text's word counts: the least of `sizes` that is enough."""
+    """Returns the best new pieces for a text's word counts: the least of `sizes` that will do."""
     ranked = rank_pieces(words, tokenizer)
     for size in sorted(sizes):
         rate = unknown_rate(words, tokenizer.extended(ranked[:size]))
@@ -33,18 +36,25 @@ def choose_pieces(
     before = unknown_rate(words, tokenizer)
     log.info(
         "  %d new pieces take unknown pieces from %.1f%% to %.1f%%",
-        *(len(ranked[:size]), 100 * before, 100 * rate),
+        len(ranked[:size]),
+        100 * before,
+        100 * rate,
     )
     return ranked[:size]
 
 
 def unknown_rate(words: Mapping[str, int], tokenizer: SubwordTokenizer) -> float:
+    """Returns the share of unknown pieces in a text, given its word counts."""
     total, unknown = tokenizer.count(words.items())
     return unknown / total
 
 
 def rank_pieces(words: Mapping[str, int], tokenizer: SubwordTokenizer) -> list[Piece]:
-    """Pieces that the encoder lacks: first by use in words that they rescue, then by any use."""
+    """Returns the pieces that the encoder lacks, the most useful first.
+
+    They are ranked by their use in words that they leave with fewer unknown pieces, and the rest by
+    any use.
+    """
     first_mark, inner_mark = piece_marks(tokenizer.pretrained)
     normalizer = tokenizer.pretrained.backend_tokenizer.normalizer
     seen = [normalizer.normalize_str(word) if normalizer else word for word in words]
@@ -57,14 +67,15 @@ def rank_pieces(words: Mapping[str, int], tokenizer: SubwordTokenizer) -> list[P
     for new, old, count in splits:
         is_rescued = old.count(tokenizer.unknown_id) > new.tokens.count(UNKNOWN)
         for token in new.tokens:
-            if token != UNKNOWN:
-                text = (
-                    inner_mark + token[len(INNER) :]
-                    if token.startswith(INNER)
-                    else first_mark + token
-                )
-                uses[text] += count
-                rescues[text] += count * is_rescued
+            if token == UNKNOWN:
+                continue
+            if token.startswith(CONTINUATION_PREFIX):
+                text = inner_mark + token.removeprefix(CONTINUATION_PREFIX)
+            else:
+                text = first_mark + token
+            uses[text] += count
+            if is_rescued:
+                rescues[text] += count
     known, total = tokenizer.pretrained.get_vocab(), uses.total()
     lacking = [text for text in uses if text not in known]
     lacking.sort(key=lambda text: (-rescues[text], 0 if rescues[text] else -uses[text]))
@@ -74,9 +85,9 @@ def rank_pieces(words: Mapping[str, int], tokenizer: SubwordTokenizer) -> list[P
 def initial_embeddings(
     pieces: Sequence[Piece], tokenizer: SubwordTokenizer, scheme: Scheme, base: Tensor
 ) -> Tensor:
-    """Start each new piece at the mean of the old pieces that spell it, romanised if need be.
+    """Returns a row for each new piece: the mean of the old pieces that spell it.
 
-    base: [old pieces, size]. Returns [new pieces, size].
+    A piece that they cannot spell is romanised first. base: [old pieces, size].
     """
     if not pieces:
         return base[:0].clone()
@@ -113,7 +124,7 @@ def _learn_pieces(words: Sequence[tuple[str, int]]) -> Tokenizer:
         limit_alphabet=MAX_ALPHABET,
         initial_alphabet=alphabet,
         # The trainer breaks ties by ids that it hands out in hash order, unless they are given.
-        special_tokens=[UNKNOWN, *(INNER + letter for letter in alphabet)],
+        special_tokens=[UNKNOWN, *(CONTINUATION_PREFIX + letter for letter in alphabet)],
         show_progress=False,
     )
     tokenizer.train_from_iterator((f"{word} " * count for word, count in words), trainer)

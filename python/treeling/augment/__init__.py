@@ -1,4 +1,7 @@
-"""An artificial treebank from raw text: parse, learn a bigram model, decode, merge and sample."""
+"""This package makes an artificial treebank from raw text.
+
+It parses the text, learns a bigram model, decodes with it, and samples the trees.
+"""
 
 import json
 import tempfile
@@ -28,7 +31,7 @@ from treeling.corpus import Format, Sentence
 from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
 from treeling.parser import Parser, load
-from treeling.rawtext.files import text_files
+from treeling.rawtext.files import candidate_files
 from treeling.rawtext.filtering import FilterStats, SentenceFilter, read_excluded
 
 __all__ = ["Anchor", "Summary", "augment", "languages_in"]
@@ -38,7 +41,7 @@ DEFAULT_SENTENCES = 300
 
 
 class Summary(NamedTuple):
-    """Of one language."""
+    """A summary counts the sentences of one language that were read, dropped and written."""
 
     stats: FilterStats
     written: int
@@ -59,7 +62,7 @@ def augment(
     anchor: Anchor = Anchor(),  # noqa: B008
     force: bool = False,
 ) -> dict[str, Summary]:
-    """Write that many model-labelled sentences of each language, or all of them for 0.
+    """Writes that many model-labelled sentences of each language, or all of them for 0.
 
     `raw` maps languages to files and folders, or lists those that `languages_in` can name. At most
     `read` sentences of each are used, and none of the `exclude` files. `summary` gets the counts as
@@ -72,8 +75,8 @@ def augment(
         raise InputError(f"{sentences} sentences cannot be written. Give 0 for all of them.")
     if read is not None and read < 1:
         raise InputError(f"{read} sentences cannot be read. Give 1 or more, or leave it out.")
-    languages = files_by_language(raw)
-    inputs = [file for path in as_list(exclude) for file in text_files(path)]
+    languages = files_by_language(raw, format)
+    inputs = [file for path in as_list(exclude) for file in candidate_files(path)]
     inputs += (file for files in languages.values() for file in files)
     _check_files(inputs, [path for path in (output, summary) if path and path != "-"])
     destination = Destination(output, inputs, force=force)
@@ -136,7 +139,7 @@ def _write(
 
 
 def _check_files(inputs: Sequence[StrPath], outputs: Sequence[StrPath]) -> None:
-    """Before the long part."""
+    """Refuses inputs that cannot be opened and outputs that clash, before any parsing."""
     for path in filter(can_be_reread, inputs):
         with open_input(path):
             pass

@@ -1,4 +1,4 @@
-"""From a parser's analyses of one language to artificial trees."""
+"""This module turns a parser's results for one language into artificial trees."""
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator
@@ -13,8 +13,8 @@ from treeling.rawtext.keys import sample_key
 
 Method: TypeAlias = Literal["self", "unsup", "anchored"]
 Unit: TypeAlias = Literal["word", "lemma", "suffix", "tag"]
-Redrawn: TypeAlias = tuple[Sentence, list[int]]  # as parsed, and the bigram model's heads
 
+NO_SPACE = "SpaceAfter=No"
 SUFFIX_LETTERS = 2
 # `anchored` holds a weight for every possible arc, so it learns anew after this many.
 ANCHORED_ARCS = 20_000_000
@@ -32,8 +32,15 @@ UNITS: dict[Unit, Callable[[Sentence], list[str]]] = {
 }
 
 
+class Candidate(NamedTuple):
+    """A candidate is a parsed sentence, and the heads that the bigram model gives it."""
+
+    sentence: Sentence
+    heads: list[int]
+
+
 class Anchor(NamedTuple):
-    """How `anchored` holds the bigram model to the parser."""
+    """An anchor says how the method `anchored` holds the bigram model to the parser."""
 
     unit: Unit = "tag"  # what stands for a word
     strength: float = 3  # the power of the parser's probabilities
@@ -43,6 +50,8 @@ class Anchor(NamedTuple):
 
 
 class PseudoLabeller(NamedTuple):
+    """A pseudo-labeller chooses sentences of raw text, and gives them trees by one method."""
+
     parser: Parser
     method: Method
     wanted: int  # sentences; 0 for all
@@ -50,28 +59,36 @@ class PseudoLabeller(NamedTuple):
     anchor: Anchor = Anchor()
 
     def worth_parsing(self, sentences: Iterable[Sentence]) -> Iterable[Sentence]:
-        """`self` learns nothing from those outside its sample."""
+        """Returns the sentences to parse: all of them, but only its sample for `self`."""
         if self.method == "self" and self.wanted:
             return heapq.nsmallest(self.wanted, sentences, self._sample_key)
         return sentences
 
     def trees(self, results: Callable[[], Iterable[ParseResult]]) -> Iterable[Sentence]:
-        """`results` is called twice, so that they need not fit in memory."""
+        """Returns the chosen sentences with their artificial trees.
+
+        `results` is called twice, so that they need not fit in memory.
+        """
         parsed = (result.sentence for result in results())
         if self.method == "self":
             return self.worth_parsing(parsed)
-        pairs: Iterable[Redrawn] = zip(parsed, self.heads(results()), strict=True)
+        pairs = zip(parsed, self.heads(results()), strict=True)
+        candidates: Iterable[Candidate] = map(Candidate._make, pairs)
         if self.wanted:
-            drawn = self.wanted * (self.anchor.candidates if self.method == "anchored" else 1)
-            pairs = heapq.nsmallest(drawn, pairs, lambda pair: self._sample_key(pair[0]))
-            if len(pairs) > self.wanted:
-                pairs = heapq.nlargest(self.wanted, pairs, _agreement)
+            n_drawn = self.wanted
+            if self.method == "anchored":
+                n_drawn *= self.anchor.candidates
+            candidates = heapq.nsmallest(
+                n_drawn, candidates, lambda candidate: self._sample_key(candidate.sentence)
+            )
+            if len(candidates) > self.wanted:
+                candidates = heapq.nlargest(self.wanted, candidates, _agreement)
         if self.method == "unsup":
-            return (bigram.with_heads(*pair) for pair in pairs)
-        return self._relabelled(pairs)
+            return (bigram.with_heads(sentence, heads) for sentence, heads in candidates)
+        return self._relabelled(candidates)
 
     def heads(self, results: Iterable[ParseResult]) -> Iterator[list[int]]:
-        """Each sentence's tree by this method."""
+        """Yields each sentence's heads by this method."""
         if self.method == "self":
             yield from ([head or 0 for head in sentence.heads] for sentence, *_ in results)
         elif self.method == "unsup":
@@ -90,9 +107,9 @@ class PseudoLabeller(NamedTuple):
             examples, iterations=iterations, smoothing=smoothing, leave_one_out=True, quiet=True
         ).trees()
 
-    def _relabelled(self, pairs: Iterable[Redrawn]) -> Iterator[Sentence]:
-        """The parser names the relations of each tree that is not its own."""
-        for chunk in chunked(pairs, CHUNK_WORDS, lambda pair: len(pair[0])):
+    def _relabelled(self, candidates: Iterable[Candidate]) -> Iterator[Sentence]:
+        """Yields the trees, after the parser has labelled the arcs of those not its own."""
+        for chunk in chunked(candidates, CHUNK_WORDS, lambda candidate: len(candidate.sentence)):
             changed = [bigram.with_heads(s, heads) for s, heads in chunk if heads != s.heads]
             named = iter(self.parser.relabel(changed))
             yield from (s if heads == s.heads else next(named) for s, heads in chunk)
@@ -102,19 +119,20 @@ class PseudoLabeller(NamedTuple):
 
 
 def mark_artificial(sentence: Sentence, name: str, method: str) -> Sentence:
-    """Other comments go, and so does any enhanced graph: they are not of this annotation."""
-    lines = [f"# sent_id = {name}", f"{ARTIFICIAL}, {method}"]
+    """Returns the sentence with `name` as its ID, marked as model-labelled by `method`.
+
+    Other comments go, and so does any enhanced graph: they are not of this annotation.
+    """
+    comments = f"# sent_id = {name}\n{ARTIFICIAL}, {method}\n"
     if text := corpus.text_of(sentence):
-        lines.append(f"# text = {text}")
-    for cells in (line.split("\t") for line in str(sentence).split("\n") if line[:1].isdigit()):
-        if "." not in cells[0]:
-            misc = "SpaceAfter=No" if "SpaceAfter=No" in cells[-1] else "_"
-            lines.append("\t".join([*cells[:-2], "_", misc]))
-    return with_draft_mark(Sentence("\n".join(lines)))
+        comments += f"# text = {text}\n"
+    spacing = [NO_SPACE if NO_SPACE in misc else "_" for _, _, misc in sentence.tokens]
+    bare = sentence.without_graph().annotated(misc=["_"] * len(sentence), comments=comments)
+    return with_draft_mark(bare.with_token_misc(spacing))
 
 
-def _agreement(pair: Redrawn) -> float:
-    """The share of heads that the two trees have in common, drawn to a half if there are few."""
-    sentence, heads = pair
+def _agreement(candidate: Candidate) -> float:
+    """Returns the share of heads that the two trees have in common, with add-one smoothing."""
+    sentence, heads = candidate
     same = sum(ours == theirs for ours, theirs in zip(sentence.heads, heads, strict=True))
     return (same + 1) / (len(heads) + 2)

@@ -1,4 +1,4 @@
-"""Parsed sentences on disk, a few thousand to a file.
+"""This module keeps parsed sentences on disk, a few thousand to a file.
 
 A shard is named after all that decides its content, and written whole. So whatever a stopped job
 left is either right or never looked at.
@@ -24,12 +24,14 @@ SHARD_WORDS = 20_000
 
 
 class Shards:
+    """Shards are a folder of one parser's results, from which a stopped job can go on."""
+
     def __init__(self, folder: Path, parser: Parser, *, with_arcs: bool) -> None:
         self.folder, self.parser, self.with_arcs = folder, parser, with_arcs
         self._identity = parser.identity(), with_arcs
 
     def fill(self, sentences: Iterable[Sentence], label: str) -> list[Path]:
-        """Parse what is not on disk yet, the processes taking turns."""
+        """Parses what is not on disk yet, and returns the shards' paths. Processes take turns."""
         paths, n_found = [], 0
         with progress_bar(label, "words", None) as bar:
             chunks = chunked(sentences, SHARD_WORDS)
@@ -42,6 +44,7 @@ class Shards:
         return paths
 
     def read(self, paths: Sequence[Path]) -> Iterator[ParseResult]:
+        """Yields the results that these shards hold, in order."""
         for path in paths:
             with np.load(path) as shard:
                 text, arcs = shard["text"].tobytes().decode(), shard["arcs"].astype(np.float32)
@@ -53,6 +56,7 @@ class Shards:
                 yield ParseResult(sentence, own)
 
     def clear(self) -> None:
+        """Removes the shards."""
         remove_work(self.folder, ".shard")
 
     def _write(self, chunk: list[Sentence]) -> tuple[Path, int, bool]:

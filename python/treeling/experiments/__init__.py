@@ -1,1 +1,1 @@
-"""Jobs that train and score models in order to measure something."""
+"""This package reproduces the papers' tables and pictures."""

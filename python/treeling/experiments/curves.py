@@ -1,4 +1,4 @@
-"""Early saturation made visible: scores by epoch, and two models' difference on each treebank."""
+"""This module draws scores by epoch, and two models' difference on each treebank."""
 
 import json
 import math
@@ -11,6 +11,8 @@ from treeling.corpus import open_reader
 from treeling.errors import InputError
 from treeling.experiments.pictures import drawable, picture
 
+__all__ = ["differences", "plot_curves", "plot_differences", "read_history"]
+
 Curves = dict[str, dict[float, float]]  # scores by treebank and epoch
 
 PANELS_IN_A_ROW = 4
@@ -18,6 +20,7 @@ MAX_PANELS = 200
 
 
 def read_history(path: StrPath, metric: str = "UAS") -> Curves:
+    """Returns one metric's scores by treebank and epoch, from a MODEL.history.jsonl."""
     curves: Curves = {}
     with open_reader(path, "text") as reader:
         for number, line in enumerate("".join(iter(reader.read_text, "")).split("\n"), 1):
@@ -43,10 +46,15 @@ def plot_curves(
     treebanks: Sequence[str] = (),
     force: bool = False,
 ) -> None:
-    """One run's treebanks share a panel (Figure 2). Several runs get one a treebank (Figure 1)."""
+    """Draws the scores of training runs by epoch.
+
+    One run's treebanks share a panel (Figure 2). Several runs get a panel for each treebank (Figure
+    1).
+    """
     paths = as_list(histories)
     names = [Path(path).name.removesuffix(".history.jsonl") for path in paths]
-    names = names if len(set(names)) == len(names) else [*map(display_name, paths)]
+    if len(set(names)) < len(names):
+        names = [display_name(path) for path in paths]
     runs = {name: read_history(path, metric) for name, path in zip(names, paths, strict=True)}
     known = [*dict.fromkeys(treebank for curves in runs.values() for treebank in curves)]
     if missing := [treebank for treebank in treebanks if treebank not in known]:
@@ -65,7 +73,9 @@ def plot_curves(
     with picture(output, (2 + 4 * columns, 3.5 * rows), force=force) as figure:
         for number, (title, curves) in enumerate(panels.items(), 1):
             axes = figure.add_subplot(rows, columns, number)
-            lines = [axes.plot([*c], [*c.values()], marker=".")[0] for c in curves.values()]
+            lines = []
+            for curve in curves.values():
+                lines += axes.plot(list(curve), list(curve.values()), marker=".")
             axes.set(title=drawable([title])[0], xlabel="epoch", ylabel=metric)
             axes.legend(lines, drawable(curves))
 
@@ -73,7 +83,7 @@ def plot_curves(
 def differences(
     baseline: StrPath, other: StrPath, treebanks: Paths, *, metric: str = "UAS"
 ) -> dict[str, float]:
-    """The other model's score less the baseline's, on each file or each test file of a folder."""
+    """Returns the other model's score less the baseline's, on each file or folder's test file."""
     from treeling.recipes import load_recipe
     from treeling.training.data import read_annotated
 
@@ -100,7 +110,10 @@ def plot_differences(
     first: Sequence[str] = (),
     force: bool = False,
 ) -> None:
-    """Figure 3. Treebanks whose language code is in `first` stand left of a dotted line."""
+    """Draws a bar for each treebank's gain (Figure 3).
+
+    Treebanks whose language code is in `first` stand left of a dotted line.
+    """
     leading = {name for name in gains if name.partition("_")[0] in first}
     names = sorted(gains, key=lambda name: (name not in leading, -gains[name]))
     with picture(output, (3 + 0.2 * len(names), 4), force=force) as figure:

@@ -1,4 +1,4 @@
-"""ScriptMix's two pictures: gradient conflict between scripts, and fusion weights."""
+"""This module draws ScriptMix's pictures: the scripts' gradient conflict, and fusion weights."""
 
 import statistics
 from collections.abc import Mapping
@@ -21,12 +21,21 @@ from treeling.recipes.settings import SCRIPTS, LanguageModule
 from treeling.training.loop import fit
 from treeling.translit import normalize
 
+__all__ = [
+    "Similarities",
+    "fusion_weights",
+    "gradient_similarity",
+    "plot_fusion_weights",
+    "plot_gradient_similarity",
+    "relative_similarity",
+]
+
 SMOOTHING = 0.6
 MODULES: tuple[LanguageModule, ...] = (*SCRIPTS, "dual")
 
 
 class Similarities(NamedTuple):
-    """Cosines between the gradients of two batches, at even points of training."""
+    """Similarities are cosines between two batches' gradients, at even points of training."""
 
     separate: list[float]  # the mean over the two scripts' own modules
     dual: list[float]  # of one module for both, between a batch of each script
@@ -41,15 +50,18 @@ def gradient_similarity(
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
 ) -> Similarities:
-    """Train three new language modules, and measure as they learn. None of them is kept."""
+    """Returns the similarities that three new language modules show as they train.
+
+    None of the modules is kept.
+    """
     changes = {"adapt.modules": MODULES, "adapt.row_share": 0, "adapt.validations": points}
     chosen, text = load_recipe(recipe, {**(settings or {}), **changes}, encoder), read_raw(raw)
-    source = EncoderSpec.open(chosen.encoder.name)
-    if not source.adaptation:
-        source = add_vocabulary(text, chosen, seed)
+    spec = EncoderSpec.open(chosen.encoder.name)
+    if not spec.adaptation:
+        spec = add_vocabulary(text, chosen, seed)
     cosines = {}
     for module, budget in plan_stages(chosen).items():
-        probe = _GradientProbe(MaskedLMStage(source, module, text, chosen, seed))
+        probe = _GradientProbe(MaskedLMStage(spec, module, text, chosen, seed))
         fit(probe.stage.task(budget)._replace(validate=probe.measure), chosen.adapt, seed)
         cosines[module] = probe.cosines
     rows = list(zip(*cosines.values(), strict=False))  # a time budget may skip a point
@@ -57,12 +69,14 @@ def gradient_similarity(
 
 
 class _GradientProbe:
+    """A probe records the cosine between two batches' gradients whenever it is called."""
+
     def __init__(self, stage: MaskedLMStage) -> None:
         self.stage = stage
         self.cosines: list[float] = []
         # The first batch is of the first script and the second of the last, be they one or two.
         streams = stage.sampler.streams
-        self.sides = [
+        self.step_streams = [
             stage.sampler.with_streams([stream], seed).steps_from(0, stage.device)
             for seed, stream in enumerate((streams[0], streams[-1]), stage.sampler.seed + 1)
         ]
@@ -72,8 +86,8 @@ class _GradientProbe:
             weight for weight in self.stage.model.encoder.parameters() if weight.requires_grad
         ]
         gradients = []
-        for side in self.sides:
-            for batch, share in next(side):
+        for steps in self.step_streams:
+            for batch, share in next(steps):
                 (self.stage.model(batch) * share).backward()
             gradients.append(torch.cat([weight.grad.flatten() for weight in weights]))
             self.stage.model.zero_grad()
@@ -81,7 +95,7 @@ class _GradientProbe:
 
 
 def relative_similarity(similarities: Similarities) -> list[float]:
-    """The dual module's smoothed similarity, as a share of the separate modules'."""
+    """Returns the dual module's smoothed similarity, as a share of the separate modules'."""
     pairs = zip(_smoothed(similarities.dual), _smoothed(similarities.separate), strict=True)
     return [dual / separate if separate else float("nan") for dual, separate in pairs]
 
@@ -89,6 +103,7 @@ def relative_similarity(similarities: Similarities) -> list[float]:
 def plot_gradient_similarity(
     similarities: Similarities, output: StrPath, *, force: bool = False
 ) -> None:
+    """Draws the relative similarity over the course of training."""
     relative = relative_similarity(similarities)
     done = [100 * (point + 1) / len(relative) for point in range(len(relative))]
     with picture(output, (6, 3.5), force=force) as figure:
@@ -100,7 +115,7 @@ def plot_gradient_similarity(
 
 
 def fusion_weights(parser: Parser, text: str) -> tuple[list[str], Tensor]:
-    """The pieces of the text's first sentence, and their weights: [layer, piece, script]."""
+    """Returns the pieces of the text's first sentence, and weights [layer, piece, script]."""
     encoder = parser.model.network.encoder
     sentences = corpus.from_text(text)
     if not encoder or len(encoder.spec.modules) < 2:
@@ -113,6 +128,7 @@ def fusion_weights(parser: Parser, text: str) -> tuple[list[str], Tensor]:
 def plot_fusion_weights(
     pieces: list[str], weights: Tensor, output: StrPath, *, force: bool = False
 ) -> None:
+    """Draws a heat map of each script's weights, by layer and piece."""
     with picture(output, (4 + 0.25 * len(pieces), 6), force=force) as figure:
         panels = figure.subplots(len(SCRIPTS), sharex=True)
         for axes, script, shares in zip(panels, SCRIPTS, weights.unbind(-1), strict=True):

@@ -1,4 +1,4 @@
-"""Training, dev and test sentences from a Universal Dependencies release, with no leak."""
+"""This module takes training, dev and test sentences from a UD release, with no leak."""
 
 import random
 from pathlib import Path
@@ -15,13 +15,16 @@ OFFICIAL_RUNS = 5
 
 
 class Split(NamedTuple):
+    """A split holds the training, dev and test sentences of one run."""
+
     train: list[Sentence]
     dev: list[Sentence]
     test: list[Sentence]
 
     def few(self, shots: int, seed: int) -> "Split":
-        """With that many training and dev sentences. Fewer shots are a subset of more."""
-        train, dev = (random.Random(seed).sample(part, len(part))[:shots] for part in self[:2])
+        """Returns a split with that many training and dev sentences. Fewer are a subset of more."""
+        train = random.Random(seed).sample(self.train, len(self.train))[:shots]
+        dev = random.Random(seed).sample(self.dev, len(self.dev))[:shots]
         return Split(train, dev, self.test)
 
 
@@ -38,7 +41,7 @@ def find_treebank(root: Path, name: str) -> dict[str, Path]:
 
 
 def make_splits(parts: dict[str, Path]) -> list[Split]:
-    """The treebank's own split for each of five seeds or, if it has none, its test file's folds."""
+    """Returns a treebank's own split for each of five seeds, or else its test file's folds."""
     if len(parts) == len(Split._fields):
         split = Split(*(corpus.read_treebanks([parts[part]]) for part in Split._fields))
         return [_without_leaks(split)] * OFFICIAL_RUNS
@@ -51,7 +54,10 @@ def make_splits(parts: dict[str, Path]) -> list[Split]:
 
 
 def _without_leaks(split: Split) -> Split:
-    """Even official splits repeat some sentences. The test part stays whole."""
+    """Returns the split with no sentence in two parts, which even official splits have.
+
+    The test part stays whole.
+    """
     scored = set(map(sentence_key, split.test))
     dev = [sentence for sentence in split.dev if sentence_key(sentence) not in scored]
     scored.update(map(sentence_key, dev))

@@ -1,1 +1,1 @@
-"""The one network, its labels and its folder on disk."""
+"""This package holds the network, its labels and its folder on disk."""

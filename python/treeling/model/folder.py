@@ -1,4 +1,7 @@
-"""A model on disk. It names its base encoder, and holds all that was trained on top of that."""
+"""This module saves and loads models.
+
+A model's folder names its base encoder, and holds all that was trained on top of that.
+"""
 
 import json
 from collections.abc import Sequence
@@ -41,7 +44,7 @@ STARTER = Path(__file__).parent.parent / "starter"
 
 
 class Provenance(Strict):
-    """What a model was made from."""
+    """A provenance identifies the seed, the data and the recipe that a model was made from."""
 
     seed: int
     sentences: int
@@ -50,6 +53,8 @@ class Provenance(Strict):
 
 
 class ModelManifest(Strict):
+    """A model's manifest is the content of its model.json, whose keys are these fields."""
+
     recipe: Recipe  # names the base encoder
     origin: Provenance
     adaptation: Adaptation | None
@@ -61,13 +66,15 @@ class ModelManifest(Strict):
 
     @property
     def inheritable_spelling(self) -> Sequence[str]:
-        """The spelling features that a model may keep if it starts from this one."""
+        """Returns the spelling features that a model may keep if it starts from this one."""
         spelling = self.vocabulary.spelling
         return without_words(spelling) if self.may_hold_rare_words else spelling
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
+    """A model is a trained network and all else that is saved with it."""
+
     network: Network
     provenance: Provenance
     segmenter: Segmenter | None = None  # without one, text is cut by Unicode's rules
@@ -88,12 +95,14 @@ MODEL = FolderFormat(
 
 
 def save_model(model: Model, folder: Path, *, force: bool) -> None:
-    """Write a model, without its local paths and whatever else `scrub_network` takes out."""
+    """Writes a model, without its local paths and whatever else `scrub_network` takes out."""
     MODEL.check_destination(folder, force=force)
     network, segmenter = scrub_network(model.network), model.segmenter
     if segmenter and network is not model.network:  # so `anonymize` has seen neither
         segmenter = scrub_segmenter(segmenter)
-    recipe, tensors, adaptation = _without_paths(network.recipe), live_weights(network), None
+    recipe = _without_paths(network.recipe)
+    tensors = live_weights(network)
+    adaptation = None
     if encoder := network.encoder:
         spec = encoder.spec.scrubbed()
         recipe, adaptation = recipe.with_encoder(name=spec.base), spec.adaptation
@@ -117,7 +126,10 @@ def save_model(model: Model, folder: Path, *, force: bool) -> None:
 
 
 def _without_paths(recipe: Recipe) -> Recipe:
-    """The encoder's path stays, for `MODEL.write` to note, unless no encoder is used."""
+    """Returns the recipe with its local paths hidden.
+
+    The path of an encoder that is used stays, for `MODEL.write` to note.
+    """
     training, adapt = recipe.training, recipe.adapt
     if training.start not in ("", "starter"):
         training = training.model_copy(update={"start": hide_path(training.start)})
@@ -147,7 +159,10 @@ def _set_edited_card_aside(folder: Path) -> None:
 
 
 def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:
-    """`encoder` says where the model's base encoder is now, if it has moved."""
+    """Returns the model in a folder or on the Hugging Face Hub.
+
+    `encoder` says where the model's base encoder is now, if it has moved.
+    """
     folder = find_folder(name, [MODEL.manifest_name, WEIGHTS])
     manifest, tensors = MODEL.read(folder)
     recipe = manifest.recipe
@@ -159,23 +174,27 @@ def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:
             f"{folder}: was trained on the local encoder {Path(spec.base).name}, which is not "
             "found. Give its place with --encoder, or put it beside the model."
         )
-    words = open_encoder(recipe, spec)
-    with reporting_damage(folder):
-        segmenter = Segmenter(json.dumps(manifest.segmenter)) if manifest.segmenter else None
-        signature = tensors.pop(SIGNATURE) if words else None
-        if not words or signature is None or len(signature) == words.size:
-            network = Network(recipe, manifest.vocabulary, words)
-            restore_weights(network, tensors)
-            if not words or signature is None or matches_signature(words.signature(), signature):
-                return Model(
-                    network,
-                    manifest.origin,
-                    segmenter,
-                    manifest.calibration,
-                    manifest.record,
-                    manifest.may_hold_rare_words,
-                )
-    raise ModelError(
+    word_encoder = open_encoder(recipe, spec)
+    wrong_encoder = ModelError(
         f"{folder}: the encoder {spec.base} is not the one that this model was trained on. "
         "Give the original's place with --encoder, or train again."
+    )
+    with reporting_damage(folder):
+        segmenter = Segmenter(json.dumps(manifest.segmenter)) if manifest.segmenter else None
+        if word_encoder:
+            signature = tensors.pop(SIGNATURE)
+            if len(signature) != word_encoder.size:
+                raise wrong_encoder
+        network = Network(recipe, manifest.vocabulary, word_encoder)
+        restore_weights(network, tensors)
+        # The signature was taken with the trained weights in place.
+        if word_encoder and not matches_signature(word_encoder.signature(), signature):
+            raise wrong_encoder
+    return Model(
+        network,
+        manifest.origin,
+        segmenter,
+        manifest.calibration,
+        manifest.record,
+        manifest.may_hold_rare_words,
     )

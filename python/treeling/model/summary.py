@@ -1,4 +1,4 @@
-"""What a model and its ancestors have learned from, and how it scored."""
+"""This module records what a model and its ancestors have learned from, and how it scored."""
 
 import base64
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ STARTER_CREDIT = (
 
 
 class SentenceSet(RootModel[str]):
-    """A set of sentences, as their sorted 32-bit fingerprints in Base64.
+    """A sentence set holds the sorted 32-bit fingerprints of sentences, in Base64.
 
     It answers whether it holds a given sentence, and keeps neither text nor order.
     """
@@ -32,17 +32,20 @@ class SentenceSet(RootModel[str]):
 
     @classmethod
     def of_fingerprints(cls, fingerprints: Iterable[int]) -> Self:
+        """Returns the set of the sentences that have these fingerprints."""
         numbers = np.array(sorted({number % 2**32 for number in fingerprints}), "<u4")
         return cls(base64.b64encode(numbers.tobytes()).decode())
 
     @classmethod
     def of(cls, sentences: Iterable[Sentence]) -> Self:
+        """Returns the set of these sentences, known both by their words and by their text."""
         return cls.of_fingerprints(
             number for sentence in sentences for number in _fingerprints(sentence)
         )
 
     @cached_property
     def numbers(self) -> NDArray[np.uint32]:
+        """Returns the fingerprints, in ascending order."""
         return np.frombuffer(base64.b64decode(self.root), "<u4")
 
     def __or__(self, other: "SentenceSet") -> Self:
@@ -59,6 +62,8 @@ def _fingerprints(sentence: Sentence) -> set[int]:
 
 
 class TreebankSize(Strict):
+    """A treebank size gives the name and the counts of one training treebank."""
+
     name: str
     sentences: int
     words: int
@@ -66,14 +71,17 @@ class TreebankSize(Strict):
 
 
 class Ancestor(Strict):
-    """A model that this one started from, or was distilled from, at any remove."""
+    """An ancestor is a model that this one started from or was distilled from, at any remove."""
 
     role: Literal["start", "teacher"]
     treebanks: tuple[TreebankSize, ...]
 
 
 class TrainingSummary(Strict):
-    """The facts behind a model's card, and behind every score that must leave its data out."""
+    """A training summary says what a model has seen, and how it scored.
+
+    The model card shows it, and later scores use it to leave the model's own data out.
+    """
 
     treebanks: tuple[TreebankSize, ...] = ()
     raw_words: int = 0
@@ -86,11 +94,11 @@ class TrainingSummary(Strict):
 
     @property
     def began_as_starter(self) -> bool:
-        """Whether its weights, and not only its labels, come from the starter model."""
+        """Returns whether the weights, and not only the labels, come from the starter model."""
         return self.has_starter_credit and all(each.role == "start" for each in self.ancestors)
 
     def descending_from(self, parent: "TrainingSummary", role: Literal["start", "teacher"]) -> Self:
-        """This record with all that a child inherits from `parent`."""
+        """Returns this summary with all that a child inherits from `parent`."""
         ancestors = (Ancestor(role=role, treebanks=parent.treebanks), *parent.ancestors)
         inherited = {
             "ancestors": (*self.ancestors, *ancestors),
@@ -101,5 +109,5 @@ class TrainingSummary(Strict):
         return self.model_copy(update=inherited)
 
     def is_annotated(self, sentence: Sentence) -> bool:
-        """Whether the model or an ancestor was trained or scored on this sentence."""
+        """Returns whether the model or an ancestor was trained or scored on this sentence."""
         return sentence in self.learned or sentence in self.held_out

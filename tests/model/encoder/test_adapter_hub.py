@@ -1,5 +1,11 @@
 """AdapterHub files, against the `adapters` library itself."""
 
+import getpass
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
 import adapters
 import pytest
 import torch
@@ -41,6 +47,19 @@ def test_the_library_runs_an_exported_module_as_we_do(adapted, encoder, tmp_path
     torch.testing.assert_close(
         *(EncoderSpec.open(str(f)).weights for f in (adapted(kind), tmp_path / "back"))
     )
+
+
+def test_an_export_holds_no_local_path_or_user_name(adapted, encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr(getpass, "getuser", lambda: "zdravka")
+    base = shutil.copytree(encoder, tmp_path / "zdravka" / "bert")
+    spec = replace(EncoderSpec.open(str(adapted("bottleneck"))), base=str(base))
+    monkeypatch.setattr(EncoderSpec, "open", lambda name: spec)
+    hub.export_modules("adapted", tmp_path / "out")
+    for file in filter(Path.is_file, (tmp_path / "out").rglob("*")):
+        assert b"zdravka" not in file.read_bytes(), file
+        assert tmp_path.name.encode() not in file.read_bytes(), file
+    config = json.loads((tmp_path / "out/original/adapter_config.json").read_bytes())
+    assert config["model_name"] == "bert"
 
 
 @pytest.mark.parametrize("config", ["seq_bn_inv", "double_seq_bn", "unipelt"])

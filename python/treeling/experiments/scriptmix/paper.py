@@ -1,4 +1,4 @@
-"""The figures of Tables 3 to 6 in Lee, Lee and Hwang (2024), under our recipes' names.
+"""These are Tables 3 to 6 of Lee, Lee and Hwang (2024), under our recipes' names.
 
 A row of several recipes is the best of them in each cell.
 """

@@ -1,4 +1,4 @@
-"""Our results beside the paper's, as Markdown."""
+"""This module sets our results beside the ScriptMix paper's, as Markdown."""
 
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +12,8 @@ FEW_SHOT = ("32", "16")
 
 
 class Result(NamedTuple):
+    """A result is the test score of one run."""
+
     recipe: str
     language: str
     shots: str
@@ -21,7 +23,10 @@ class Result(NamedTuple):
 
 
 def format_tables(results: Sequence[Result]) -> str:
-    """Each cell is "ours (the paper's)", with a dash for what is missing on either side."""
+    """Returns the paper's tables, with "ours (the paper's)" in each cell.
+
+    A dash stands for what is missing on either side.
+    """
     tables = [*_score_tables(results), *_summary_tables(results)]
     return "\n\n".join(tables)
 
@@ -37,11 +42,10 @@ def _score_tables(results: Sequence[Result]) -> Iterator[str]:
             theirs = published.get(row) or [None] * len(ours)
             cells = map(cell, [*ours, _mean(ours)], [*theirs, _mean(theirs)])
             rows.append([_name(row), *cells])
-        title = (
-            f"Table 4: {metric}, all data"
-            if shots == "full"
-            else f"Table 3: {metric}, {shots} sentences"
-        )
+        if shots == "full":
+            title = f"Table 4: {metric}, all data"
+        else:
+            title = f"Table 3: {metric}, {shots} sentences"
         yield _table(title, ["recipe", *paper.TREEBANKS, "mean"], rows)
 
 
@@ -64,13 +68,14 @@ def _summary_tables(results: Sequence[Result]) -> Iterator[str]:
 
 
 def _best(results: Sequence[Result], row: Row, *where: str) -> float | None:
+    """Returns the best mean of the row's recipes, for a language, a size and a metric."""
     means = [_mean(r.score for r in results if r[:4] == (name, *where)) for name in row]
     known = [mean for mean in means if mean is not None]
     return max(known) if len(known) == len(row) else None
 
 
 def _mean(values: Iterable[float | None]) -> float | None:
-    """None unless every value is there, since a mean of some is not comparable."""
+    """Returns the mean, or None if a value is missing, since a mean of some is not comparable."""
     given = list(values)
     known = [value for value in given if value is not None]
     return statistics.fmean(known) if known and len(known) == len(given) else None

@@ -1,13 +1,22 @@
-"""The figures of Mao et al. (2024), "Overcoming Early Saturation on Low-Resource Languages"."""
+"""These are the figures of Mao et al. (2024).
+
+The paper is "Overcoming Early Saturation on Low-Resource Languages".
+"""
 
 FEW_SHOT = ("hy", "be", "hu", "kk", "lt", "mr", "ta")
 ZERO_SHOT = ("br", "fo", "tl", "yo")
 TREEBANKS = {
-    name[:2]: name
-    for name in (
-        *("hy_armtdp", "be_hse", "hu_szeged", "kk_ktb", "lt_hse", "mr_ufal", "ta_ttb"),
-        *("br_keb", "fo_oft", "tl_trg", "yo_ytb"),
-    )
+    "hy": "hy_armtdp",
+    "be": "be_hse",
+    "hu": "hu_szeged",
+    "kk": "kk_ktb",
+    "lt": "lt_hse",
+    "mr": "mr_ufal",
+    "ta": "ta_ttb",
+    "br": "br_keb",
+    "fo": "fo_oft",
+    "tl": "tl_trg",
+    "yo": "yo_ytb",
 }
 # Table 2: UAS of each language, then of the few-shot and the zero-shot test sets combined.
 UAS: dict[str, tuple[float | None, ...]] = {

@@ -1,16 +1,18 @@
-"""Our results beside the paper's, as Markdown."""
+"""This module sets our results beside those of the paper on UDify, as Markdown."""
 
 import statistics
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from treeling.experiments.tables import cell, table
+from treeling.experiments.tables import cell, format_number, table
 from treeling.experiments.udify import paper
 
 TREES = "trees"  # the UAS of a method's own trees, beside the parser's metrics
 
 
 class Result(NamedTuple):
+    """A result holds the scores of one run on one treebank."""
+
     method: str
     seed: int
     treebank: str
@@ -19,11 +21,15 @@ class Result(NamedTuple):
 
     @property
     def language(self) -> str:
+        """Returns the treebank's language code."""
         return self.treebank.partition("_")[0]
 
 
 def format_tables(results: Sequence[Result]) -> str:
-    """Means over the seeds. Several treebanks count as one test set, as in the paper."""
+    """Returns the paper's tables, with our means over the seeds beside its figures.
+
+    Several treebanks count as one test set, as in the paper.
+    """
     methods = [*dict.fromkeys(result.method for result in results)]
     groups = [*([code] for code in paper.TREEBANKS), paper.FEW_SHOT, paper.ZERO_SHOT]
     others = {result.language for result in results} - paper.TREEBANKS.keys()
@@ -51,26 +57,20 @@ def format_tables(results: Sequence[Result]) -> str:
 
     def spread(method: str, languages: Collection[str]) -> str:
         scores = by_seed(method, languages, ["UAS"])
-        return f"{statistics.stdev(scores):.2f}" if len(scores) > 1 else "–"
+        return format_number(statistics.stdev(scores) if len(scores) > 1 else None)
 
-    parsers = [row(m, [mean(m, g, "UAS") for g in groups], paper.UAS.get(m, ())) for m in methods]
-    summaries = [
-        row(
-            method,
-            [mean(method, g, *m) for g in (paper.ZERO_SHOT, others) for m in (["UAS"], paper.REST)],
-            paper.SUMMARY.get(method, ()),
-        )
-        for method in methods
-    ]
-    trees = [
-        [
-            method,
-            *("–" if (uas := mean(method, g, TREES)) is None else f"{uas:.1f}" for g in groups),
-        ]
-        for method in methods
-        if method != "baseline"
-    ]
-    spreads = [[method, *(spread(method, group) for group in groups[-2:])] for method in methods]
+    parsers, summaries, trees, spreads = [], [], [], []
+    for method in methods:
+        uas = [mean(method, group, "UAS") for group in groups]
+        parsers.append(row(method, uas, paper.UAS.get(method, ())))
+        summary = []
+        for languages in (paper.ZERO_SHOT, others):
+            summary += [mean(method, languages, "UAS"), mean(method, languages, *paper.REST)]
+        summaries.append(row(method, summary, paper.SUMMARY.get(method, ())))
+        if method != "baseline":
+            cells = [format_number(mean(method, group, TREES), digits=1) for group in groups]
+            trees.append([method, *cells])
+        spreads.append([method, spread(method, paper.FEW_SHOT), spread(method, paper.ZERO_SHOT)])
     summary_header = ["method", "zero-shot UAS", "zero-shot rest", "other UAS", "other rest"]
     return "\n\n".join(
         [

@@ -1,1 +1,1 @@
-"""Pretrained encoders. Only this package imports `transformers`."""
+"""This package loads and runs pretrained encoders. No other imports `transformers`."""

@@ -1,4 +1,4 @@
-"""Putting a spec's new rows and modules into its pretrained base."""
+"""This module puts a spec's new embedding rows and modules into its pretrained base."""
 
 from typing import Any
 
@@ -17,7 +17,10 @@ SIGNATURE_ROWS = 1024
 
 
 def base_signatures(transformer: Any) -> dict[str, Tensor]:
-    """Of the embeddings and of the first layer, which is all that every recipe loads."""
+    """Returns the mean row of the embeddings, and of the first layer's first matrix.
+
+    They identify a base encoder by the only parts that every recipe loads.
+    """
     named = transformer.named_parameters()
     layer = next(weight for name, weight in named if weight.dim() == 2 and "layer" in name)
     parts = {BASE_SIGNATURE: transformer.get_input_embeddings().weight, LAYER_SIGNATURE: layer}
@@ -25,7 +28,7 @@ def base_signatures(transformer: Any) -> dict[str, Tensor]:
 
 
 def window_size(transformer: Any) -> int:
-    """The most pieces that the encoder reads between its start and end tokens."""
+    """Returns the most pieces that the encoder reads between its start and end tokens."""
     # RoBERTa's family spends the first positions on padding.
     reserved: int = getattr(getattr(transformer, "embeddings", None), "padding_idx", -1) + 1
     return min(int(transformer.config.max_position_embeddings) - reserved, MAX_WINDOW) - 2
@@ -34,7 +37,10 @@ def window_size(transformer: Any) -> int:
 def assemble(
     transformer: Any, spec: EncoderSpec, tokenizer: SubwordTokenizer, settings: ModuleSettings
 ) -> None:
-    """Change a frozen base in place. Only modules that are new are left trainable."""
+    """Adds the spec's modules and embedding rows to a frozen base, in place.
+
+    Only modules that are new are left trainable.
+    """
     embeddings = transformer.get_input_embeddings()
     first_new = tokenizer.size - len(spec.pieces)
     if first_new > len(embeddings.weight):

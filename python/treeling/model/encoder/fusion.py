@@ -1,4 +1,4 @@
-"""Mixing the outputs of the two scripts' language modules."""
+"""This module mixes the outputs of the two scripts' language modules."""
 
 import torch
 from adapters import DynamicAdapterFusionConfig
@@ -11,7 +11,7 @@ ATTENTION_DROPOUT = 0.1
 
 
 class FusionPlus(nn.Module):
-    """AdapterFusion+: a linear gate on the candidates, in place of attention from the input."""
+    """AdapterFusion+ weighs the modules by a linear gate, where AdapterFusion uses attention."""
 
     def __init__(self, size: int) -> None:
         super().__init__()
@@ -28,15 +28,20 @@ class FusionPlus(nn.Module):
         residual: Tensor,
         output_attentions: bool = False,
     ) -> Tensor | tuple[Tensor, Tensor]:
-        """Called as `BertFusion` is. key and value: [row, piece, 2, size]. The query is unused."""
+        """Returns the mixed states, and takes the arguments of `BertFusion`.
+
+        key and value: [row, piece, 2, size]. The query is unused.
+        """
         weights = self.gate(key.flatten(2)).softmax(-1)  # [row, piece, 2]
         fused: Tensor = residual + self.value((weights[..., None] * value).sum(2))
         return (fused, weights.detach().cpu()) if output_attentions else fused
 
 
 def make_fusion(form: str, size: int) -> nn.Module:
+    """Returns an AdapterFusion+ layer for the form "plus", and else an AdapterFusion layer."""
     return FusionPlus(size) if form == "plus" else BertFusion(CONFIG, size, ATTENTION_DROPOUT)
 
 
 def distance_from_identity(value: Tensor) -> Tensor:
+    """Returns the squared Frobenius distance of a matrix from the identity."""
     return (torch.eye(len(value), device=value.device) - value).square().sum()

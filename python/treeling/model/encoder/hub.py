@@ -1,7 +1,8 @@
-"""Language modules to and from AdapterHub's format."""
+"""This module exports and imports language modules in AdapterHub's format."""
 
 import json
 from pathlib import Path
+from typing import Any
 
 import adapters
 from torch import nn
@@ -10,9 +11,11 @@ from treeling._util.files import StrPath, scratch_beside
 from treeling.errors import InputError, ModelError
 from treeling.model.encoder import loading, modules
 from treeling.model.encoder.assembly import assemble, base_signatures
+from treeling.model.encoder.names import HubName
 from treeling.model.encoder.spec import Adaptation, EncoderSpec
 from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.model.storage.format import reporting_damage
+from treeling.model.storage.places import public_name
 from treeling.model.weights import with_prefix
 from treeling.recipes import load_recipe
 from treeling.recipes.settings import LanguageModule
@@ -23,7 +26,7 @@ SCHEME = "scheme.tsv"
 
 
 def export_modules(encoder: StrPath, output: StrPath) -> None:
-    """Write a new folder with each language module, the grown embeddings, and the scheme."""
+    """Writes a new folder with each language module, the grown embeddings, and the scheme."""
     spec, folder = EncoderSpec.open(str(encoder)), Path(output)
     if not spec.adaptation:
         raise ModelError(
@@ -34,23 +37,25 @@ def export_modules(encoder: StrPath, output: StrPath) -> None:
     tokenizer = SubwordTokenizer.of(spec)
     with scratch_beside(folder) as scratch:
         staged = scratch / "folder"
-        for name in (*spec.modules, None):
-            transformer = loading.load_transformer(spec.base, loading.load_config(spec.base))
-            assemble(
-                transformer,
-                spec.with_only_modules([name] if name else []),
-                tokenizer,
-                load_recipe().modules,
-            )
-            if name:
-                (staged / name).mkdir(parents=True)
-                transformer.save_adapter(str(staged / name), name, use_safetensors=True)
+        for name in spec.modules:
+            transformer = _assembled(spec.with_only_modules([name]), tokenizer)
+            if not HubName.parse(spec.base):  # `adapters` would write the whole path
+                transformer.config.name_or_path = public_name(spec.base)
+            (staged / name).mkdir(parents=True)
+            transformer.save_adapter(str(staged / name), name, use_safetensors=True)
+        transformer = _assembled(spec.with_only_modules([]), tokenizer)
         whole = nn.Embedding.from_pretrained(transformer.get_input_embeddings().weight)
         transformer.set_input_embeddings(whole)
         modules.enable(transformer)
         transformer.save_embeddings(str(staged / EMBEDDINGS), "default", tokenizer.pretrained)
         (staged / SCHEME).write_text(spec.adaptation.scheme, encoding="utf-8")
         staged.replace(folder)
+
+
+def _assembled(spec: EncoderSpec, tokenizer: SubwordTokenizer) -> Any:
+    transformer = loading.load_transformer(spec.base, loading.load_config(spec.base))
+    assemble(transformer, spec, tokenizer, load_recipe().modules)
+    return transformer
 
 
 def import_module(
@@ -62,7 +67,7 @@ def import_module(
     scheme: SchemeLike = None,
     force: bool = False,
 ) -> None:
-    """Write `encoder`, adapted or not, with the adapter in a local folder as its module `name`."""
+    """Writes `encoder`, adapted or not, with a local folder's adapter as its module `name`."""
     spec, folder = EncoderSpec.open(str(encoder)), Path(adapter)
     if scheme and spec.adaptation and load_scheme(scheme).table != spec.adaptation.scheme:
         raise ModelError(f"{encoder}: was adapted with another scheme. Leave out --scheme.")

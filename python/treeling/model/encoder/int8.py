@@ -1,4 +1,4 @@
-"""A frozen BERT's layers in 8-bit integers, on oneDNN's kernels.
+"""This module runs a frozen BERT's layers in 8-bit integers, on oneDNN's kernels.
 
 Rounding turns a difference in the last bit into a visible one, so nothing here may depend on a
 row's neighbours: each piece has its own scale, and attention never sees padding.
@@ -22,6 +22,7 @@ SMOOTHING = 0.3
 
 
 def is_supported(transformer: Any) -> bool:
+    """Returns whether this processor and this build of torch can run the encoder in int8."""
     config = transformer.config
     return (
         transformer.device.type == "cpu"
@@ -33,52 +34,71 @@ def is_supported(transformer: Any) -> bool:
 
 
 class Int8Linear:
-    """Linear layers that read the same input, side by side. The first input calibrates it."""
+    """This is a quantised stack of linear layers that read the same input.
+
+    Its first input serves as the calibration sample.
+    """
 
     def __init__(self, *linears: nn.Linear) -> None:
         self._linears = linears
         self._weight: Tensor | None = None
 
     def __call__(self, states: Tensor) -> Tensor:
-        """[pieces, inputs] to [pieces, outputs]."""
+        """Returns [pieces, outputs] for states of the shape [pieces, inputs]."""
         if self._weight is None:
-            self._calibrate(states)
+            self._quantize_weights(states)
         scaled = torch.addcmul(self._shift, states, self._gain)
         lowest = scaled.amin(1, keepdim=True)
-        steps = (scaled.amax(1, keepdim=True) - lowest).clamp_(min=1e-6) / ACTIVATION_LEVELS
+        scales = (scaled.amax(1, keepdim=True) - lowest).clamp_(min=1e-6) / ACTIVATION_LEVELS
         # The cast truncates, so the extra half rounds.
-        levels = scaled.sub_(lowest - steps / 2).div_(steps).to(torch.uint8)
+        levels = scaled.sub_(lowest - scales / 2).div_(scales).to(torch.uint8)
         sums = torch.ops.onednn.qlinear_pointwise(
-            *(levels, 1.0, 0, self._weight, self._weight_steps, self._weight_zeros, None),
-            *(1.0, 0, torch.float32, "none", [], ""),
+            levels,
+            1.0,  # the input's scale and zero point, which are applied below for each piece
+            0,
+            self._weight,
+            self._weight_scales,
+            self._weight_zero_points,
+            None,  # no bias
+            1.0,  # the output's scale and zero point
+            0,
+            torch.float32,
+            "none",  # no fused activation, so no arguments or algorithm for one
+            [],
+            "",
         )
-        return torch.addcmul(self._bias, sums, steps, out=sums).addcmul_(lowest, self._weight_sums)
+        return torch.addcmul(self._bias, sums, scales, out=sums).addcmul_(lowest, self._weight_sums)
 
-    def _calibrate(self, sample: Tensor) -> None:
-        """Evens out the channels, since the few large ones would leave the rest no levels."""
+    def _quantize_weights(self, sample: Tensor) -> None:
+        """Quantises the weights, after evening out the input channels as SmoothQuant does.
+
+        Otherwise the few large channels would leave the rest no levels.
+        """
         weight = torch.cat([linear.weight for linear in self._linears])
         centre = sample.mean(0)
-        reach = (sample - centre).abs().amax(0)
-        spread = reach.clamp(min=reach.median().clamp(min=1e-6)) ** SMOOTHING
+        ranges = (sample - centre).abs().amax(0)
+        spread = ranges.clamp(min=ranges.median().clamp(min=1e-6)) ** SMOOTHING
         spread /= weight.square().mean(0).sqrt().clamp(min=1e-6)
         self._gain, self._shift = 1 / spread, -centre / spread
         self._bias = torch.cat([linear.bias for linear in self._linears]) + (weight * centre).sum(1)
         weight *= spread
-        self._weight_steps = weight.abs().amax(1).clamp(min=1e-12) / WEIGHT_LEVELS
-        self._weight_zeros = torch.zeros(len(weight), dtype=torch.int64)
-        levels = weight.div_(self._weight_steps[:, None]).round_()
-        self._weight_sums = levels.sum(1) * self._weight_steps
+        self._weight_scales = weight.abs().amax(1).clamp(min=1e-12) / WEIGHT_LEVELS
+        self._weight_zero_points = torch.zeros(len(weight), dtype=torch.int64)
+        levels = weight.div_(self._weight_scales[:, None]).round_()
+        self._weight_sums = levels.sum(1) * self._weight_scales
         self._weight = torch.ops.onednn.qlinear_prepack(levels.to(torch.int8), None)
 
 
 class Int8Layer:
+    """This is one transformer layer whose linear layers are quantised."""
+
     def __init__(self, layer: Any) -> None:
         attention = layer.attention.self
         self._n_heads: int = attention.num_attention_heads
-        self._project = Int8Linear(attention.query, attention.key, attention.value)
-        self._merge = Int8Linear(layer.attention.output.dense)
-        self._widen = Int8Linear(layer.intermediate.dense)
-        self._narrow = Int8Linear(layer.output.dense)
+        self._query_key_value = Int8Linear(attention.query, attention.key, attention.value)
+        self._attention_output = Int8Linear(layer.attention.output.dense)
+        self._intermediate = Int8Linear(layer.intermediate.dense)
+        self._output = Int8Linear(layer.output.dense)
         self._activate: Callable[[Tensor], Tensor] = layer.intermediate.intermediate_act_fn
         self._norms: list[Callable[[Tensor], Tensor]] = [
             layer.attention.output.LayerNorm,
@@ -86,11 +106,15 @@ class Int8Layer:
         ]
 
     def __call__(self, states: Tensor, shapes: list[tuple[int, int]]) -> Tensor:
-        """`states` is [pieces, size]: runs of equally long rows, each of a shape (rows, length)."""
-        runs = self._project(states).split([rows * length for rows, length in shapes])
+        """Returns the layer's output, in the shape of `states`.
+
+        `states` is [pieces, size]: runs of equally long rows, each of a shape (rows, length).
+        """
+        runs = self._query_key_value(states).split([rows * length for rows, length in shapes])
         attended = torch.cat([*map(self._attend, runs, shapes)])
-        states = self._norms[0](self._merge(attended).add_(states))
-        return self._norms[1](self._narrow(self._activate(self._widen(states))).add_(states))
+        states = self._norms[0](self._attention_output(attended).add_(states))
+        hidden = self._activate(self._intermediate(states))
+        return self._norms[1](self._output(hidden).add_(states))
 
     def _attend(self, projected: Tensor, shape: tuple[int, int]) -> Tensor:
         query, key, value = projected.view(*shape, 3, self._n_heads, -1).permute(2, 0, 3, 1, 4)
@@ -99,6 +123,8 @@ class Int8Layer:
 
 
 class Int8Transformer:
+    """This is a quantised encoder, which reads rows of pieces with no padding."""
+
     def __init__(self, transformer: Any, n_pieces: int) -> None:
         self._embed = transformer.embeddings
         self._layers = [Int8Layer(layer) for layer in transformer.encoder.layer]
@@ -109,7 +135,7 @@ class Int8Transformer:
 
     @torch.no_grad()
     def __call__(self, rows: Sequence[list[int]]) -> list[Tensor]:
-        """The embeddings and each layer's states, as [pieces of all rows, size]."""
+        """Returns the embeddings and each layer's states, as [pieces of all rows, size]."""
         runs = [torch.tensor([*run]) for _, run in groupby(rows, len)]
         shapes = [(run.size(0), run.size(1)) for run in runs]
         states = [torch.cat([self._embed(run).flatten(0, 1) for run in runs])]

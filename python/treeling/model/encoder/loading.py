@@ -1,4 +1,4 @@
-"""Loading a pretrained encoder from a folder or the Hugging Face Hub, running none of its code."""
+"""This module loads an encoder from a folder or the Hugging Face Hub, and runs none of its code."""
 
 import logging
 from collections.abc import Iterator
@@ -25,6 +25,7 @@ SCRIPTED_FAMILIES = ("deberta", "deberta-v2")
 
 
 def load_config(name: str) -> Any:
+    """Returns an encoder's configuration, and refuses an encoder that is not BERT-like."""
     config = _load(transformers.AutoConfig, name)
     if config.is_encoder_decoder or type(config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING:
         raise ModelError(
@@ -42,19 +43,23 @@ def load_config(name: str) -> Any:
 
 
 def set_dropout(config: Any, rate: float) -> None:
-    """Every dropout rate of the encoder, whatever its family calls them."""
+    """Sets every dropout rate of the encoder, whatever its family calls them."""
     for name, value in config.to_dict().items():
         if "dropout" in name and isinstance(value, float):
             setattr(config, name, rate)
 
 
 def load_tokenizer(name: str) -> Any:
+    """Returns an encoder's `transformers` tokenizer."""
     # A word such as "[SEP]" is text, not a control token.
     return _load(transformers.AutoTokenizer, name, split_special_tokens=True)
 
 
 def load_transformer(name: str, config: Any, *, with_head: bool = False) -> Any:
-    """The layers that `config` counts, from the bottom up, frozen. The head is the masked LM's."""
+    """Returns the frozen encoder, with as many of its lowest layers as `config` counts.
+
+    `with_head` adds the masked language model's head.
+    """
     attention = "sdpa" if _model_class(config)._supports_sdpa else "eager"
     config._attn_implementation = attention  # whatever config.json asked for
     transformer, report = _load(
@@ -101,7 +106,7 @@ def pin(name: str) -> str:
 
 
 def revision(name: str) -> str:
-    """Changes whenever the files of an encoder that is on this machine do."""
+    """Returns a string that changes whenever the files of an encoder on this machine do."""
     if hub_name := HubName.parse(name):
         return str(_downloads(hub_name)[0])
     files = sorted(file for file in Path(name).iterdir() if file.suffix in MODEL_SUFFIXES)
@@ -169,7 +174,7 @@ def _fetching(name: str, part: str) -> Iterator[None]:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Hide the reports on layers that we leave out on purpose, and on each retry."""
+    """Hides the reports on layers that we leave out on purpose, and on each retry."""
     levels = {
         logger: logger.level
         for logger in map(logging.getLogger, ("transformers", "huggingface_hub"))

@@ -1,4 +1,4 @@
-"""An encoder under its masked-language-model head, for training new rows or one module."""
+"""This module puts an encoder under its masked-language-model head, for `adapt` to train."""
 
 import math
 from collections.abc import Sequence
@@ -22,16 +22,19 @@ UNUSED_SAMPLE = 1024
 
 
 class MaskedBatch(NamedTuple):
+    """A masked batch holds blocks of pieces, and the labels of their masked positions."""
+
     pieces: Tensor  # [block, position], with no padding
     is_masked: Tensor  # [block, position]
     labels: Tensor  # [masked positions]
 
     def to(self, device: torch.device) -> "MaskedBatch":
+        """Returns the batch on that device."""
         return MaskedBatch(*(tensor.to(device) for tensor in self))
 
 
 class MaskedLM(nn.Module):
-    """Trains the spec's one module and the head, or, if it has no module, its new rows.
+    """A masked LM trains the spec's one module and the head, or else its new embedding rows.
 
     The output layer is about half of the stock model's work. Here it runs only at masked
     positions, and in training only over the pieces that occur in the text.
@@ -44,7 +47,7 @@ class MaskedLM(nn.Module):
     def __init__(
         self, spec: EncoderSpec, tokenizer: SubwordTokenizer, recipe: Recipe, counts: Tensor
     ) -> None:
-        """counts: [pieces], how often each is in the training text."""
+        """Loads the encoder. `counts` says how often each piece is in the training text."""
         super().__init__()
         self.module = next(iter(spec.modules), None)
         self.has_dropout = recipe.adapt.encoder_dropout
@@ -72,13 +75,15 @@ class MaskedLM(nn.Module):
 
     @property
     def encoder(self) -> Any:
+        """Returns the transformer without its head."""
         return self.model.base_model
 
     def train(self, mode: bool = True) -> Self:
+        """Sets the mode, but leaves dropout off unless the recipe asks for it."""
         return super().train(mode and self.has_dropout)
 
     def forward(self, batch: MaskedBatch) -> Tensor:
-        """The mean loss, by a sampled softmax."""
+        """Returns the mean loss, by a sampled softmax."""
         sample = self.unused[torch.randperm(len(self.unused))[:UNUSED_SAMPLE]]
         candidates = torch.cat([self.used, sample])
         bias = self.bias.index_select(0, candidates)
@@ -89,14 +94,14 @@ class MaskedLM(nn.Module):
 
     @torch.no_grad()
     def log_probabilities(self, batch: MaskedBatch) -> Tensor:
-        """[masked positions, pieces], over the whole vocabulary."""
+        """Returns log-probabilities over the whole vocabulary: [masked positions, pieces]."""
         states = self.eval()._masked_states(batch)
         rows = self.encoder.get_input_embeddings().weight[: len(self.bias)]
         return functional.linear(states, rows, self.bias).log_softmax(-1)
 
     @torch.no_grad()
     def match_frequencies(self, sample: Sequence[MaskedBatch]) -> None:
-        """Shift the output bias so that pieces are predicted about as often as they occur.
+        """Shifts the output bias so that pieces are predicted about as often as they occur.
 
         Gradient descent would spend a short run's steps on learning just that.
         """
@@ -108,7 +113,7 @@ class MaskedLM(nn.Module):
         self.bias[self.unused] += unseen_share.log() - predicted[self.unused].logsumexp(0)
 
     def learned(self) -> dict[str, Tensor]:
-        """What an adapted encoder keeps, under its names there. The head is not kept."""
+        """Returns the trained weights under their names in an adapted encoder, without the head."""
         if self.module is None:
             return {ROWS: self.encoder.get_input_embeddings().rows.detach().cpu()}
         weights = self.encoder.named_parameters()
@@ -117,7 +122,7 @@ class MaskedLM(nn.Module):
         )
 
     def _masked_states(self, batch: MaskedBatch) -> Tensor:
-        """[masked positions, size], ready to be compared with embedding rows."""
+        """Returns the states that are compared with embedding rows: [masked positions, size]."""
 
         def keep_masked(encoder: nn.Module, inputs: object, output: Any) -> None:
             output.last_hidden_state = output.last_hidden_state[batch.is_masked][None]
@@ -134,7 +139,7 @@ class MaskedLM(nn.Module):
 
 
 def _remove_decoder(model: Any) -> Tensor:
-    """Make the head stop before its vocabulary-sized layer, and return that layer's bias."""
+    """Makes the head stop before its vocabulary-sized layer, and returns that layer's bias."""
     decoder = model.get_output_embeddings()
     [name] = [name for name, module in model.named_modules() if module is decoder]
     owner_name, _, attribute = name.rpartition(".")

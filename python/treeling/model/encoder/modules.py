@@ -1,4 +1,4 @@
-"""Language and task modules inside an encoder, through `adapters`."""
+"""This module puts language and task modules into an encoder, through `adapters`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -21,6 +21,7 @@ UNIPELT_REDUCTION, LORA_RANK, PREFIX_LENGTH = 16, 8, 10
 
 
 def module_config(kind: ModuleKind, reduction: float, *, invertible: bool) -> dict[str, Any]:
+    """Returns the `adapters` configuration of a bottleneck adapter or a UniPELT module."""
     config = adapters.SeqBnConfig(reduction_factor=reduction)
     if invertible:
         config = config.replace(inv_adapter="nice", inv_adapter_reduction_factor=reduction)
@@ -33,23 +34,25 @@ def module_config(kind: ModuleKind, reduction: float, *, invertible: bool) -> di
 
 
 def kind_of(config: dict[str, Any]) -> ModuleKind:
+    """Returns the kind of module that an `adapters` configuration describes."""
     return "unipelt" if config.get("architecture") == "union" else "bottleneck"
 
 
 def check_supported(config: dict[str, Any], place: object) -> None:
-    """Refuse what our stacking and fusion would run wrongly."""
+    """Refuses a configuration that our stacking and fusion would run wrongly."""
     parts = config["configs"] if kind_of(config) == "unipelt" else [config]
     bottlenecks = [part for part in parts if "reduction_factor" in part]
     is_unipelt = {part.get("architecture") for part in parts} == {"prefix_tuning", None, "lora"}
     is_gated = all(part.get("use_gating") for part in parts)
-    if not bottlenecks or not (is_unipelt and is_gated if len(parts) > 1 else not is_gated):
+    is_gated_as_ours = (is_unipelt and is_gated) if len(parts) > 1 else not is_gated
+    if not bottlenecks or not is_gated_as_ours:
         raise ModelError(
             f"{place}: is neither a bottleneck adapter nor UniPELT. Give one of those."
         )
 
 
 def enable(transformer: Any) -> None:
-    """Prepare an encoder for modules."""
+    """Prepares an encoder for modules, in place."""
     try:
         adapters.init(transformer)
         transformer.iter_layers()
@@ -65,12 +68,13 @@ def enable(transformer: Any) -> None:
 
 
 def attach(transformer: Any, spec: EncoderSpec, settings: ModuleSettings) -> None:
-    """Add the spec's language modules, fused if they are two, under the task module if any.
+    """Adds the spec's language modules, fused if they are two, under the task module if any.
 
     Whatever has no weights in `spec` is new, and is all that will be trained.
     """
     enable(transformer)
-    language, task = list(spec.modules), [TASK] * settings.task
+    language = list(spec.modules)
+    task = [TASK] if settings.task else []
     for name, config in spec.modules.items():
         with reporting_damage(f"the language module {name}"):
             transformer.add_adapter(name, adapters.AdapterConfig.load(config))
@@ -87,20 +91,21 @@ def attach(transformer: Any, spec: EncoderSpec, settings: ModuleSettings) -> Non
         transformer.adapters_config.add_fusion(language, fusion.CONFIG, fused.name)
         for layer in transformer.modules():
             if isinstance(layer, BottleneckLayer) and language[0] in layer.adapters:
-                mixer = fusion.make_fusion(settings.fusion, transformer.config.hidden_size)
-                layer.adapter_fusion_layer[fused.name] = mixer
+                fusion_layer = fusion.make_fusion(settings.fusion, transformer.config.hidden_size)
+                layer.adapter_fusion_layer[fused.name] = fusion_layer
     if "unipelt" in kinds:
         unipelt.install(transformer, language, task, settings.fusion)
-    transformer.adapters_config.active_setup = Stack(*([fused] if fused else language), *task)
+    below_task = [fused] if fused else language
+    transformer.adapters_config.active_setup = Stack(*below_task, *task)
 
 
 def weights_of(transformer: Any, module: str) -> dict[str, Tensor]:
-    """The parameters of one module, under AdapterHub's names."""
+    """Returns the parameters of one module, under AdapterHub's names."""
     return {name: w for name, w in transformer.named_parameters() if module in name.split(".")}
 
 
 def start_as_identity(transformer: Any) -> None:
-    """Zero the last layer of each new adapter, which then starts by changing nothing."""
+    """Zeroes the last layer of each new adapter, which then starts by changing nothing."""
     for name, weight in transformer.named_parameters():
         if weight.requires_grad and any(
             last in name for last in (".adapter_up.", ".F.2.", ".G.2.")
@@ -109,7 +114,7 @@ def start_as_identity(transformer: Any) -> None:
 
 
 def fusion_penalty(transformer: Any) -> Tensor | float:
-    """How far the value matrices of the bottleneck fusions have moved."""
+    """Returns how far the bottleneck fusions' value matrices have moved from the identity."""
     return sum(
         fusion.distance_from_identity(weight)
         for name, weight in transformer.named_parameters()
@@ -118,7 +123,7 @@ def fusion_penalty(transformer: Any) -> Tensor | float:
 
 
 def _check_fusable(transformer: Any, names: Sequence[str]) -> None:
-    """Imported adapters may sit elsewhere than ours, or have prefixes of another length."""
+    """Refuses two modules that sit in different places, or whose prefixes differ in length."""
 
     def layout(module: str) -> set[tuple[str, int]]:
         return {

@@ -1,4 +1,4 @@
-"""How an encoder is named: by a folder, or on the Hugging Face Hub as NAME or NAME@REVISION."""
+"""This module reads an encoder's name: a folder, or NAME or NAME@REVISION on the Hub."""
 
 import re
 from pathlib import Path
@@ -13,12 +13,17 @@ _HUB_NAME = re.compile(r"((?:\w[\w.-]*/)?\w[\w.-]*)(?:@([\w./-]+))?", re.ASCII)
 
 
 class HubName(NamedTuple):
+    """A Hub name is a repository on the Hugging Face Hub, with a revision if one is known."""
+
     repository: str
     revision: str | None  # a branch, a tag or a commit
 
     @classmethod
     def parse(cls, name: str) -> Self | None:
-        """Returns None for a path. A shipped encoder without a revision gets its commit."""
+        """Returns the parts of a name on the Hub, or None for a path.
+
+        A shipped encoder without a revision gets its commit.
+        """
         match = _HUB_NAME.fullmatch(name)
         if not match or Path(name).exists():
             return None
@@ -26,16 +31,18 @@ class HubName(NamedTuple):
 
     @property
     def is_pinned(self) -> bool:
+        """Returns whether the revision is a full commit hash."""
         return bool(re.fullmatch("[0-9a-f]{40}", self.revision or ""))
 
 
 def without_revision(name: str) -> str:
+    """Returns a name on the Hub without its @REVISION, and a path as it is."""
     hub_name = HubName.parse(name)
     return hub_name.repository if hub_name else name
 
 
 def is_same_base(one: str, other: str) -> bool:
-    """Whether two names stand for one encoder. A name with no revision stands for any."""
+    """Returns whether two names stand for one encoder. A name with no revision matches any."""
     first, second = HubName.parse(one), HubName.parse(other)
     if not (first and second):
         return one == other

@@ -1,4 +1,4 @@
-"""What an encoder is made of: a pretrained base, and what `adapt` added to it."""
+"""This module describes an encoder: a pretrained base, and what `adapt` added to it."""
 
 import hashlib
 from collections.abc import Collection
@@ -22,17 +22,23 @@ ROWS = "rows"
 
 
 class Piece(NamedTuple):
+    """A piece is a subword that `adapt` added to the vocabulary."""
+
     text: str
     log_probability: float  # SentencePiece chooses among pieces by it
 
 
 class Adaptation(Strict):
+    """An adaptation lists what `adapt` added to a base encoder, apart from the weights."""
+
     scheme: str  # the romanisation table itself
     pieces: tuple[Piece, ...]
     modules: dict[LanguageModule, dict[str, Any]]  # configurations as `adapters` writes them
 
 
 class EncoderManifest(Strict):
+    """An adapted encoder's manifest is the content of its encoder.json."""
+
     base: str
     job_sha256: str
     held_out_loss: dict[str, tuple[float, float]]  # before and after each stage
@@ -46,6 +52,8 @@ ADAPTED_ENCODER = FolderFormat(
 
 @dataclass(frozen=True)
 class EncoderSpec:
+    """An encoder spec holds all that is needed to build an encoder, but loads no base model."""
+
     base: str  # a folder, or a name on the Hub
     adaptation: Adaptation | None = None
     # ROWS, the base's signatures, and "MODULE/NAME" for each weight of a language module.
@@ -53,7 +61,7 @@ class EncoderSpec:
 
     @classmethod
     def open(cls, name: str) -> Self:
-        """An adapted encoder's folder, or else a pretrained encoder's name or folder."""
+        """Returns the spec of an adapted encoder's folder, or of a pretrained encoder."""
         if not (Path(name) / ADAPTED_ENCODER.manifest_name).exists():
             return cls(absolute_name(name)).pinned()
         manifest, weights = ADAPTED_ENCODER.read(Path(name))
@@ -72,17 +80,20 @@ class EncoderSpec:
 
     @property
     def modules(self) -> dict[LanguageModule, dict[str, Any]]:
+        """Returns the configuration of each language module."""
         return self.adaptation.modules if self.adaptation else {}
 
     @property
     def pieces(self) -> tuple[Piece, ...]:
+        """Returns the pieces that were added to the base's vocabulary."""
         return self.adaptation.pieces if self.adaptation else ()
 
     def scheme(self) -> Scheme:
+        """Returns the romanisation scheme that it was adapted with, or else the default one."""
         return Scheme(self.adaptation.scheme, "the encoder") if self.adaptation else load_scheme()
 
     def with_only_modules(self, names: Collection[LanguageModule]) -> Self:
-        """With only these language modules, in this order."""
+        """Returns this spec with only these language modules, in this order."""
         if not self.adaptation:
             return self
         modules = {name: self.modules[name] for name in names}
@@ -96,7 +107,7 @@ class EncoderSpec:
     def with_module(
         self, name: LanguageModule, config: dict[str, Any], weights: dict[str, Tensor]
     ) -> Self:
-        """With one more language module, or another one under the same name."""
+        """Returns this spec with one more language module, which replaces any of its name."""
         others = self.with_only_modules([other for other in self.modules if other != name])
         assert others.adaptation, "a pretrained encoder has no scheme to keep with a module"
         modules = others.modules | {name: config}
@@ -104,17 +115,17 @@ class EncoderSpec:
         return replace(self, adaptation=adaptation, weights=others.weights | weights)
 
     def public_pieces(self) -> list[int]:
-        """The indices of the new pieces that are saved, in the order of their texts."""
+        """Returns the indices of the new pieces that are saved, in the order of their texts."""
         texts = [piece.text for piece in self.pieces]
         kept = (at for at, text in enumerate(texts) if not is_personal(text))
         return sorted(kept, key=texts.__getitem__)
 
     def scrubbed(self) -> Self:
-        """With no long number among its new pieces, and with those out of the text's order."""
+        """Returns this spec with its new pieces sorted, and with no long number among them."""
         return self.with_pieces(self.public_pieces())
 
     def with_pieces(self, kept: list[int]) -> Self:
-        """With only the new pieces at these indices, in this order."""
+        """Returns this spec with only the new pieces at these indices, in this order."""
         if not (self.adaptation and self.pieces):
             return self
         pieces = tuple(self.pieces[at] for at in kept)
@@ -125,6 +136,7 @@ class EncoderSpec:
     def save(
         self, folder: Path, job_sha256: str, losses: dict[str, tuple[float, float]], *, force: bool
     ) -> None:
+        """Writes the scrubbed spec as an adapted encoder's folder."""
         saved = self.scrubbed()
         assert saved.adaptation, "a pretrained encoder has nothing of ours to save"
         manifest = EncoderManifest(
@@ -133,7 +145,7 @@ class EncoderSpec:
         ADAPTED_ENCODER.write(folder, manifest, saved.weights, force=force)
 
     def identity(self) -> str:
-        """Changes whenever the encoder does. Its base must be on this machine."""
+        """Returns a hash that changes whenever the encoder does. Its base must be downloaded."""
         from treeling.model.encoder import loading  # imports transformers
 
         base = without_revision(self.base), loading.revision(self.base)

@@ -1,4 +1,4 @@
-"""Cutting words into an encoder's pieces, and long sentences into windows."""
+"""This module cuts words into an encoder's pieces, and long sentences into windows."""
 
 import copy
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +16,7 @@ CHUNK_WORDS = 20_000
 
 
 class SubwordTokenizer:
-    """An encoder's tokenizer, applied to one word at a time."""
+    """A subword tokenizer applies an encoder's tokenizer to one word at a time."""
 
     def __init__(self, tokenizer: Any) -> None:
         self.pretrained = tokenizer
@@ -35,14 +35,16 @@ class SubwordTokenizer:
 
     @classmethod
     def load(cls, name: str) -> Self:
-        """The tokenizer of a pretrained or an adapted encoder."""
+        """Returns the tokenizer of a pretrained or an adapted encoder, by its name."""
         return cls.of(EncoderSpec.open(name))
 
     @classmethod
     def of(cls, spec: EncoderSpec) -> Self:
+        """Returns the tokenizer of a spec's base, extended by its new pieces."""
         return cls(load_tokenizer(spec.base)).extended(spec.pieces)
 
     def extended(self, pieces: Sequence[Piece]) -> Self:
+        """Returns a tokenizer that also has these pieces."""
         if not pieces:
             return self
         tokenizer = copy.copy(self.pretrained)
@@ -50,7 +52,7 @@ class SubwordTokenizer:
         return type(self)(tokenizer)
 
     def split(self, words: Sequence[str]) -> list[list[int]]:
-        """The piece ids of each word: at least one, even if the tokenizer drops every letter."""
+        """Returns the piece ids of each word: at least one, even if every letter is dropped."""
         distinct = list(dict.fromkeys(words))
         if not distinct:
             return []
@@ -61,7 +63,7 @@ class SubwordTokenizer:
         return [by_word[word] for word in words]
 
     def count(self, words: Iterable[tuple[str, int]]) -> tuple[int, int]:
-        """All the pieces, and the unknown ones, of a text given as its words and their counts."""
+        """Returns the numbers of all pieces and of unknown ones, given words and their counts."""
         total = unknown = 0
         remaining = iter(words)
         while chunk := list(islice(remaining, CHUNK_WORDS)):
@@ -80,14 +82,14 @@ class SubwordTokenizer:
 
 
 class WindowSpan(NamedTuple):
-    """Positions that the encoder reads at once, and those whose vectors this reading supplies."""
+    """A window span has the positions that are read at once, and those whose vectors are kept."""
 
     read: range
     kept: range
 
 
 def sliding_windows(n_pieces: int, size: int) -> Iterator[WindowSpan]:
-    """Half-overlapping windows. Each position is kept once, away from its window's edges."""
+    """Yields half-overlapping windows. Each position is kept once, away from a window's edges."""
     stride, margin = max(size // 2, 1), size // 4
     start = kept_start = 0
     while start + size < n_pieces:

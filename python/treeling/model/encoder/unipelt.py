@@ -1,4 +1,4 @@
-"""UniPELT modules, stacked and fused as in ScriptMix's equations 11 to 19.
+"""This module stacks and fuses UniPELT modules, as in ScriptMix's equations 11 to 19.
 
 `adapters` holds their weights, but chains stacked LoRAs where they should add, fuses neither LoRAs
 nor prefixes, and lets padding into the gates. So the attention block is ours.
@@ -19,7 +19,10 @@ FAMILIES = ("bert", "roberta", "xlm-roberta", "electra")
 
 
 def install(transformer: Any, language: Sequence[str], task: Sequence[str], fusion: str) -> None:
-    """Two language modules are fused. Names of modules of another kind are passed over."""
+    """Replaces each self-attention block by one that runs the named UniPELT modules.
+
+    Two language modules are fused. Names of modules of another kind are passed over.
+    """
     if transformer.config.model_type not in FAMILIES:
         raise ModelError(
             f"UniPELT needs an encoder of the type {', '.join(FAMILIES)}. "
@@ -27,33 +30,39 @@ def install(transformer: Any, language: Sequence[str], task: Sequence[str], fusi
         )
     for _, layer in transformer.iter_layers():
         stock = layer.attention.self
-        ours = [[name for name in names if name in stock.query.loras] for names in (language, task)]
-        layer.attention.self = Attention(stock, ours[0], ours[1], fusion)
+        language_loras = [name for name in language if name in stock.query.loras]
+        task_loras = [name for name in task if name in stock.query.loras]
+        layer.attention.self = UniPELTAttention(stock, language_loras, task_loras, fusion)
         modules = [*stock.query.loras.values(), *stock.value.loras.values()]
         modules += [module for module in layer.output.adapters.values() if module.use_gating]
-        for gate in [*(m.gate for m in modules), *stock.prefix_tuning.prefix_gates.values()]:
+        gates = [module.gate for module in modules]
+        gates += stock.prefix_tuning.prefix_gates.values()
+        for gate in gates:
             gate.register_forward_hook(_leave_padding_out)
 
 
-def _is_piece(states: Tensor, n_prefixed: int = 0) -> Tensor:
-    """[row, position] for `states` [row, position, ...] of the pass that is running."""
+def _attention_mask(states: Tensor, n_prefixed: int = 0) -> Tensor:
+    """Returns the running pass's attention mask [row, position] for states of that shape."""
     lengths: Tensor = ForwardContext.get_context().seqlens.reshape(-1, 1) + n_prefixed
     return torch.arange(states.size(1), device=states.device) < lengths
 
 
 def _mean_over_pieces(states: Tensor, n_prefixed: int = 0) -> Tensor:
-    """[row, position, size] to [row, 1, size]."""
-    weights = _is_piece(states, n_prefixed)[..., None]
+    """Returns the mean [row, 1, size] of states [row, position, size], without padding."""
+    weights = _attention_mask(states, n_prefixed)[..., None]
     return (states * weights).sum(1, keepdim=True) / weights.sum(1, keepdim=True)
 
 
 def _leave_padding_out(gate: nn.Module, inputs: object, logits: Tensor) -> Tensor:
-    """Every gate goes on as mean(sigmoid(logits)), so give it the one logit of the true mean."""
+    """Returns the one logit whose sigmoid is the gate's mean over the real pieces.
+
+    `adapters` goes on with mean(sigmoid(logits)), which would count padding.
+    """
     return _mean_over_pieces(logits.sigmoid()).logit(eps=1e-7)
 
 
-class Attention(nn.Module):
-    """Self-attention with gated LoRAs on queries and values, and gated prefixes."""
+class UniPELTAttention(nn.Module):
+    """This is self-attention with gated LoRAs on queries and values, and gated prefixes."""
 
     def __init__(self, stock: Any, language: list[str], task: list[str], fusion: str) -> None:
         super().__init__()
@@ -68,15 +77,15 @@ class Attention(nn.Module):
         self.fusions = nn.ModuleDict({part: make_fusion(fusion, size) for part in parts})
 
     def forward(self, states: Tensor, *args: object, **kwargs: object) -> tuple[Tensor, None]:
-        """states: [row, piece, size]."""
+        """Returns the attended states [row, piece, size], and no attention weights."""
         queries = self._project("query", states)
-        keys = self._add_prefixes(0, _base(self.key, states), states)
+        keys = self._add_prefixes(0, _without_lora(self.key, states), states)
         values = self._add_prefixes(1, self._project("value", states), states)
         attended = functional.scaled_dot_product_attention(
             self._by_head(queries),
             self._by_head(keys),
             self._by_head(values),
-            attn_mask=_is_piece(keys, keys.size(1) - states.size(1))[:, None, None],
+            attn_mask=_attention_mask(keys, keys.size(1) - states.size(1))[:, None, None],
             dropout_p=self.dropout if self.training else 0,
         )
         return attended.transpose(1, 2).flatten(2), None
@@ -86,7 +95,7 @@ class Attention(nn.Module):
 
     def _project(self, part: str, states: Tensor) -> Tensor:
         linear = getattr(self, part)
-        projected = _base(linear, states)
+        projected = _without_lora(linear, states)
         if self.fused:
             candidates = torch.stack(
                 [projected + linear.loras[name](None, states)[0] for name in self.fused], 2
@@ -97,7 +106,7 @@ class Attention(nn.Module):
         return projected
 
     def _add_prefixes(self, which: int, projected: Tensor, states: Tensor) -> Tensor:
-        """`which` is 0 for keys and 1 for values. Returns [row, prefixes + piece, size]."""
+        """Returns [row, prefixes + piece, size]. `which` is 0 for keys and 1 for values."""
         layer = self.prefix_tuning
 
         def prefixed(name: str, rest: Tensor) -> Tensor:
@@ -118,5 +127,5 @@ class Attention(nn.Module):
         return projected
 
 
-def _base(linear: nn.Linear, states: Tensor) -> Tensor:
+def _without_lora(linear: nn.Linear, states: Tensor) -> Tensor:
     return functional.linear(states, linear.weight, linear.bias)

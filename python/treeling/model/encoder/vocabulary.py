@@ -1,4 +1,4 @@
-"""New pieces in a tokenizer, and their rows in the embedding matrix."""
+"""This module adds new pieces to a tokenizer, and their rows to the embedding matrix."""
 
 import json
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from treeling.model.encoder.spec import Piece
 
 
 def piece_marks(tokenizer: Any) -> tuple[str, str]:
-    """What comes before a word's first piece, and before each of its other pieces."""
+    """Returns the marks that come before a word's first piece, and before its other pieces."""
     model = tokenizer.backend_tokenizer.model if tokenizer.is_fast else None
     match type(model).__name__:
         case "WordPiece":
@@ -27,11 +27,12 @@ def piece_marks(tokenizer: Any) -> tuple[str, str]:
 
 
 def extend_tokenizer(backend: Tokenizer, pieces: Sequence[Piece]) -> Tokenizer:
-    """A copy whose new pieces follow all the ids that it had, those of added tokens included."""
+    """Returns a copy whose new pieces follow all its ids, those of added tokens included."""
     document = json.loads(backend.to_str())
     vocabulary = document["model"]["vocab"]
     added = [token for token in document["added_tokens"] if token["id"] >= len(vocabulary)]
-    appended = [*(Piece(token["content"], 0.0) for token in added), *pieces]
+    appended = [Piece(token["content"], 0.0) for token in added]
+    appended += pieces
     if isinstance(vocabulary, dict):
         vocabulary |= {piece.text: i for i, piece in enumerate(appended, len(vocabulary))}
     else:
@@ -40,7 +41,7 @@ def extend_tokenizer(backend: Tokenizer, pieces: Sequence[Piece]) -> Tokenizer:
 
 
 class ExtendedEmbedding(nn.Module):
-    """New rows beside a matrix that stays frozen and is never copied."""
+    """An extended embedding keeps new rows beside a frozen matrix, which is never copied."""
 
     def __init__(self, base: nn.Embedding, first_new: int, rows: Tensor) -> None:
         super().__init__()
@@ -49,9 +50,11 @@ class ExtendedEmbedding(nn.Module):
 
     @property
     def weight(self) -> Tensor:
+        """Returns the old and the new rows as one new matrix."""
         return torch.cat([self.base.weight[: self.first_new], self.rows])
 
     def forward(self, ids: Tensor) -> Tensor:
+        """Returns the embedding of each id."""
         old: Tensor = self.base(ids.clamp(max=self.first_new - 1))
         if not len(self.rows):
             return old

@@ -1,4 +1,4 @@
-"""One vector a word from a pretrained encoder."""
+"""This module gets one vector for each word from a pretrained encoder."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -20,25 +20,28 @@ from treeling.translit import romanize
 
 BATCH_PIECES = {"cpu": 1024}
 GPU_BATCH_PIECES = 16384
+NO_WORD = -1
 # Saved models hold this sentence's vector: never change it.
 PROBE = ("The", "cat", "спит", "في", "家", "ውስጥ", ".")
 
 
-class Vectors(NamedTuple):
+class WordVectors(NamedTuple):
+    """Word vectors are what the encoder returns for a batch of sentences."""
+
     words: Tensor  # [words of all sentences, size]
     starts: Tensor  # [sentence, size]: the start token of its first window
 
 
 class Window(NamedTuple):
-    """One window as the encoder reads it, with start and end tokens."""
+    """A window is a stretch of pieces that the encoder reads at once, with start and end tokens."""
 
     pieces: list[int]
-    # The vector that each piece adds to: the words', then the starts', then -1 for none.
+    # The vector that each piece adds to: the words', then the starts', or NO_WORD.
     word_ids: list[int]
 
 
 class WordEncoder(nn.Module):
-    """Pools a word's pieces in a few layers. Layers above those are never loaded."""
+    """A word encoder pools each word's pieces in a few layers, and loads no layer above those."""
 
     def __init__(
         self, spec: EncoderSpec, settings: EncoderSettings, modules: ModuleSettings
@@ -69,6 +72,7 @@ class WordEncoder(nn.Module):
 
     @property
     def is_int8(self) -> bool:
+        """Returns whether the encoder runs in 8-bit integers."""
         is_plain = self.is_frozen and not self.spec.modules
         return self.settings.int8 and is_plain and int8.is_supported(self.transformer)
 
@@ -77,84 +81,84 @@ class WordEncoder(nn.Module):
         return int8.Int8Transformer(self.transformer, self.tokenizer.size)
 
     def identity(self) -> str:
-        """Changes whenever the vectors before any training would."""
+        """Returns a string that changes whenever the vectors before any training would."""
         facts = (self.spec.identity(), self.layers, self.settings.script, self.settings.pooling)
-        return repr(facts) + " int8" * self.is_int8
+        return f"{facts!r} int8" if self.is_int8 else repr(facts)
 
     def train(self, mode: bool = True) -> Self:
-        """A frozen encoder's dropout stays off."""
+        """Sets the mode, but leaves a frozen encoder's dropout off."""
         return super().train(mode and not self.is_frozen)
 
-    def forward(self, sentences: Sequence[Sequence[str]], *, exact: bool = False) -> Vectors:
-        """`exact` keeps to floating point, whatever the settings."""
+    def forward(self, sentences: Sequence[Sequence[str]], *, exact: bool = False) -> WordVectors:
+        """Returns the sentences' vectors. `exact` keeps to floating point, whatever is set."""
         device = self.transformer.device
-        rows = self.windows(sentences)
+        windows = self.windows(sentences)
         n_vectors = sum(map(len, sentences)) + len(sentences)
-        sums = torch.zeros(n_vectors + 1, self.size, device=device)  # the last takes the rest
+        sums = torch.zeros(n_vectors + 1, self.size, device=device)  # the last is NO_WORD's
         counts = torch.zeros(n_vectors + 1, device=device)
         read = self._read_packed if self.is_int8 and not exact else self._read_padded
-        for layers, word_ids in read(rows):
+        for layers, word_ids in read(windows):
             states = torch.cat([layers[layer] for layer in self.layers], -1)
-            sums.index_add_(0, word_ids.flatten() % len(sums), states.flatten(0, -2).float())
-            counts += (word_ids.flatten() % len(sums)).bincount(minlength=len(counts))
+            indices = word_ids.flatten() % len(sums)
+            sums.index_add_(0, indices, states.flatten(0, -2).float())
+            counts += indices.bincount(minlength=len(counts))
         means = sums[:-1] / counts[:-1, None]
-        return Vectors(means[: -len(sentences)], means[-len(sentences) :])
+        return WordVectors(means[: -len(sentences)], means[-len(sentences) :])
 
-    def _read_padded(self, rows: list[Window]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
-        """For each batch, every layer's states [row, piece, size] and their owners [row, piece]."""
+    def _read_padded(self, windows: list[Window]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
+        """Yields each batch's hidden states [window, piece, size] and their word ids."""
         device = self.transformer.device
         budget = BATCH_PIECES.get(device.type, GPU_BATCH_PIECES)
-        for batch in length_batches([len(row.pieces) for row in rows], budget):
-            pieces = [rows[i].pieces for i in batch]
+        for batch in length_batches([len(window.pieces) for window in windows], budget):
+            pieces = [windows[i].pieces for i in batch]
             layers = self.transformer(
                 input_ids=self._masked(_pad(pieces, self.tokenizer.padding_id, device)),
-                attention_mask=_pad([[1] * len(row) for row in pieces], 0, device),
+                attention_mask=_pad([[1] * len(window) for window in pieces], 0, device),
                 output_hidden_states=True,
                 return_dict=True,
             ).hidden_states
-            yield layers, _pad([rows[i].word_ids for i in batch], -1, device)
+            yield layers, _pad([windows[i].word_ids for i in batch], NO_WORD, device)
 
-    def _read_packed(self, rows: list[Window]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
-        """The same with no padding: states are [piece, size], and owners [piece]."""
-        rows = sorted(rows, key=lambda row: len(row.pieces))
-        word_ids = chain.from_iterable(row.word_ids for row in rows)
-        for batch in chunked((row.pieces for row in rows), BATCH_PIECES["cpu"]):
+    def _read_packed(self, windows: list[Window]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
+        """Yields each batch's int8 hidden states [piece, size] and word ids, with no padding."""
+        windows = sorted(windows, key=lambda window: len(window.pieces))
+        word_ids = chain.from_iterable(window.word_ids for window in windows)
+        for batch in chunked((window.pieces for window in windows), BATCH_PIECES["cpu"]):
             layers = self._int8_transformer(batch)
             yield layers, torch.tensor([*islice(word_ids, len(layers[0]))])
 
     def _masked(self, pieces: Tensor) -> Tensor:
         if not (self.training and self.settings.piece_masking):
             return pieces
-        frame = [self.tokenizer.start_id, self.tokenizer.end_id, self.tokenizer.padding_id]
-        is_hidden = torch.rand(pieces.shape, device=pieces.device) < self.settings.piece_masking
-        is_hidden &= ~torch.isin(pieces, pieces.new_tensor(frame))
-        return pieces.masked_fill(is_hidden, self.tokenizer.mask_id)
+        special_ids = [self.tokenizer.start_id, self.tokenizer.end_id, self.tokenizer.padding_id]
+        is_masked = torch.rand(pieces.shape, device=pieces.device) < self.settings.piece_masking
+        is_masked &= ~torch.isin(pieces, pieces.new_tensor(special_ids))
+        return pieces.masked_fill(is_masked, self.tokenizer.mask_id)
 
     def windows(self, sentences: Sequence[Sequence[str]]) -> list[Window]:
+        """Returns the windows that cover these sentences, in order."""
         words = [*chain.from_iterable(sentences)]
         numbered = enumerate(
             self.tokenizer.split(romanize(words, self.scheme) if self.scheme else words)
         )
         is_mean = self.settings.pooling == "mean"
-        rows = []
-        for start, sentence in enumerate(sentences, len(words)):
-            owned = [
-                (piece, word if is_mean or at == 0 else -1)
-                for word, pieces in islice(numbered, len(sentence))
-                for at, piece in enumerate(pieces)
-            ]
-            for read, kept in sliding_windows(len(owned), self.window):
-                pieces = [
-                    self.tokenizer.start_id,
-                    *(owned[at][0] for at in read),
-                    self.tokenizer.end_id,
-                ]
-                word_ids = [owned[at][1] if at in kept else -1 for at in read]
-                rows.append(Window(pieces, [-1 if read.start else start, *word_ids, -1]))
-        return rows
+        windows = []
+        for start_vector, sentence in enumerate(sentences, len(words)):
+            pieces, word_ids = [], []
+            for word, word_pieces in islice(numbered, len(sentence)):
+                for at, piece in enumerate(word_pieces):
+                    pieces.append(piece)
+                    word_ids.append(word if is_mean or at == 0 else NO_WORD)
+            for read, kept in sliding_windows(len(pieces), self.window):
+                inner = pieces[read.start : read.stop]
+                inner_ids = [word_ids[at] if at in kept else NO_WORD for at in read]
+                first_id = start_vector if read.start == 0 else NO_WORD
+                framed = [self.tokenizer.start_id, *inner, self.tokenizer.end_id]
+                windows.append(Window(framed, [first_id, *inner_ids, NO_WORD]))
+        return windows
 
     def penalty(self) -> Tensor | float:
-        """What the encoder adds to the training loss."""
+        """Returns what the encoder adds to the training loss."""
         if len(self.spec.modules) < 2:
             return 0.0
         from treeling.model.encoder.modules import fusion_penalty
@@ -162,7 +166,10 @@ class WordEncoder(nn.Module):
         return self.module_settings.fusion_penalty * fusion_penalty(self.transformer)
 
     def count_parameters(self) -> int:
-        """Those trained with the task. A prefix counts as itself, not as the MLP that makes it."""
+        """Returns the number of the encoder's parameters that are trained with the task.
+
+        A prefix counts as itself, not as the MLP that makes it.
+        """
         trained = [
             (name, weight) for name, weight in self.named_parameters() if weight.requires_grad
         ]
@@ -175,7 +182,7 @@ class WordEncoder(nn.Module):
 
     @torch.no_grad()
     def fusion_weights(self, words: Sequence[str]) -> tuple[list[str], Tensor]:
-        """The pieces of the first window, and their bottleneck fusions: [layer, piece, script]."""
+        """Returns the first window's pieces, and their fusion weights: [layer, piece, script]."""
         pieces = self.windows([words])[0].pieces
         ids = torch.tensor([pieces], device=self.transformer.device)
         [by_layer] = (
@@ -192,7 +199,7 @@ class WordEncoder(nn.Module):
 
     @torch.no_grad()
     def signature(self) -> Tensor:
-        """[size]. Tells this encoder from another by what it computes, not by its files."""
+        """Returns a vector that tells this encoder from another by what it computes."""
         with in_full_precision_on_cpu(self):
             return self.eval().forward([PROBE], exact=True).words.mean(0)
 
@@ -200,7 +207,7 @@ class WordEncoder(nn.Module):
 def choose_modules(
     spec: EncoderSpec, settings: EncoderSettings, modules: ModuleSettings
 ) -> list[LanguageModule]:
-    """The language modules that these settings read."""
+    """Returns the language modules that these settings read."""
     if modules.language == "auto":
         wanted: list[LanguageModule] = [
             "latin" if settings.script == "latin" else "original",
@@ -219,6 +226,6 @@ def choose_modules(
     return list(modules.required)
 
 
-def _pad(rows: list[list[int]], filler: int, device: torch.device) -> Tensor:
+def _pad(rows: list[list[int]], padding: int, device: torch.device) -> Tensor:
     width = max(map(len, rows))
-    return torch.tensor([row + [filler] * (width - len(row)) for row in rows], device=device)
+    return torch.tensor([row + [padding] * (width - len(row)) for row in rows], device=device)

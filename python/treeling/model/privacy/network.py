@@ -1,4 +1,4 @@
-"""Making a trained model safe to publish: what it keeps of its text, and in what order.
+"""This module removes rare and personal words from a network's vocabulary, and sorts it.
 
 Training orders its vocabulary by frequency and then as in the text, and keeps every word.
 """
@@ -28,7 +28,7 @@ def anonymize(
     raw: Iterable[Sentence],
     inherited: Iterable[str] = (),
 ) -> tuple[Network, Segmenter | None]:
-    """The network and the segmenter as they are published.
+    """Returns the network and the segmenter as they are published.
 
     A word, affix or lemma rule stays if the annotated sentences have it, if the raw ones have it
     twice, or if it is among the `inherited` spelling features. Personal words do not count.
@@ -50,18 +50,22 @@ def anonymize(
 
 
 def scrub_network(network: Network) -> Network:
-    """The network with as much of `anonymize` done as needs no text: itself, if all is done."""
+    """Returns the network with as much of `anonymize` done as needs no text.
+
+    If all of that is done already, it returns the same object.
+    """
     return _scrubbed(network, network.vocabulary.spelling, lambda _: True)
 
 
 def without_words(spelling: Iterable[str]) -> list[str]:
-    """The spelling features from which no word can be read."""
-    return [
-        feature
-        for feature in spelling
-        for kind, text in [_split(feature)]
-        if kind not in LEXICAL_KINDS or (kind != "word" and len(text) <= MAX_HARMLESS_AFFIX)
-    ]
+    """Returns the spelling features from which no word can be read."""
+    kept = []
+    for feature in spelling:
+        kind, text = _split(feature)
+        is_short_affix = kind != "word" and len(text) <= MAX_HARMLESS_AFFIX
+        if kind not in LEXICAL_KINDS or is_short_affix:
+            kept.append(feature)
+    return kept
 
 
 def _scrubbed(
@@ -75,23 +79,31 @@ def _scrubbed(
 
 
 def _without_personal(spelling: Sequence[str]) -> list[str]:
-    """Without personal words, and without the affixes that no other word has."""
-    texts = {f: text for f in spelling for kind, text in [_split(f)] if kind in LEXICAL_KINDS}
+    """Returns the features without personal words, or affixes that no other word has."""
+    texts = {}
+    for feature in spelling:
+        kind, text = _split(feature)
+        if kind in LEXICAL_KINDS:
+            texts[feature] = text
     personal = {feature for feature, text in texts.items() if is_personal(text)}
     words = {feature for feature in texts if feature.startswith("word ")}
+
+    def features_of(some_words: set[str]) -> set[str]:
+        return {feature for word in some_words for feature in spelling_features(texts[word])}
+
     if words & personal:
-        own, shared = (
-            {feature for word in some for feature in spelling_features(texts[word])}
-            for some in (words & personal, words - personal)
-        )
-        personal |= (own - shared) & texts.keys()
+        only_personal = features_of(words & personal) - features_of(words - personal)
+        personal |= only_personal & texts.keys()
     return [feature for feature in spelling if feature not in personal]
 
 
 def _attested_rules(
     rules: Iterable[Label], annotated: Iterable[Sentence], forms: Counter[str]
 ) -> set[Label | None]:
-    """Rules beyond the annotated ones come from model-labelled text, and must fit it twice."""
+    """Returns the lemma rules that may be published.
+
+    Rules beyond the annotated ones come from model-labelled text, and must fit it twice.
+    """
     attested: set[Label | None] = {COPY}
     for sentence in annotated:
         attested.update(_public(sentence, gold_labels(sentence, "lemmas")))
@@ -110,7 +122,7 @@ def _is_personal_rule(rule: Label) -> bool:
 
 
 def _public(sentence: Sentence, cells: Sequence[Cell]) -> list[Cell]:
-    """The cells of the words that are not personal."""
+    """Returns the cells of the words that are not personal."""
     flagged = zip(cells, personal_words(sentence), strict=True)
     return [cell for cell, is_hidden in flagged if not is_hidden]
 

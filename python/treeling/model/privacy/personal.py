@@ -1,4 +1,4 @@
-"""Recognising text that may identify a person: long numbers, and e-mail and web addresses."""
+"""This module recognises text that may identify a person: long numbers, and addresses."""
 
 import re
 import unicodedata
@@ -19,12 +19,12 @@ _MAY_HOLD_ADDRESS = re.compile(r"[@＠﹫/／]|\S[.．]\S")
 
 @lru_cache(100_000)
 def is_personal(word: str) -> bool:
-    """Whether a word, in any script, is or holds a long number or an address."""
+    """Returns whether a word, in any script, holds a long number or an e-mail or web address."""
     return sum(map(str.isnumeric, word)) >= LONG_NUMBER_DIGITS or _is_address(word)
 
 
 def personal_words(sentence: Sentence) -> list[bool]:
-    """Which words are personal, or part of an address that was cut into several words."""
+    """Returns for each word whether it is personal, or part of an address of several words."""
     flags = [*map(is_personal, sentence.forms)]
     if not _MAY_HOLD_ADDRESS.search("".join(sentence.forms)):
         return flags
@@ -44,7 +44,7 @@ def _is_address(text: str) -> bool:
 
 
 def _unspaced_runs(sentence: Sentence) -> Iterator[tuple[str, int, int]]:
-    """Each stretch of text between spaces, with the range of its words."""
+    """Yields each stretch of text between spaces, with the range of its words."""
     text, start, end = "", 0, 0
     for form, n_words, misc in sentence.tokens:
         text, end = text + form, end + n_words

@@ -1,4 +1,4 @@
-"""Taking personal words, and rare pairs of words, out of a segmenter.
+"""This module takes personal words, and rare pairs of words, out of a segmenter.
 
 Its tables are sorted, but the names of its features quote the text around a break. Pairs of
 neighbouring words that occur once would chain into runs of it. rust/segment has the features.
@@ -23,7 +23,7 @@ _NO_EDIT = {"cut": " ", "add": "", "words": []}
 
 
 def scrub_segmenter(segmenter: Segmenter, annotated: Sequence[Sentence] = ()) -> Segmenter:
-    """The segmenter as it is published.
+    """Returns the segmenter as it is published.
 
     `annotated`, which it learned from, shows the parts of addresses and the pairs that recur.
     """

@@ -1,8 +1,8 @@
-"""A model folder's README.md, in the form of a Hugging Face model card."""
+"""This module makes a model folder's README.md, in the form of a Hugging Face model card."""
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from treeling.corpus import COLUMN_NAMES
@@ -23,72 +23,90 @@ _ROLES = {"start": "A starting model", "teacher": "A teacher"}
 
 
 def write_card(
-    recipe: Recipe, vocabulary: Vocabulary, record: TrainingSummary, seed: int, has_rare_words: bool
+    recipe: Recipe,
+    vocabulary: Vocabulary,
+    summary: TrainingSummary,
+    seed: int,
+    has_rare_words: bool,
 ) -> str:
+    """Returns the text of a model card, as Markdown with a YAML header."""
     # A local folder's path is the user's own affair, and a card gets published.
     settings = {
         key: Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
         for key, value in flatten(recipe.model_dump(mode="json", exclude={"adapt"}))
     }
     columns = [COLUMN_NAMES[column] for column in vocabulary.labels]
-    columns += ["HEAD"] * vocabulary.has_trees
-    encoder = (
-        f"the encoder {_text(settings['encoder.name'])}" if recipe.encoder.depths else "no encoder"
-    )
-    lines = [
-        *("---", "library_name: treeling", "pipeline_tag: token-classification"),
-        *(["license: cc-by-sa-4.0"] if record.has_starter_credit else []),
-        *("tags: [universal-dependencies, dependency-parsing]", "---", ""),
-        *("# A Treeling model", ""),
-        f"It cuts text into sentences and words, and predicts {', '.join(columns)}.",
-        f"It uses {encoder}.",
-        *("", "```sh", "treeling parse text.txt --model THIS_FOLDER_OR_ITS_HUB_NAME", "```", ""),
-        *("## Data", "", *_data(record), ""),
-        *("## Scores", "", *_scores(record), ""),
-        *("## What this folder holds", "", CONTENTS, *([RARE_WORDS] if has_rare_words else []), ""),
-        *("## Recipe", "", f"The seed was {seed}.", "", "```toml"),
-        *(f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()),
-        "```",
+    if vocabulary.has_trees:
+        columns.append("HEAD")
+    encoder = "no encoder"
+    if recipe.encoder.depths:
+        encoder = f"the encoder {_escaped(settings['encoder.name'])}"
+    header = ["library_name: treeling", "pipeline_tag: token-classification"]
+    if summary.has_starter_credit:
+        header.append("license: cc-by-sa-4.0")
+    header.append("tags: [universal-dependencies, dependency-parsing]")
+    contents = [CONTENTS]
+    if has_rare_words:
+        contents.append(RARE_WORDS)
+    toml = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()]
+    paragraphs: list[Iterable[str]] = [
+        ["---", *header, "---"],
+        ["# A Treeling model"],
+        [
+            f"It cuts text into sentences and words, and predicts {', '.join(columns)}.",
+            f"It uses {encoder}.",
+        ],
+        ["```sh", "treeling parse text.txt --model THIS_FOLDER_OR_ITS_HUB_NAME", "```"],
+        ["## Data"],
+        _data_lines(summary),
+        ["## Scores"],
+        _score_lines(summary),
+        ["## What this folder holds"],
+        contents,
+        ["## Recipe"],
+        [f"The seed was {seed}."],
+        ["```toml", *toml, "```"],
     ]
-    return "\n".join(lines) + "\n"
+    return "\n\n".join("\n".join(lines) for lines in paragraphs) + "\n"
 
 
-def _data(record: TrainingSummary) -> Iterator[str]:
+def _data_lines(summary: TrainingSummary) -> Iterator[str]:
     yield from ("| treebank | sentences | words |", "|---|---|---|")
-    for treebank in record.treebanks:
-        yield f"| {_text(treebank.name)} | {treebank.sentences:,} | {treebank.words:,} |"
-    if n_drafts := sum(treebank.drafts for treebank in record.treebanks):
+    for treebank in summary.treebanks:
+        yield f"| {_escaped(treebank.name)} | {treebank.sentences:,} | {treebank.words:,} |"
+    if n_drafts := sum(treebank.drafts for treebank in summary.treebanks):
         yield f"\nOf these sentences, {n_drafts:,} were model-labelled drafts, which no score uses."
-    if record.raw_words:
-        yield f"\nIt also read {record.raw_words:,} words of raw text."
-    if record.ancestors:
+    if summary.raw_words:
+        yield f"\nIt also read {summary.raw_words:,} words of raw text."
+    if summary.ancestors:
         yield "\nIt comes from these models, the nearest first:\n"
-    for ancestor in record.ancestors:
-        yield f"- {_ROLES[ancestor.role]} that learned from {_summary(ancestor.treebanks)}."
-    if record.has_starter_credit:
+    for ancestor in summary.ancestors:
+        treebanks = _describe_treebanks(ancestor.treebanks)
+        yield f"- {_ROLES[ancestor.role]} that learned from {treebanks}."
+    if summary.has_starter_credit:
         yield f"\n{STARTER_CREDIT}"
 
 
-def _summary(treebanks: Sequence[TreebankSize]) -> str:
+def _describe_treebanks(treebanks: Sequence[TreebankSize]) -> str:
     if not treebanks:
         return "no treebank that it records"
-    names = ", ".join(_text(treebank.name) for treebank in treebanks)
+    names = ", ".join(_escaped(treebank.name) for treebank in treebanks)
     return f"{sum(treebank.sentences for treebank in treebanks):,} sentences ({names})"
 
 
-def _scores(record: TrainingSummary) -> Iterator[str]:
-    if not record.scores:
+def _score_lines(summary: TrainingSummary) -> Iterator[str]:
+    if not summary.scores:
         yield "None was measured. Train with `--dev`, or run `treeling crossval` on the treebank."
         return
-    metrics = [*dict.fromkeys(metric for scores in record.scores.values() for metric in scores)]
+    metrics = [*dict.fromkeys(metric for scores in summary.scores.values() for metric in scores)]
     yield "F1 in percent, with gold words.\n"
     yield f"| scored on | {' | '.join(metrics)} |"
     yield "|---" * (len(metrics) + 1) + "|"
-    for name, scores in record.scores.items():
+    for name, scores in summary.scores.items():
         cells = (f"{scores[metric]:.1f}" if metric in scores else "" for metric in metrics)
-        yield f"| {_text(name)} | {' | '.join(cells)} |"
+        yield f"| {_escaped(name)} | {' | '.join(cells)} |"
 
 
-def _text(text: object) -> str:
-    """Shown as it is by Markdown."""
+def _escaped(text: object) -> str:
+    """Returns the text on one line, escaped so that Markdown shows it as it is."""
     return re.sub(r"[\\`*_\[\]<>|&~]", r"\\\g<0>", " ".join(str(text).split()))

@@ -1,4 +1,4 @@
-"""Finding a model: in a folder, or on the Hugging Face Hub."""
+"""This module finds a model in a folder or on the Hugging Face Hub."""
 
 import os
 import re
@@ -13,8 +13,11 @@ _HUB_NAME = re.compile(r"((\w[\w.-]*)/\w[\w.-]*)(?:@([\w./-]+))?", re.ASCII)
 
 
 def find_folder(model: StrPath, files: Sequence[str]) -> Path:
-    """A string `OWNER/NAME` or `OWNER/NAME@REVISION` is on the Hub, unless OWNER is a folder here:
-    a slip in a path is not sent anywhere. Only `files` are fetched."""
+    """Returns a model's local folder, after fetching its `files` if it is on the Hub.
+
+    A string `OWNER/NAME` or `OWNER/NAME@REVISION` is on the Hub unless OWNER is a folder here, so
+    that a slip in a path is not sent anywhere.
+    """
     match = _HUB_NAME.fullmatch(model) if isinstance(model, str) else None
     if not match or os.path.lexists(match[2]):
         return Path(model)

@@ -1,4 +1,7 @@
-"""Folders of one JSON manifest and one safetensors file: no pickle and no code."""
+"""This module reads and writes folders of one JSON manifest and one safetensors file.
+
+They hold no pickle and no code.
+"""
 
 import hashlib
 import json
@@ -32,6 +35,8 @@ ManifestT = TypeVar("ManifestT", bound=Strict)
 
 @dataclass(frozen=True)
 class FolderFormat(Generic[ManifestT]):
+    """A folder format describes one kind of folder: a model, or an adapted encoder."""
+
     noun: str  # with its article
     command: str
     manifest_name: str
@@ -41,11 +46,12 @@ class FolderFormat(Generic[ManifestT]):
     migrations: Sequence[Migration] = ()  # from format 1 up to `version`
 
     def is_at(self, folder: Path) -> bool:
+        """Returns whether `folder` has the files of this format, whole or not."""
         has_weights = any((folder / name).is_file() for name in (WEIGHTS, NEXT_WEIGHTS))
         return has_weights and (folder / self.manifest_name).is_file()
 
     def check_destination(self, folder: Path, *, force: bool) -> None:
-        """Refuse to write where something would be lost."""
+        """Raises an error if writing to `folder` would lose something."""
         if self.is_at(folder):
             if not force:
                 raise InputError(f"{folder}: already holds {self.noun}. Add --force to replace it.")
@@ -65,6 +71,7 @@ class FolderFormat(Generic[ManifestT]):
         force: bool,
         card: str | None = None,
     ) -> None:
+        """Writes the folder so that a crash leaves either the old content or the new."""
         self.check_destination(folder, force=force)
         folder = folder.resolve()
         with scratch_beside(folder) as scratch:
@@ -81,7 +88,8 @@ class FolderFormat(Generic[ManifestT]):
             header = {"format": self.version, "manifest_sha256": _manifest_sha256(document)}
             text = json.dumps(header | document, ensure_ascii=False, indent=1)
             contents = {self.manifest_name: text.encode(errors="backslashreplace")}
-            contents |= {CARD: card.encode(errors="replace")} if card else {}
+            if card:
+                contents[CARD] = card.encode(errors="replace")
             for name, content in contents.items():
                 with open_output(staged / name, folder / name) as file:
                     file.write(content)
@@ -94,20 +102,20 @@ class FolderFormat(Generic[ManifestT]):
                 staged.replace(folder)
 
     def peek(self, folder: Path) -> ManifestT | None:
-        """The manifest, if the folder is there and whole."""
+        """Returns the manifest, or None if the folder is missing or damaged."""
         try:
             return self._check(folder)[0]
         except ModelError:
             return None
 
     def read(self, folder: Path) -> tuple[ManifestT, dict[str, Tensor]]:
-        """The manifest, migrated if it is of an earlier format, and the tensors."""
+        """Returns the manifest, migrated if it is of an earlier format, and the tensors."""
         manifest, weights = self._check(folder)
         with reporting_damage(folder / WEIGHTS):
             return manifest, read_tensors(weights)
 
     def _check(self, folder: Path) -> tuple[ManifestT, Path]:
-        """The manifest, and the file of weights that has its checksum."""
+        """Returns the manifest, and the file of weights that has its checksum."""
         if not (folder / self.manifest_name).is_file():
             cause = f"it has no {self.manifest_name}" if folder.exists() else "no such folder"
             raise ModelError(
@@ -121,12 +129,13 @@ class FolderFormat(Generic[ManifestT]):
                     f"{folder}: has format {version}, and this version of Treeling reads "
                     f"no format after {self.version}. Upgrade Treeling."
                 )
-            found, checksum = document.pop("manifest_sha256", None), _manifest_sha256(document)
+            stored_checksum = document.pop("manifest_sha256", None)
+            checksum = _manifest_sha256(document)
             weights_checksum = document.pop("weights_sha256")
             for migrate in self.migrations[version - 1 :]:
                 migrate(document)
             manifest = self.schema.model_validate(document)
-            if found not in (checksum, None):
+            if stored_checksum not in (checksum, None):
                 raise ValueError("it has been edited, and its weights would be misread")
         with reporting_damage(folder / WEIGHTS):
             for path in filter(Path.is_file, (folder / WEIGHTS, folder / NEXT_WEIGHTS)):
@@ -145,18 +154,20 @@ class FolderFormat(Generic[ManifestT]):
 
 
 def _replaced(settings: ManifestT, keys: Sequence[str], value: object) -> ManifestT:
+    """Returns a copy of nested settings, with `value` at the end of the path `keys`."""
     key, *rest = keys
     new = _replaced(getattr(settings, key), rest, value) if rest else value
     return settings.model_copy(update={key: new})
 
 
 def _manifest_sha256(document: dict[str, Any]) -> str:
-    """Of the content, however it is laid out."""
+    """Returns a checksum of a manifest's content, which its layout does not change."""
     return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
 
 
 @contextmanager
 def reporting_damage(path: Path | str) -> Iterator[None]:
+    """Turns the errors that a damaged file causes into a `ModelError` that names `path`."""
     try:
         yield
     except (

@@ -1,4 +1,4 @@
-"""Naming a local encoder in a folder that may be published, and finding it again.
+"""This module hides a local encoder's path from a folder that may be published, and finds it.
 
 The folder has only the encoder's own name, as `./NAME`. Its path stays in the user's data folder,
 in a note that is named after the checksum of the weights, so that copies and moved folders find it.
@@ -21,7 +21,7 @@ UNNAMED = "folder"
 
 
 def public_name(path: StrPath) -> str:
-    """The last part of a path from any system, unless that gives the user's name away."""
+    """Returns the last part of a path from any system, unless that gives the user's name away."""
     name = PureWindowsPath(path).name.encode(errors="replace").decode()
     with suppress(OSError, KeyError):  # a user may have no name
         user = re.escape(getpass.getuser())
@@ -31,10 +31,12 @@ def public_name(path: StrPath) -> str:
 
 
 def hide_path(path: StrPath) -> str:
+    """Returns `./NAME`, which stands for a local path in a stored folder."""
     return LOCAL + public_name(path)
 
 
 def remember_encoder(encoder: str, checksum: str) -> None:
+    """Notes an encoder's path in the user's data folder, under the weights' checksum."""
     try:
         with open_output(_note(checksum)) as file:
             file.write(os.fsencode(encoder))
@@ -42,12 +44,13 @@ def remember_encoder(encoder: str, checksum: str) -> None:
         log.warning(
             "warning: the encoder's place cannot be noted (%s). "
             "Keep %s beside the output, or name it with --encoder.",
-            *(error, encoder),
+            error,
+            encoder,
         )
 
 
 def find_encoder(name: str, folder: Path, checksum: str) -> str:
-    """The path of what `hide_path` named: as noted, or else in `folder` or a folder above it.
+    """Returns the path that `hide_path` hid: as noted, or else in `folder` or above it.
 
     Any other name is returned as it is, and so is one that is not found.
     """

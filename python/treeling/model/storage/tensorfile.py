@@ -1,4 +1,7 @@
-"""Safetensors files, one tensor at a time: nothing is copied whole, mapped, or left open."""
+"""This module reads and writes safetensors files, one tensor at a time.
+
+Nothing is copied whole, mapped into memory, or left open.
+"""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -22,7 +25,7 @@ _DTYPES = {
 def serialized(
     tensors: Mapping[str, Tensor], metadata: Mapping[str, str] | None = None
 ) -> Iterator[bytes | memoryview]:
-    """The parts of a safetensors file, in order.
+    """Yields the parts of a safetensors file, in order.
 
     The library's own writers need the whole file in memory, or all of a GPU's tensors on the CPU.
     """
@@ -48,6 +51,7 @@ def serialized(
 
 
 def read_metadata(path: Path) -> dict[str, str]:
+    """Returns the metadata in a file's header, and reads no tensor."""
     with safe_open(path, "pt", backend="pread") as file:
         return file.metadata() or {}
 
@@ -55,5 +59,6 @@ def read_metadata(path: Path) -> dict[str, str]:
 def read_tensors(
     path: Path, is_wanted: Callable[[str], bool] = lambda _: True
 ) -> dict[str, Tensor]:
+    """Returns those tensors of a file whose names `is_wanted` accepts."""
     with safe_open(path, "pt", backend="pread") as file:
         return {name: file.get_tensor(name) for name in filter(is_wanted, file.keys())}
