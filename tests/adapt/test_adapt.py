@@ -75,7 +75,7 @@ def test_a_stage_changes_nothing_else_in_the_encoder(adapted, raw, module, learn
     recipe = load_recipe(settings=tiny.ADAPT)
     stage = MaskedLMStage(EncoderSpec.open(str(adapted())), module, read_raw(raw), recipe, 0)
     before = {name: weight.clone() for name, weight in stage.model.encoder.named_parameters()}
-    fit(stage.task((4, float("inf"))), stage.settings, 0)
+    fit(stage.objective((4, float("inf"))), stage.settings, 0)
     for name, weight in stage.model.encoder.named_parameters():
         assert torch.equal(weight, before[name]) != (learns in name.split(".")), name
 

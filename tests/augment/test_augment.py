@@ -10,6 +10,7 @@ import treeling
 from support import assert_refused, run_cli, violations
 from treeling import bigram, corpus
 from treeling.augment import Anchor, augment, languages_in, methods, shards
+from treeling.augment.languages import files_by_language
 from treeling.parser import Parser
 
 METHODS = ["self", "unsup", "anchored"]
@@ -198,3 +199,11 @@ def test_anchored_keeps_the_candidates_most_agreed_on(made, raw, monkeypatch):
     assert changed(3) < changed(1)
     monkeypatch.setattr(methods, "ANCHORED_ARCS", 3000)
     assert texts(made(raw, sentences=0)) == list(own)
+
+
+def test_the_format_decides_which_files_of_a_folder_are_read(tmp_path):
+    (tmp_path / "bg").mkdir()
+    page = tmp_path / "bg" / "page.txt"
+    page.write_text("<!DOCTYPE html>\n<html><body>Той спи.</body></html>\n", "utf-8")
+    assert files_by_language(tmp_path) == {tmp_path.name: []}
+    assert files_by_language(tmp_path, "text") == {"bg": [page]}

@@ -62,9 +62,9 @@ def adapt(
         losses = {}
         for module, budget in plan_stages(chosen).items():
             stage = MaskedLMStage(spec, module, text, chosen, seed, tokenizer)
-            task = stage.task(budget)
+            objective = stage.objective(budget)
             before = stage.held_out_loss()
-            done = fit(task, stage.settings, seed, checkpoints.stage(stage.name, job))
+            done = fit(objective, stage.settings, seed, checkpoints.stage(stage.name, job))
             after = stage.held_out_loss()
             losses[stage.name] = before, after
             log.info(
@@ -76,7 +76,7 @@ def adapt(
                 format_duration(done.seconds),
             )
             spec = stage.result(spec)
-            del stage, task  # before the next stage loads its own encoder
+            del stage, objective  # before the next stage loads its own encoder
         spec = without_private_pieces(spec, text, tokenizer)
         distributed.run_on_main(lambda: spec.save(folder, job_sha256, losses, force=force))
     log.info("Saved %s", folder)

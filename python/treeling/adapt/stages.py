@@ -162,7 +162,7 @@ class MaskedLMStage:
         self.sampler = MaskedBlockSampler(train, tokenizer, self.settings, window, seed)
         self.held_out = MaskedBlockSampler(held_out, tokenizer, self.settings, window, seed)
 
-    def task(self, budget: Budget) -> Objective:
+    def objective(self, budget: Budget) -> Objective:
         """Returns what the training loop runs, after fitting the output bias to the text."""
         sample = self.sampler.fixed_batches(FREQUENCY_SAMPLE)
         self.model.match_frequencies([batch.to(self.device) for batch in sample])

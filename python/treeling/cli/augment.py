@@ -50,7 +50,8 @@ def augment(
     for argument in raw:
         name, equals, rest = argument.partition("=")
         is_named = equals and not Path(argument).exists()
-        for language, path in [(name, rest)] if is_named else augment.languages_in(argument):
+        found = [(name, rest)] if is_named else augment.languages_in(argument, format)
+        for language, path in found:
             languages.setdefault(language, []).append(path)
     augment.augment(
         languages,

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from treeling import corpus
+from treeling._util.files import Paths
 from treeling.corpus import Sentence
+from treeling.corpus.treebank_files import language_code, part_of, treebank_files
 from treeling.errors import InputError
 from treeling.rawtext.keys import sentence_key
 from treeling.training.folds import kfold
@@ -28,16 +30,25 @@ class Split(NamedTuple):
         return Split(train, dev, self.test)
 
 
-def find_treebank(root: Path, name: str) -> dict[str, Path]:
-    """The parts that a treebank such as `ug_udt` has, anywhere under `root`."""
-    found = {
-        part: path
-        for part in Split._fields
-        for path in sorted(root.rglob(f"{name}-ud-{part}.conllu"))[:1]
-    }
-    if "test" not in found:
-        raise InputError(f"{root}: has no {name}-ud-test.conllu. Name a folder of UD treebanks.")
+def ud_files(folders: Paths, part: str) -> dict[str, Path]:
+    """Returns the folders' files of one part, by the name of their treebank, such as `ug_udt`."""
+    found: dict[str, Path] = {}
+    for path in map(Path, treebank_files(folders, part)):
+        if language_code(path) and part_of(path) == part:
+            found.setdefault(path.name.partition("-ud-")[0], path)
     return found
+
+
+def find_treebank(root: Path, name: str) -> dict[str, Path]:
+    """Returns the files of a treebank's own split under `root`, or else just its test file."""
+    tests = ud_files(root, "test")
+    if name not in tests:
+        raise InputError(f"{root}: has no {name}-ud-test.conllu. Name a folder of UD treebanks.")
+    try:
+        dev = ud_files(root, "dev")[name]
+        return {"train": ud_files(root, "train")[name], "dev": dev, "test": tests[name]}
+    except (InputError, KeyError):  # no treebank has that part, or this one lacks it
+        return {"test": tests[name]}
 
 
 def make_splits(parts: dict[str, Path]) -> list[Split]:

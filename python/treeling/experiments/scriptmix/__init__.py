@@ -1,4 +1,4 @@
-"""Tables 3 to 6 of the ScriptMix paper, whole or in part, resumable."""
+"""This package reproduces Tables 3 to 6 of the ScriptMix paper, whole or in part."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -14,6 +14,7 @@ from treeling.adapt import adapt, describe_adaptation
 from treeling.adapt.raw import read_raw
 from treeling.corpus import Sentence
 from treeling.experiments.choices import choose, find_raw
+from treeling.experiments.records import run_once
 from treeling.experiments.scriptmix import paper
 from treeling.experiments.scriptmix.tables import Result, format_tables
 from treeling.experiments.splits import Split, find_treebank, make_splits
@@ -31,7 +32,7 @@ __all__ = ["Result", "format_tables", "reproduce"]
 
 SHOTS = ("16", "32", "full")
 # The paper trains a model for each of the two tasks.
-TASKS: dict[str, dict[str, object]] = {
+SETTINGS_BY_METRIC: dict[str, dict[str, object]] = {
     "UPOS": {"heads.columns": ["upos"], "encoder.pooling": "first"},
     "LAS": {"heads.columns": ["heads", "deprels"], "encoder.pooling": "mean"},
 }
@@ -50,12 +51,13 @@ def reproduce(
     encoder: StrPath | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> list[Result]:
-    """Run what the folder `output` does not hold yet. An empty choice means the paper's.
+    """Returns the chosen results, after running those that the folder `output` lacks.
 
-    `raw` holds LANGUAGE.txt, or a folder LANGUAGE, for each language.
+    An empty choice means the paper's. `raw` holds LANGUAGE.txt, or a folder LANGUAGE, for each
+    language.
     """
     languages = choose("language", languages, paper.TREEBANKS)
-    shots, metrics = choose("shots", shots, SHOTS), choose("metric", metrics, TASKS)
+    shots, metrics = choose("shots", shots, SHOTS), choose("metric", metrics, SETTINGS_BY_METRIC)
     chosen = {name: load_recipe(name, settings, encoder) for name in recipes or paper.RECIPES}
     splits = {
         code: make_splits(find_treebank(Path(treebanks), paper.TREEBANKS[code]))
@@ -76,16 +78,15 @@ def reproduce(
                     continue
                 log.info("%s: %s, %s, %s sentences, run %d", language, name, metric, size, seed + 1)
                 data = split if size == "full" else split.few(int(size), seed)
-                task = load_recipe(recipe, TASKS[metric])
+                task_recipe = load_recipe(recipe, SETTINGS_BY_METRIC[metric])
                 stem = folder / f"{Path(name).stem}-{metric}-{size}-{seed}"
-                results.append(
-                    Result(name, language, size, metric, *_run(data, task, metric, seed, stem))
-                )
+                score, parameters = _run(data, task_recipe, metric, seed, stem)
+                results.append(Result(name, language, size, metric, score, parameters))
     return results
 
 
-class _Encoder(NamedTuple):
-    """An adapted encoder that some recipes share."""
+class _EncoderPlan(NamedTuple):
+    """An encoder plan describes an adapted encoder that some recipes share."""
 
     raw: Path
     scored: list[Sentence]
@@ -94,23 +95,23 @@ class _Encoder(NamedTuple):
 
 def _plan_encoders(
     recipes: dict[str, Recipe], raw: Path, splits: list[Split]
-) -> dict[str, _Encoder]:
-    """By a digest of all that decides the encoder, but for which modules it has."""
+) -> dict[str, _EncoderPlan]:
+    """Returns the plans by a digest of all that decides an encoder, apart from its modules."""
     scored = list({id(s): s for split in splits for s in (*split.dev, *split.test)}.values())
     text = read_raw(raw, scored)
-    plans: dict[str, _Encoder] = {}
+    plans: dict[str, _EncoderPlan] = {}
     for name, recipe in recipes.items():
         if recipe.modules.required:
             job = describe_adaptation(text, recipe, 0) | {"adapt.modules": None}
             key = digest(sorted(job.items()))[:12]
-            plans.setdefault(key, _Encoder(raw, scored, [])).recipes.append(name)
+            plans.setdefault(key, _EncoderPlan(raw, scored, [])).recipes.append(name)
     return plans
 
 
 def _adapt_all(
-    plans: dict[str, _Encoder], recipes: dict[str, Recipe], folder: Path
+    plans: dict[str, _EncoderPlan], recipes: dict[str, Recipe], folder: Path
 ) -> dict[str, Recipe]:
-    """The recipes with their encoders. A finished one with the modules that they need is reused."""
+    """Returns the recipes with their adapted encoders, and reuses any that has the modules."""
     adapted: dict[str, Recipe] = {}
     for key, (raw, scored, names) in plans.items():
         modules = sorted({module for name in names for module in recipes[name].modules.required})
@@ -128,20 +129,18 @@ def _adapt_all(
 
 
 def _run(split: Split, recipe: Recipe, metric: str, seed: int, stem: Path) -> tuple[float, int]:
-    """The test score and the count of parameters. Only they are kept, not the model."""
+    """Returns the test score and the count of parameters. Only they are kept, not the model."""
     data = TrainingData([split.train], split.dev)
-    origin = data.provenance(recipe, seed)
-    place = stem.with_name(f"{stem.name}-{digest([origin, *split.test])[:12]}")
-    record = place.with_name(f"{place.name}.json")
-    if not record.exists():
+    provenance = data.provenance(recipe, seed)
+    place = stem.with_name(f"{stem.name}-{digest([provenance, *split.test])[:12]}")
+
+    def train_and_score() -> tuple[float, int]:
         with claim(place, MODEL, resume=True, force=False) as checkpoints:
-            parser = Parser(
-                fit_model(data, recipe, origin, EncoderCache(), Run(None, checkpoints)).model
-            )
-            scores = scoring.evaluate(split.test, parser.annotate(split.test), partial=True)
-            assert parser.model.network.encoder, "every row of the tables has one"
-            outcome = [scores[metric], parser.model.network.encoder.count_parameters()]
-            with open_output(record) as file:
-                file.write(json.dumps(outcome).encode())
-    score, parameters = json.loads(record.read_bytes())
+            run = Run(None, checkpoints)
+            model = fit_model(data, recipe, provenance, EncoderCache(), run).model
+            scores = scoring.evaluate(split.test, Parser(model).annotate(split.test), partial=True)
+        assert model.network.encoder, "every row of the tables has one"
+        return scores[metric], model.network.encoder.count_parameters()
+
+    score, parameters = run_once(place, train_and_score)
     return score, parameters

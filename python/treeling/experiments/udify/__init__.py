@@ -1,4 +1,4 @@
-"""Tables 2 and 3 of the paper on UDify's augmentation, whole or in part, resumable."""
+"""This package reproduces Tables 2 and 3 of the paper on UDify's augmentation."""
 
 import json
 import random
@@ -15,9 +15,11 @@ from treeling._util.hashes import digest
 from treeling._util.progress import log
 from treeling.augment.methods import Anchor, Method, PseudoLabeller, mark_artificial
 from treeling.corpus import Sentence
-from treeling.corpus.treebank_files import part_of, treebank_files
+from treeling.corpus.treebank_files import language_code, part_of, treebank_files
 from treeling.errors import InputError
 from treeling.experiments.choices import choose, find_raw
+from treeling.experiments.records import run_once
+from treeling.experiments.splits import ud_files
 from treeling.experiments.udify import paper
 from treeling.experiments.udify.tables import TREES, Result, format_tables
 from treeling.parser import ParseResult, load
@@ -54,18 +56,17 @@ def reproduce(
     encoder: StrPath | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> list[Result]:
-    """Run what the folder `output` does not hold yet. An empty choice means the paper's.
+    """Returns the chosen results, after running those that the folder `output` lacks.
 
-    `treebanks` are UD folders, and `raw` holds LANGUAGE.txt or a folder for each language. For a
-    smaller scale, `other_sentences` limits each treebank of another language than the paper's
-    eleven, and `raw_sentences` each language's text.
+    An empty choice means the paper's. `treebanks` are UD folders, and `raw` holds LANGUAGE.txt or a
+    folder for each language. For a smaller scale, `other_sentences` limits each treebank of another
+    language than the paper's eleven, and `raw_sentences` each language's text.
     """
     methods = choose("method", methods or PAPER_ROWS, ROWS)
     codes = choose("language", languages, paper.TREEBANKS)
     chosen = load_recipe(recipe, settings, encoder)
-    study = _Study(
-        Path(output), chosen, *_read_treebanks(treebanks, codes, chosen, other_sentences)
-    )
+    data, tests = _read_treebanks(treebanks, codes, chosen, other_sentences)
+    study = _Study(Path(output), chosen, data, tests)
     sentence_filter = SentenceFilter(sentence for test in study.tests.values() for sentence in test)
     for code in codes:
         stats, path = FilterStats(), find_raw(Path(raw), code)
@@ -77,42 +78,38 @@ def reproduce(
 def _read_treebanks(
     folders: Paths, codes: Sequence[str], recipe: Recipe, most: int | None
 ) -> tuple[TrainingData, dict[str, list[Sentence]]]:
-    def code_of(path: StrPath) -> str:
-        return Path(path).name.partition("_")[0]
+    """Returns the training data, and each treebank's test sentences."""
 
     def sample(path: StrPath, sentences: Sequence[Sentence]) -> list[Sentence]:
-        if most is None or code_of(path) in paper.TREEBANKS:
+        if most is None or language_code(path) in paper.TREEBANKS:
             return [*sentences]
         return random.Random(0).sample(sentences, min(most, len(sentences)))
 
     def read(path: StrPath) -> list[Sentence]:
         return sample(path, read_annotated(recipe, path, lenient=True, may_be_empty=True).sentences)
 
-    found = {
-        path.name.removesuffix("-ud-test.conllu"): path
-        for folder in as_list(folders)
-        for path in sorted(Path(folder).rglob("*-ud-test.conllu"))
-    }
+    found = ud_files(folders, "test")
     wanted = [paper.TREEBANKS[code] for code in codes]
     if missing := [name for name in wanted if name not in found]:
         raise InputError(f"there is no {missing[0]}-ud-test.conllu. Name a folder of UD treebanks.")
-    others = [name for name, path in found.items() if code_of(path) not in paper.TREEBANKS]
+    others = [name for name, path in found.items() if language_code(path) not in paper.TREEBANKS]
     tests = {name: test for name in (*wanted, *others) if (test := read(found[name]))}
     # Later releases have training data for the zero-shot languages.
     files = [
         file
         for file in treebank_files(folders, "train")
-        if part_of(file) == "train" and code_of(file) not in paper.ZERO_SHOT
+        if part_of(file) == "train" and language_code(file) not in paper.ZERO_SHOT
     ]
     if not files:
         raise InputError("there is no *-ud-train.conllu. Name a folder of UD treebanks.")
     watched = {name: tests[name] for name in wanted if name[:2] in paper.ZERO_SHOT}
-    return TrainingData(
-        [treebank for treebank in map(read, files) if treebank], watched=watched
-    ), tests
+    train = [treebank for treebank in map(read, files) if treebank]
+    return TrainingData(train, watched=watched), tests
 
 
 class _Study:
+    """A study holds the data that all runs of one experiment share."""
+
     def __init__(
         self, folder: Path, recipe: Recipe, data: TrainingData, tests: dict[str, list[Sentence]]
     ) -> None:
@@ -121,7 +118,10 @@ class _Study:
         self.raw: dict[str, list[Sentence]] = {}
 
     def run(self, seed: int, methods: Sequence[str]) -> list[Result]:
-        """Files are named after all that decides them, so that other runs can share the folder."""
+        """Returns the results of the baseline and of each method, for one seed.
+
+        Files are named after all that decides them, so that other runs can share the folder.
+        """
         tests = (sentence for test in self.tests.values() for sentence in test)
         key = digest([self.data.provenance(self.recipe, seed), *tests])[:8]
         raw_key = digest([ROWS, Anchor(), *chain(*self.raw.values())])[:8]
@@ -129,8 +129,8 @@ class _Study:
         teacher = cache(lambda: self._train(self.data, seed, base))
 
         @cache
-        def analysed(code: str) -> tuple[list[ParseResult], list[ParseResult]]:
-            """The raw text and the test set."""
+        def parsed(code: str) -> tuple[list[ParseResult], list[ParseResult]]:
+            """Returns the teacher's parses of the raw text and of the test set."""
             test = self.tests[paper.TREEBANKS[code]]
             predict = partial(teacher().predict_all, with_arcs="anchored" in methods)
             return predict(self.raw[code]), predict(test)
@@ -145,12 +145,12 @@ class _Study:
                 artificial = [
                     mark_artificial(tree, f"{code}-{number}", labeller.method)
                     for code in self.raw
-                    for number, tree in enumerate(labeller.trees(analysed(code)[0].copy), 1)
+                    for number, tree in enumerate(labeller.trees(parsed(code)[0].copy), 1)
                 ]
                 distributed.run_on_main(lambda: corpus.write(artificial, treebank))
             made = [*corpus.read(treebank)]
             trees = {
-                paper.TREEBANKS[code]: self._tree_uas(labeller, code, *analysed(code))
+                paper.TREEBANKS[code]: self._tree_uas(labeller, code, *parsed(code))
                 for code in self.raw
             }
             parser = self._train(replace(self.data, train=[*self.data.train, made]), seed, place)
@@ -159,18 +159,16 @@ class _Study:
         results = []
         for row in ("baseline", *methods):
             place = base if row == "baseline" else self.folder / f"{row}-{seed}-{key}-{raw_key}"
-            record = Path(f"{place}.json")
-            if not distributed.run_on_main(record.exists):
-                _keep(measure(row, place), record)
-            results += [Result(*fields) for fields in json.loads(record.read_bytes())]
+            rows = run_once(place, partial(measure, row, place))
+            results += [Result(*fields) for fields in rows]
         return results
 
     def _train(self, data: TrainingData, seed: int, place: Path) -> CachingParser:
-        origin = data.provenance(self.recipe, seed)
-        if is_finished(place, origin):
+        provenance = data.provenance(self.recipe, seed)
+        if is_finished(place, provenance):
             return CachingParser(load(place).model, self.cache)
         with open_run(place, resume=True, force=False) as run:
-            model = fit_model(data, self.recipe, origin, self.cache, run).model
+            model = fit_model(data, self.recipe, provenance, self.cache, run).model
             run.save(model)
         return CachingParser(model, self.cache)
 
@@ -180,28 +178,24 @@ class _Study:
         results = []
         for name, gold in self.tests.items():
             scores = _official_scores(gold, [each.sentence for each in parser.predict_all(gold)])
-            scores |= {TREES: trees[name]} if name in trees else {}
+            if name in trees:
+                scores[TREES] = trees[name]
             results.append(Result(row, seed, name, sum(map(len, gold)), scores))
         return results
 
     def _tree_uas(
         self, labeller: PseudoLabeller, code: str, raw: list[ParseResult], test: list[ParseResult]
     ) -> float:
-        """Raw text has no gold trees, so the test set's words join it, for this figure alone."""
+        """Returns the UAS of a method's own trees.
+
+        Raw text has no gold trees, so the test set's words join it, for this figure alone.
+        """
         heads = islice(labeller.heads([*raw, *test]), len(raw), None)
-        redrawn = map(bigram.with_heads, (each.sentence for each in test), heads)
-        return _official_scores(self.tests[paper.TREEBANKS[code]], redrawn)["UAS"]
+        decoded = map(bigram.with_heads, (each.sentence for each in test), heads)
+        return _official_scores(self.tests[paper.TREEBANKS[code]], decoded)["UAS"]
 
 
 def _official_scores(gold: Sequence[Sentence], system: Iterable[Sentence]) -> dict[str, float]:
-    """As `evaluate` gives them, without its warning for each treebank that lacks a column."""
+    """Returns `evaluate`'s scores, without its warning for a treebank that lacks a column."""
     comparison = scoring.Comparison(gold, system, partial=False, lenient=False)
     return scoring.f1_scores(comparison.scores())
-
-
-def _keep(results: list[Result], record: Path) -> None:
-    def write() -> None:
-        with open_output(record) as file:
-            file.write(json.dumps(results).encode())
-
-    distributed.run_on_main(write)
