@@ -10,7 +10,7 @@ import tiny
 import treeling
 from support import run_cli, start_cli
 from treeling import corpus
-from treeling.training import vector_cache as vectors
+from treeling._util.files import cache_root
 from treeling.training.checkpoint import Checkpoint
 
 CHECKPOINT = "model.checkpoint/original.stage"
@@ -126,7 +126,7 @@ def test_the_seed_alone_decides(train, tmp_path):
 def test_the_cache_saves_work_and_never_changes_a_result(train, tmp_path, monkeypatch):
     monkeypatch.setenv("TREELING_CACHE", str(tmp_path / "cache"))
     train(output=tmp_path / "cold")
-    [cached] = vectors.cache_folder().iterdir()
+    [cached] = (cache_root() / "vectors").iterdir()
     first_file = cached.stat().st_ino
     train(output=tmp_path / "warm")
     assert cached.stat().st_ino == first_file
@@ -146,6 +146,6 @@ def test_the_cache_tells_encoders_apart_and_keeps_its_bound(train, tmp_path, mon
     seen = set()
     for seed in range(4):
         train(encoder=tiny.make_encoder(tmp_path / "encoder", seed=seed))
-        seen |= set(vectors.cache_folder().iterdir())
+        seen |= set((cache_root() / "vectors").iterdir())
     assert len(seen) == 4
     assert 0 < sum(path.stat().st_size for path in seen if path.exists()) <= 60_000
