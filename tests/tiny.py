@@ -8,7 +8,8 @@ from transformers import AutoModelForMaskedLM, BertConfig, PreTrainedTokenizerFa
 
 import treeling.model.folder
 from support import EXAMPLES
-from treeling import corpus, recipes
+from treeling import corpus
+from treeling.recipes import loading
 
 TRAIN = EXAMPLES / "train.conllu"
 TEST = EXAMPLES / "test.conllu"
@@ -56,9 +57,9 @@ def set_options(**changes):
 
 def stand_in_for_defaults(model, encoder):
     """For good: the starter is `model`, and every recipe is tiny."""
-    inherited = recipes._inherited_values
+    inherited = loading._inherited_values
     smaller = SETTINGS | {"encoder.name": str(encoder), "training.start": "", "raw.steps": 2}
-    recipes._inherited_values = lambda name: inherited(name) | smaller
+    loading._inherited_values = lambda name: inherited(name) | smaller
     treeling.model.folder.STARTER = model
 
 

@@ -1,22 +1,18 @@
-"""The one inference path."""
+"""The parser annotates sentences with a trained model. All parsing goes through it."""
 
 import hashlib
 import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias, TypedDict, Unpack, cast, overload
+from typing import Any, NamedTuple, TypedDict, Unpack, cast, overload
 
-import numpy as np
-import torch
 from conllu import SentenceList, TokenList
-from numpy.typing import NDArray
 
 from treeling import corpus
 from treeling._util import distributed
-from treeling._util.batching import chunked, length_batches
+from treeling._util.batching import chunked
 from treeling._util.devices import using_device
 from treeling._util.files import StrPath, display_name, is_same_file
 from treeling._util.progress import log, progress_bar
@@ -26,43 +22,38 @@ from treeling.corpus.drafts import annotation_hash, with_draft_mark
 from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
 from treeling.model import folder
-from treeling.model.calibration import confidence_logits
-from treeling.model.constraints import check_given, confidence_of, given_heads
+from treeling.model.confidence import sentence_confidence
+from treeling.model.constraints import Constraints, check_given
 from treeling.model.examples import Example, Featurizer
+from treeling.model.inference import ArcProbabilities, Logits, Prediction, Predictor
 from treeling.model.labels import write_labels
 from treeling.model.weights import trained_weights
 from treeling.view.notebook import ParsedSentence, ParsedText
 
+__all__ = ["CHUNK_WORDS", "ParseOptions", "ParseResult", "Parser", "load"]
+
 # Sentences are sorted by length within a chunk, which bounds memory whatever the file's size.
 CHUNK_WORDS = 20_000
-BATCH_WORDS = 4096
-NO_CHANCE = -10.0  # log odds
-
-Labels: TypeAlias = dict[str, list[int | None]]  # label numbers by column, and "heads"
-Logits: TypeAlias = dict[str, list[float]]  # by column: what confidence is made from
-Arcs: TypeAlias = NDArray[np.float32]
-
-
-class Prediction(NamedTuple):
-    labels: Labels
-    logits: Logits
-    arcs: list[Arcs]  # one, if asked for
 
 
 class ParseResult(NamedTuple):
+    """A parsed sentence, with the numbers behind it that were asked for."""
+
     sentence: Sentence
-    arcs: Arcs | None  # [dependent, head], ROOT at 0: each word's probabilities for its head
-    logits: Logits = {}  # noqa: RUF012
-    confidence: Confidence = {}  # noqa: RUF012
+    arcs: ArcProbabilities | None  # each word's distribution over its heads
+    logits: Logits = {}  # noqa: RUF012  # uncalibrated log odds that each label is right
+    confidence: Confidence = {}  # noqa: RUF012  # calibrated probabilities, unrounded
 
 
-class Options(TypedDict, total=False):
+class ParseOptions(TypedDict, total=False):
+    """These are the options of every way to parse. `Parser` explains them."""
+
     keep: bool
     confidence: bool
 
 
 class Parser:
-    """A trained model. `treeling.train` and `treeling.load` make one.
+    """A parser tags and parses with a trained model. `treeling.train` and `treeling.load` make one.
 
     Each way to parse has two options. `keep` leaves the filled cells as they are, and finds the
     best tree around the given arcs. `confidence` writes probabilities into MISC.
@@ -83,7 +74,7 @@ class Parser:
         return f"<Parser trained on {self.model.provenance.sentences:,} sentences>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickles as the files of its folder: adapters and int8 layers cannot be pickled."""
+        """Pickle the files of a model folder, since adapters and int8 layers cannot be pickled."""
         with tempfile.TemporaryDirectory() as scratch:
             self.save(saved := Path(scratch, "model"))
             files = {path.name: path.read_bytes() for path in saved.iterdir()}
@@ -92,17 +83,17 @@ class Parser:
         return _unpickled, (files, local_encoder), {"history": self.history}
 
     @overload
-    def parse(self, source: TokenList, **options: Unpack[Options]) -> TokenList: ...
+    def parse(self, source: TokenList, **options: Unpack[ParseOptions]) -> TokenList: ...
     @overload
     def parse(
-        self, source: str | Iterable[TokenList | list[str]], **options: Unpack[Options]
+        self, source: str | Iterable[TokenList | list[str]], **options: Unpack[ParseOptions]
     ) -> SentenceList: ...
     @overload
-    def parse(self, source: list[str], **options: Unpack[Options]) -> TokenList: ...
+    def parse(self, source: list[str], **options: Unpack[ParseOptions]) -> TokenList: ...
     def parse(
-        self, source: str | Iterable[object], **options: Unpack[Options]
+        self, source: str | Iterable[object], **options: Unpack[ParseOptions]
     ) -> TokenList | SentenceList:
-        """Tag and parse. The input is left as it is.
+        """Return the input tagged and parsed. The input itself is left as it is.
 
         One sentence, as a list of words or a `TokenList`, gives a `TokenList`.
         Text, be it prose or CoNLL-U, or several sentences, gives a list of them.
@@ -126,7 +117,7 @@ class Parser:
         format: corpus.Format = "auto",
         lenient: bool = False,
         force: bool = False,
-        **options: Unpack[Options],
+        **options: Unpack[ParseOptions],
     ) -> None:
         """Stream CoNLL-U or text to CoNLL-U, on standard output unless `output` is given.
 
@@ -134,8 +125,9 @@ class Parser:
         Under `torchrun` or `accelerate launch`, the processes share the work and the first writes.
         """
         keeps = source if options.get("keep") else None
-        is_in_place = keeps and output and is_same_file(source, output)
-        only_adds = is_in_place and corpus.is_conllu_file(cast(StrPath, output), format)
+        only_adds = False
+        if keeps and output and is_same_file(source, output):
+            only_adds = corpus.is_conllu_file(output, format)
         destination = Destination(output, () if only_adds else source, force=force, keeps=keeps)
         destination.check()
         sentences = corpus.read_input(source, format, lenient=lenient, segmenter=self.segmenter)
@@ -143,12 +135,12 @@ class Parser:
         if distributed.rank() == 0:
             destination.write(parsed)
         else:
-            deque(parsed, maxlen=0)
+            deque(parsed, maxlen=0)  # this process does its share, and writes nothing
 
     def annotate(
-        self, sentences: Iterable[Sentence], name: str = "input", **options: Unpack[Options]
+        self, sentences: Iterable[Sentence], name: str = "input", **options: Unpack[ParseOptions]
     ) -> Iterator[Sentence]:
-        """Parse a stream of any length, in order. Messages call it `name`."""
+        """Yield the parses of a stream of any length, in order. Messages call the stream `name`."""
         return self._annotate(sentences, name, map, options)
 
     def _annotate(
@@ -156,7 +148,7 @@ class Parser:
         sentences: Iterable[Sentence],
         name: str,
         map_chunks: Callable[..., Iterable[Any]],
-        options: Options,
+        options: ParseOptions,
     ) -> Iterator[Sentence]:
         def annotate_chunk(chunk: list[Sentence]) -> list[Sentence]:
             if options.get("keep"):
@@ -170,10 +162,13 @@ class Parser:
                 yield from parsed
                 bar.update(sum(map(len, parsed)))
 
-    def drafts(self, sentences: Sequence[Sentence], **options: Unpack[Options]) -> list[Sentence]:
-        """The parses of sentences that fit in memory, marked unless `keep` had nothing to add."""
+    def drafts(
+        self, sentences: Sequence[Sentence], **options: Unpack[ParseOptions]
+    ) -> list[Sentence]:
+        """Return the parses of a few sentences, marked as drafts unless `keep` added nothing."""
         drafts = []
-        for given, (parsed, *_) in zip(sentences, self.predict(sentences, **options), strict=True):
+        for given, result in zip(sentences, self.predict(sentences, **options), strict=True):
+            parsed = result.sentence
             if not options.get("keep"):
                 drafts.append(with_draft_mark(parsed))
             elif annotation_hash(parsed) == annotation_hash(given):
@@ -183,16 +178,17 @@ class Parser:
         return drafts
 
     def examples(self, sentences: Sequence[Sentence]) -> list[Example]:
+        """Return the sentences as the network's input."""
         return [self.featurizer.unlabelled(sentence) for sentence in sentences]
 
     def relabel(self, sentences: Sequence[Sentence]) -> list[Sentence]:
-        """Keep each sentence's whole tree, and predict its relations and all else."""
-        examples = self.examples(sentences)
-        for example, sentence in zip(examples, sentences, strict=True):
-            example.targets["heads"] = cast("list[int]", sentence.heads)
-        return [result.sentence for result in self.predict(sentences, examples)]
+        """Return the sentences with their whole trees kept, and all their labels predicted."""
+        trees = [Constraints.of_tree(sentence) for sentence in sentences]
+        predictor = Predictor(self.model.network, self.featurizer)
+        predictions = predictor.predict(self.examples(sentences), trees)
+        pairs = zip(sentences, predictions, strict=True)
+        return [self._result(given, prediction, keep=False).sentence for given, prediction in pairs]
 
-    @torch.inference_mode()
     def predict(
         self,
         sentences: Sequence[Sentence],
@@ -202,49 +198,33 @@ class Parser:
         keep: bool = False,
         confidence: bool = False,
     ) -> list[ParseResult]:
-        """Parse sentences that fit in memory. Their `examples` may hold their vectors already."""
-        self.model.network.eval()
-        examples = examples or self.examples(sentences)
-        for example, sentence in zip(examples, sentences, strict=True):
-            if keep:
-                example.targets["heads"] = given_heads(sentence)
-                example.targets |= self.featurizer.label_numbers(sentence, ["upos"])
-        split = [example.parts(corpus.MAX_WORDS) for example in examples]
-        predicted = iter(self._predict([*chain(*split)], with_arcs, confidence))
-        results = []
-        for sentence, parts in zip(sentences, split, strict=True):
-            labels, logits, arcs = _joined(islice(predicted, len(parts)))
-            parsed = write_labels(sentence, labels, self.model.network.vocabulary, keep=keep)
-            written: Confidence = {}
-            if not keep or str(parsed) != str(sentence):
-                probabilities, heads = self.model.calibration.apply(logits), labels.get("heads", ())
-                written = confidence_of(probabilities, heads, sentence, keep=keep)
-                parsed = with_confidence(parsed, written, sentence if keep else None)
-            own_arcs = arcs[0] if len(arcs) == 1 else None
-            results.append(ParseResult(parsed, own_arcs, logits, written if confidence else {}))
-        return results
+        """Return the results for sentences that fit in memory, without the mark of a draft.
 
-    def _predict(
-        self, examples: Sequence[Example], with_arcs: bool, with_logits: bool
-    ) -> list[Prediction]:
-        predictions = [Prediction({}, {}, []) for _ in examples]
-        for indices in length_batches([len(example) for example in examples], BATCH_WORDS):
-            batch = self.featurizer.batch([examples[i] for i in indices], self.model.network.device)
-            best, scores = self.model.network.predict(batch)
-            logits = confidence_logits(best, scores, batch.word_mask) if with_logits else {}
-            for part, columns in (("labels", best), ("logits", logits)):
-                for column, numbers in columns.items():
-                    flat = iter(numbers.tolist())
-                    for i in indices:
-                        getattr(predictions[i], part)[column] = [*islice(flat, len(examples[i]))]
-            if with_arcs and "heads" in scores:
-                for i, own in zip(indices, scores["heads"].softmax(-1).cpu().numpy(), strict=True):
-                    size = len(examples[i]) + 1
-                    predictions[i].arcs.append(own[:size, :size].copy())
-        return predictions
+        Their `examples` may be given, to save computing the encoder's vectors again.
+        """
+        constraints = None
+        if keep:
+            constraints = [Constraints.of_filled_cells(s, self.featurizer) for s in sentences]
+        predictor = Predictor(
+            self.model.network, self.featurizer, with_arcs=with_arcs, with_logits=confidence
+        )
+        predictions = predictor.predict(examples or self.examples(sentences), constraints)
+        pairs = zip(sentences, predictions, strict=True)
+        return [self._result(given, prediction, keep=keep) for given, prediction in pairs]
+
+    def _result(self, given: Sentence, prediction: Prediction, *, keep: bool) -> ParseResult:
+        kept = given if keep else None
+        parsed = write_labels(given, prediction.labels, self.model.network.vocabulary, keep=keep)
+        probabilities = self.model.calibration.apply(prediction.logits)
+        confidence = sentence_confidence(probabilities, prediction.labels.get("heads", ()), kept)
+        if not keep or str(parsed) != str(given):  # a finished sentence stays as it is
+            parsed = with_confidence(parsed, confidence, kept)
+        if not probabilities:
+            return ParseResult(parsed, prediction.arcs)
+        return ParseResult(parsed, prediction.arcs, prediction.logits, confidence)
 
     def identity(self) -> str:
-        """Changes whenever the model does."""
+        """Return a hash that changes whenever the model does."""
         network = self.model.network
         hasher = hashlib.sha256(network.vocabulary.model_dump_json().encode())
         hasher.update(repr(network.encoder and network.encoder.identity()).encode())
@@ -288,28 +268,11 @@ def _to_sentence(item: object, number: int) -> Sentence:
     )
 
 
-def _joined(parts: Iterator[Prediction]) -> Prediction:
-    """One tree from those of a sentence's parts: later roots hang from the first, unlabelled."""
-    whole = next(parts)
-    for labels, logits, arcs in parts:
-        if "heads" in labels:
-            if "deprels" in labels:
-                labels["deprels"][labels["heads"].index(0)] = None
-            if logits:
-                logits["heads"][labels["heads"].index(0)] = NO_CHANCE
-            offset, root = len(whole.labels["heads"]), whole.labels["heads"].index(0) + 1
-            labels["heads"] = [head + offset if head else root for head in labels["heads"]]
-        for column, numbers in labels.items():
-            whole.labels[column] += numbers
-        for column, values in logits.items():
-            whole.logits[column] += values
-        whole.arcs.extend(arcs)
-    return whole
-
-
 def _warn_if_too_long(sentence: Sentence, name: str) -> None:
     if len(sentence) > corpus.MAX_WORDS:
         log.warning(
             "warning: %s, line %d: the sentence has over %d words, so it is parsed in parts",
-            *(name, sentence.line, corpus.MAX_WORDS),
+            name,
+            sentence.line,
+            corpus.MAX_WORDS,
         )

@@ -10,7 +10,7 @@ import treeling
 from support import assert_refused, run_cli, violations, with_cells
 from treeling import corpus
 from treeling.corpus.drafts import is_draft, without_draft_mark
-from treeling.model.constraints import CROSSING_PENALTY, constrain
+from treeling.model.decoding import CROSSING_PENALTY, constrain_arcs
 from treeling.model.examples import IGNORE_INDEX
 
 SENTENCES = list(corpus.read(tiny.TEST))
@@ -130,10 +130,25 @@ def test_a_sentence_parsed_in_parts_cannot_keep_arcs(parser, monkeypatch):
 
 @given(st.lists(st.sampled_from([IGNORE_INDEX, *range(7)]), min_size=6, max_size=6))
 def test_exactly_the_crossing_arcs_are_penalised(heads):
-    scores = constrain(torch.zeros(1, 7, 7), torch.tensor([[IGNORE_INDEX, *heads]]))[0]
+    scores = constrain_arcs(torch.zeros(1, 7, 7), torch.tensor([[IGNORE_INDEX, *heads]]))[0]
     given_arcs = [sorted(arc) for arc in enumerate(heads, 1) if arc[1] != IGNORE_INDEX]
     for word, head in itertools.permutations(range(7), 2):
         a, b = sorted((word, head))
         crosses = any(a < c < b < d or c < a < d < b for c, d in given_arcs)
         if word and heads[word - 1] == IGNORE_INDEX:
             assert scores[word, head] == -CROSSING_PENALTY * crosses
+
+
+def test_constraints_do_not_outlive_their_parse(parser):
+    examples = parser.examples(SENTENCES)
+    free = [str(result.sentence) for result in parser.predict(SENTENCES, examples)]
+    kept = [str(result.sentence) for result in parser.predict(SENTENCES, examples, keep=True)]
+    assert kept != free
+    assert [str(result.sentence) for result in parser.predict(SENTENCES, examples)] == free
+
+
+def test_a_given_tag_changes_the_scores_of_arcs(parser):
+    blank = corpus.from_words(SENTENCES[0].forms, 1)
+    nouns, verbs = (blank.annotated(upos=[tag] * len(blank)) for tag in ("NOUN", "VERB"))
+    as_nouns, as_verbs = parser.predict([nouns, verbs], keep=True, with_arcs=True)
+    assert abs(as_nouns.arcs - as_verbs.arcs).max() > 1e-4

@@ -12,7 +12,8 @@ import tiny
 from support import violations
 from treeling import corpus
 from treeling._util.batching import length_batches
-from treeling.parser import BATCH_WORDS, CHUNK_WORDS
+from treeling.model.inference import BATCH_WORDS
+from treeling.parser import CHUNK_WORDS
 
 WORDS = sorted({word for sentence in corpus.read(tiny.TRAIN) for word in sentence.forms})
 ODD_WORDS = ["\ufffd", "\u200b", "\u00ad", "_", "#", "[SEP]", "[PAD]", "a b", "家", "ж" * 5000]

@@ -16,7 +16,14 @@ def test_a_file_and_settings_change_only_what_they_name(tmp_path):
 
 @pytest.mark.parametrize(
     "assignment",
-    ["context.sise=3", "steps=3", "training.steps=-1", "heads.dropout=much", "training.steps"],
+    [
+        "context.sise=3",
+        "steps=3",
+        "training.steps=-1",
+        "heads.dropout=much",
+        "training.steps",
+        "heads.style=fancy",
+    ],
 )
 def test_a_bad_setting_is_named(assignment):
     with pytest.raises(treeling.InputError, match=assignment.partition("=")[0]):
@@ -38,3 +45,12 @@ def test_divergence_is_reported_and_saves_no_model(train, tmp_path):
     with pytest.raises(treeling.InputError, match="diverged"):
         train(output=tmp_path / "model", settings={"training.learning_rate": 1e20})
     assert not (tmp_path / "model").exists()
+
+
+def test_a_style_stands_for_its_settings_and_yields_to_those_beside_it(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text('[heads]\nshared_init = false\nstyle = "udify"')
+    heads = load_recipe(path).heads
+    assert (heads.activation, heads.adaptive_softmax, heads.shared_init) == ("elu", True, False)
+    assert load_recipe(path, {"heads.style": "plain"}) == load_recipe()
+    assert load_recipe("udify", {"heads.style": "udify"}) == load_recipe("udify")

@@ -15,7 +15,7 @@ from support import assert_refused, run_cli, with_cells
 from treeling import corpus
 from treeling.model.encoder.spec import EncoderSpec
 from treeling.model.encoder.words import WordEncoder
-from treeling.model.examples import Example
+from treeling.model.examples import Example, WordInput
 from treeling.model.layers import LayerMix, dropout
 from treeling.recipes import load_recipe
 from treeling.training.data import read_annotated
@@ -135,7 +135,8 @@ def test_half_precision_learns_nearly_the_same(udify, precision):
 
 @pytest.mark.parametrize(("temperature", "small"), [(1, 10), (2, 25), (1000, 50)])
 def test_temperature_evens_out_the_treebanks(temperature, small):
-    treebanks = [[Example([name], [name]) for _ in range(n)] for name, n in (("a", 90), ("b", 10))]
+    sizes = {"a": 90, "b": 10}
+    treebanks = [[Example([WordInput(name, name)])] * size for name, size in sizes.items()]
     settings = {"training.temperature": temperature, "training.batch_sentences": 20}
     steps = BatchSampler(treebanks, load_recipe(settings=settings).training, 0, 1).epoch(0)
     assert Counter(e.words[0] for step in steps for e in step) == {"a": 100 - small, "b": small}

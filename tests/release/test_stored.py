@@ -16,9 +16,12 @@ from safetensors.torch import load_file
 
 import tiny
 import treeling
+from treeling._util.hashes import digest
 from treeling.adapt import adapt
 from treeling.model.encoder.spec import EncoderSpec
 from treeling.model.folder import MODEL
+from treeling.model.migrations import migrate_job, recipe_text_to_hash
+from treeling.recipes import flatten, load_recipe
 
 STORED = Path(__file__).parent / "release-0.1"
 JOBS, EXPECTED = (
@@ -130,3 +133,19 @@ def test_rare_words_of_raw_text_are_not_inherited(stored):
     settings = JOBS["train"]["settings"] | {"training.start": "continued"}
     parser = treeling.train("dev.conllu", encoder="tiny/bert", settings=settings)
     assert not {"word непознатият", "prefix nepo"} & {*parser.model.network.vocabulary.spelling}
+
+
+@pytest.mark.parametrize(("name", "style"), [("quick", "plain"), ("udify", "udify")])
+def test_the_style_of_a_stopped_job_becomes_its_settings(name, style):
+    job = migrate_job({"heads.style": style, "seed": 3})
+    settings = dict(flatten(MODEL.peek(STORED / name).recipe.model_dump(mode="json")))
+    assert job.pop("seed") == 3
+    assert "heads.activation" in job
+    assert job == {key: settings[key] for key in job}
+
+
+@pytest.mark.parametrize("name", ["quick", "udify"])
+def test_a_recipe_keeps_the_hash_by_which_its_model_is_recognised(name):
+    stored = json.loads((STORED / name / "model.json").read_bytes())
+    recipe = load_recipe(settings=dict(flatten(stored["recipe"])))
+    assert digest([recipe_text_to_hash(recipe)]) == stored["origin"]["recipe_sha256"]

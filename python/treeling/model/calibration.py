@@ -1,83 +1,67 @@
-"""From a network's scores, which are far too sure, to probabilities that hold."""
+"""Calibration turns a network's log odds, which are far too sure, into probabilities that hold."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 import torch
-from torch import Tensor
 
-from treeling import decode
 from treeling.recipes.settings import Strict
 
-# Softened scores keep the difference between "sure" and "very sure".
-ARC_TEMPERATURE = 2
-# Some word must be the root, which makes the likeliest look surer than it is. In log odds.
-ROOT_DISCOUNT = 1.5
-# How firmly a curve's intercept and slope resist new data: the inverse of a variance.
+__all__ = ["Calibration", "PlattScaler"]
+
+# How firmly a scaler's intercept and slope resist new data: the inverse of a variance.
 PRIOR_PRECISION = {"upos": (30, 60), "heads": (80, 200), "deprels": (30, 60)}
-LEAST_CHANCE = 1e-3
 NEWTON_STEPS = 20
 
 
-def confidence_logits(
-    best: Mapping[str, Tensor], scores: Mapping[str, Tensor], word_mask: Tensor
-) -> dict[str, Tensor]:
-    """By column, the log odds of each word's best label: [words]. Arcs' are tree marginals."""
-    tagged = (column for column in ("upos", "deprels") if column in scores)
-    logits = {column: scores[column].softmax(-1).amax(-1).logit(LEAST_CHANCE) for column in tagged}
-    if "heads" in scores:
-        arcs = decode.marginals(
-            scores["heads"] / ARC_TEMPERATURE, word_mask.sum(1), projective=False
-        )
-        probabilities = arcs[:, 1:][word_mask].gather(1, best["heads"][:, None])[:, 0]
-        logits["heads"] = probabilities.logit(LEAST_CHANCE) - ROOT_DISCOUNT * (best["heads"] == 0)
-    return logits
-
-
 class PlattScaler(NamedTuple):
-    """Platt's scaling of log odds."""
+    """A Platt scaler is a logistic regression from log odds to a probability."""
 
     intercept: float
     slope: float
 
     def apply(self, logits: Sequence[float]) -> list[float]:
+        """Return the probability for each of the log odds."""
         return (self.intercept + self.slope * torch.tensor(logits)).sigmoid().tolist()
 
     def refitted(
-        self, outcomes: Sequence[tuple[float, bool]], firmness: Sequence[float]
+        self, outcomes: Sequence[tuple[float, bool]], prior_precision: Sequence[float]
     ) -> "PlattScaler":
-        """The likeliest curve near this one, given log odds and whether their label was right."""
+        """Return the likeliest scaler near this one, given log odds and whether each was right."""
         if not outcomes:
             return self
         logits, is_right = torch.tensor(outcomes, dtype=torch.float64).T
         inputs = torch.stack([torch.ones_like(logits), logits], 1)
-        prior, precision = (logits.new_tensor(each) for each in (self, firmness))
+        prior, precision = logits.new_tensor(self), logits.new_tensor(prior_precision)
         weights = torch.zeros_like(prior)  # from which Newton's steps do not overshoot
         for _ in range(NEWTON_STEPS):
-            chance = (inputs @ weights).sigmoid()
-            gradient = inputs.T @ (chance - is_right) + precision * (weights - prior)
-            curvature = (inputs.T * chance * (1 - chance)) @ inputs + precision.diag()
-            weights -= torch.linalg.solve(curvature, gradient)
+            predicted = (inputs @ weights).sigmoid()
+            gradient = inputs.T @ (predicted - is_right) + precision * (weights - prior)
+            hessian = (inputs.T * predicted * (1 - predicted)) @ inputs + precision.diag()
+            weights -= torch.linalg.solve(hessian, gradient)
         return PlattScaler(*(round(weight, 3) for weight in weights.tolist()))
 
 
 class Calibration(Strict):
-    """The defaults were fitted on dev, for 32-sentence models of four languages."""
+    """A model's calibration has a scaler for each column that gets a confidence.
+
+    The defaults were fitted on dev, for 32-sentence models of four languages.
+    """
 
     upos: PlattScaler = PlattScaler(-0.23, 0.94)
     heads: PlattScaler = PlattScaler(0.17, 0.69)
     deprels: PlattScaler = PlattScaler(-0.11, 0.85)  # given that the head is right
 
     def apply(self, logits: Mapping[str, Sequence[float]]) -> dict[str, list[float]]:
-        return {column: curve.apply(logits[column]) for column, curve in self if column in logits}
+        """Return the probabilities for the columns that `logits` has."""
+        return {column: scaler.apply(logits[column]) for column, scaler in self if column in logits}
 
     def refitted(
         self, outcomes: Mapping[str, Sequence[tuple[float, bool]]], trust: float = 1
     ) -> Self:
-        """With less `trust` in these curves, the outcomes count for more."""
-        firmness = {
-            column: [trust * each for each in PRIOR_PRECISION[column]] for column, _ in self
-        }
-        return type(self)(
-            **{c: curve.refitted(outcomes.get(c, ()), firmness[c]) for c, curve in self}
-        )
+        """Return these scalers moved towards the outcomes: the less `trust`, the further."""
+        scalers = {}
+        for column, scaler in self:
+            precision = [trust * value for value in PRIOR_PRECISION[column]]
+            scalers[column] = scaler.refitted(outcomes.get(column, ()), precision)
+        return type(self)(**scalers)

@@ -1,6 +1,5 @@
-"""Sentences as numbers, one by one and in batches."""
+"""The featurizer turns sentences into examples, and examples into batches of tensors."""
 
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,52 +11,56 @@ from torch import Tensor
 
 from treeling.corpus import Sentence, base_relation
 from treeling.model.labels import Vocabulary, gold_labels
-from treeling.model.lemmas import LemmaRule, RuleIndex, rule_inputs
+from treeling.model.lemmas import LemmaRule, RuleIndex, lemma_forms
 from treeling.model.spelling import spelling_features
 from treeling.recipes.settings import Column
 from treeling.translit import normalize
 
+__all__ = ["IGNORE_INDEX", "Batch", "Example", "Featurizer", "WordInput"]
+
 IGNORE_INDEX = -100
-REMEMBERED_WORDS = 50_000
+CACHED_WORDS = 50_000
+
+
+class WordInput(NamedTuple):
+    """All that the model reads of one word."""
+
+    form: str  # normalised
+    lemma_form: str  # the form as lemma rules read it
 
 
 @dataclass
 class Example:
-    words: list[str]  # as the model sees them
-    rule_inputs: list[str]  # as lemma rules see them
+    """One sentence as the network's input, with its gold labels if it is for training."""
+
+    inputs: list[WordInput]
     vectors: Tensor | None = None  # [words, encoder size], if computed ahead
-    targets: dict[str, list[int]] = field(default_factory=dict)  # by column, and "heads"
+    targets: dict[str, list[int]] = field(default_factory=dict)  # by column: label IDs, or heads
 
     def __len__(self) -> int:
-        return len(self.words)
+        return len(self.inputs)
 
-    def parts(self, most: int) -> list["Example"]:
-        """Itself, or else the fewest parts of at most that many words, with nothing given."""
-        if len(self) <= most:
-            return [self]
-        size = math.ceil(len(self) / math.ceil(len(self) / most))
-        cuts = [slice(start, start + size) for start in range(0, len(self), size)]
-        parts = [Example(self.words[cut], self.rule_inputs[cut]) for cut in cuts]
-        for part in parts:
-            part.targets = {column: [IGNORE_INDEX] * len(part) for column in self.targets}
-        return parts
+    @property
+    def words(self) -> list[str]:
+        """The text that the encoder reads, as one string for each word."""
+        return [word.form for word in self.inputs]
 
 
 class Batch(NamedTuple):
-    """`words` below runs over the words of all sentences, without padding."""
+    """Several examples as tensors. In the shapes, `words` runs over all words, without padding."""
 
-    sentences: list[list[str]]
+    sentences: list[list[str]]  # for the encoder
     word_mask: Tensor  # [sentence, position]
     vectors: Tensor | None  # [words, encoder size]
     spelling: Tensor  # [words, features], 0 for none
-    fitting_rules: Tensor  # [words, lemma rules]
+    lemma_rule_mask: Tensor  # [words, lemma rules]: whether the rule fits the word
     targets: dict[str, Tensor]  # [words], IGNORE_INDEX where unknown
     mean_length: float = 1  # of the sentences of the whole step
-    holds_encoder: bool = False  # frozen for this step
+    holds_encoder: bool = False  # whether the encoder is frozen for this step
 
 
 class Featurizer:
-    """Turns sentences into a network's input, by its vocabulary."""
+    """A featurizer turns sentences into a network's input, by its vocabulary."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._feature_ids = {feature: i + 1 for i, feature in enumerate(vocabulary.spelling)}
@@ -69,54 +72,68 @@ class Featurizer:
             rule for rule in vocabulary.labels.get("lemmas", ()) if isinstance(rule, LemmaRule)
         ]
         self._n_rules = len(rules)
-        self._fitting_rules = lru_cache(REMEMBERED_WORDS)(RuleIndex(rules).fitting)
-        self._spell = lru_cache(REMEMBERED_WORDS)(self._known_features)
+        self._fitting_rules = lru_cache(CACHED_WORDS)(RuleIndex(rules).fitting)
+        self._spelling_ids = lru_cache(CACHED_WORDS)(self._known_features)
 
     def unlabelled(self, sentence: Sentence) -> Example:
-        return Example(normalize(sentence.forms), rule_inputs(sentence.forms))
+        """Return a sentence's example, without targets."""
+        forms = sentence.forms
+        pairs = zip(normalize(forms), lemma_forms(forms), strict=True)
+        return Example([WordInput(form, lemma_form) for form, lemma_form in pairs])
 
     def labelled(self, sentence: Sentence) -> Example:
+        """Return a sentence's example, with its annotation as the targets."""
         example = self.unlabelled(sentence)
-        example.targets = self.label_numbers(sentence, self._label_ids)
-        example.targets["heads"] = [
-            IGNORE_INDEX if head is None else head for head in sentence.heads
-        ]
+        heads = [IGNORE_INDEX if head is None else head for head in sentence.heads]
+        example.targets = self.label_ids(sentence, self._label_ids) | {"heads": heads}
         return example
 
-    def label_numbers(self, sentence: Sentence, columns: Iterable[Column]) -> dict[str, list[int]]:
-        """A label that the vocabulary lacks is masked, unless it is a known relation's subtype."""
-        numbers: dict[str, list[int]] = {}
-        for column in filter(self._label_ids.__contains__, columns):
+    def label_ids(self, sentence: Sentence, columns: Iterable[Column]) -> dict[str, list[int]]:
+        """Return the IDs of a sentence's labels, in those of `columns` that the model has.
+
+        An unknown subtype counts as its base relation, and any other unknown label is ignored.
+        """
+        by_column: dict[str, list[int]] = {}
+        for column in columns:
+            if column not in self._label_ids:
+                continue
             ids, labels = self._label_ids[column], gold_labels(sentence, column)
             if column == "deprels":
                 labels = [label if label in ids else base_relation(str(label)) for label in labels]
-            numbers[column] = [ids.get(label or "", IGNORE_INDEX) for label in labels]
-        return numbers
+            by_column[column] = [ids.get(label or "", IGNORE_INDEX) for label in labels]
+        return by_column
 
     def batch(self, examples: Sequence[Example], device: torch.device) -> Batch:
-        words = [word for example in examples for word in example.words]
-        features = [self._spell(word) for word in words]
-        spelling = np.zeros((len(words), max(1, *map(len, features))), dtype=np.int64)
-        fitting = np.zeros((len(words), self._n_rules), dtype=bool)
-        for row, form in enumerate(form for e in examples for form in e.rule_inputs):
-            spelling[row, : len(features[row])] = features[row]
-            if self._n_rules:
-                fitting[row, self._fitting_rules(form)] = True
+        """Return the examples as one batch on `device`."""
+        words = [word for example in examples for word in example.inputs]
         lengths = torch.tensor([len(example) for example in examples])
         vectors = [example.vectors for example in examples if example.vectors is not None]
+        targets = {}
+        for column in examples[0].targets:
+            ids = [target for example in examples for target in example.targets[column]]
+            targets[column] = torch.tensor(ids, device=device)
         return Batch(
             sentences=[example.words for example in examples],
             word_mask=(torch.arange(int(lengths.max())) < lengths[:, None]).to(device),
             vectors=torch.cat(vectors).to(device, torch.float32) if vectors else None,
-            spelling=torch.from_numpy(spelling).to(device),
-            fitting_rules=torch.from_numpy(fitting).to(device),
-            targets={
-                column: torch.tensor(
-                    [t for e in examples for t in e.targets[column]], device=device
-                )
-                for column in examples[0].targets
-            },
+            spelling=self._padded_spelling(words).to(device),
+            lemma_rule_mask=self._lemma_rule_mask(words).to(device),
+            targets=targets,
         )
+
+    def _padded_spelling(self, words: Sequence[WordInput]) -> Tensor:
+        features = [self._spelling_ids(word.form) for word in words]
+        padded = np.zeros((len(words), max(1, *map(len, features))), dtype=np.int64)
+        for row, ids in enumerate(features):
+            padded[row, : len(ids)] = ids
+        return torch.from_numpy(padded)
+
+    def _lemma_rule_mask(self, words: Sequence[WordInput]) -> Tensor:
+        mask = np.zeros((len(words), self._n_rules), dtype=bool)
+        if self._n_rules:
+            for row, word in enumerate(words):
+                mask[row, self._fitting_rules(word.lemma_form)] = True
+        return torch.from_numpy(mask)
 
     def _known_features(self, word: str) -> list[int]:
         return [i for i in map(self._feature_ids.get, spelling_features(word)) if i]

@@ -1,4 +1,4 @@
-"""Taggers, and biaffine scorers of arcs and relations (Dozat and Manning, 2017)."""
+"""The heads are taggers, and biaffine scorers of arcs and relations (Dozat and Manning, 2017)."""
 
 from typing import NamedTuple
 
@@ -8,61 +8,79 @@ from torch import Tensor, nn
 from treeling.model.layers import dropout, pad_words, select_positions
 from treeling.recipes.settings import HeadSettings
 
+__all__ = [
+    "AdaptiveTagger",
+    "ArcScorer",
+    "RelationScorer",
+    "WordStates",
+    "cluster_ends",
+    "make_tagger",
+]
+
 # Upper ends of the distance classes, on each side of a word.
 DISTANCES = (1, 2, 3, 4, 6, 9, 14, 24)
 N_OFFSETS = 2 * (len(DISTANCES) + 1) + 1  # left, right, and ROOT
+MIN_ADAPTIVE_LABELS = 15
 
 
 def offset_classes(dependents: Tensor, heads: Tensor) -> Tensor:
-    """Direction and rough distance from each dependent to its head, as a class. ROOT is class 0."""
+    """Return each arc's direction and rough distance, as a class. Arcs from ROOT are class 0."""
     offset = heads - dependents
     distance = torch.bucketize(offset.abs(), torch.tensor(DISTANCES, device=offset.device))
     return torch.where(heads == 0, 0, 1 + 2 * distance + (offset > 0))
 
 
 class WordStates(NamedTuple):
-    """What the scorers work from."""
+    """The contextual states of the words of a batch, which the heads read."""
 
     states: Tensor  # [words, size]
     word_mask: Tensor  # [sentence, position]
     roots: Tensor | None  # [sentence, size], unless ROOT is learned
+    early_upos: Tensor | None  # [words, tags]: the logits of the tagger below the BiLSTM
 
 
 def cluster_ends(n_labels: int) -> tuple[int, int]:
-    """Where an adaptive softmax's common labels end, and where its less common ones do."""
+    """Return where an adaptive softmax's common labels end, and where its less common ones do."""
     common = round(n_labels / 15)
     return common, 3 * common
 
 
 class AdaptiveTagger(nn.AdaptiveLogSoftmaxWithLoss):
-    """Spends fewer weights on rare labels, which must come last."""
+    """An adaptive softmax spends fewer weights on rare labels, which must come last."""
 
     def __init__(self, input_size: int, n_labels: int) -> None:
         super().__init__(input_size, n_labels, cluster_ends(n_labels), div_value=4)
 
     def forward(self, states: Tensor) -> Tensor:  # type: ignore[override]
+        """Return log probabilities, [words, labels]."""
         with torch.autocast(states.device.type, enabled=False):
             return self.log_prob(states.float())
 
 
 def make_tagger(column: str, input_size: int, n_labels: int, settings: HeadSettings) -> nn.Module:
-    if settings.style == "udify" and column in ("feats", "lemmas") and n_labels >= 15:
+    """Return the layer that scores one column's labels from a word's state."""
+    has_many_labels = column in ("feats", "lemmas") and n_labels >= MIN_ADAPTIVE_LABELS
+    if settings.adaptive_softmax and has_many_labels:
         return AdaptiveTagger(input_size, n_labels)
     return nn.Linear(input_size, n_labels)
 
 
 class HeadDependentMLP(nn.Module):
-    """Each word, and ROOT, as a dependent and as a head. With no `size`, both are its state."""
+    """This layer projects each word, and ROOT, as a dependent and as a head.
+
+    With a `size` of 0, both are the state itself.
+    """
 
     def __init__(self, input_size: int, size: int, settings: HeadSettings) -> None:
         super().__init__()
         self.size = size or input_size
-        self.is_udify = settings.style == "udify"
+        self.is_dropout_variational = settings.variational_dropout
         self.project = None
         if size:
             linear = nn.Linear(input_size, 2 * size)
-            self.project = nn.Sequential(linear, nn.ELU() if self.is_udify else nn.LeakyReLU(0.1))
-            if self.is_udify:  # the two roles start as copies
+            activation = nn.ELU() if settings.activation == "elu" else nn.LeakyReLU(0.1)
+            self.project = nn.Sequential(linear, activation)
+            if settings.shared_init:
                 for weight in linear.parameters():
                     weight.data[size:] = weight.data[:size]
         self.dropout = settings.dropout
@@ -70,24 +88,26 @@ class HeadDependentMLP(nn.Module):
             self.root = nn.Parameter(torch.randn(self.size) * 0.1)
 
     def forward(self, word_states: WordStates) -> tuple[Tensor, Tensor]:
-        """Returns two of [sentence, 1 + position, size]."""
-        words = pad_words(self._both(word_states.states), word_states.word_mask)
+        """Return the dependents and the heads, each [sentence, 1 + position, size]."""
+        words = pad_words(self._project_twice(word_states.states), word_states.word_mask)
         if self.project and self.training and self.dropout:
-            positions = 1 if self.is_udify else words.size(1)
+            positions = 1 if self.is_dropout_variational else words.size(1)
             words = dropout(words, self.dropout, len(words), positions, words.size(2))
         if word_states.roots is None:
             roots = self.root.repeat(2).expand(len(words), -1)
         else:
-            roots = self._both(word_states.roots)
+            roots = self._project_twice(word_states.roots)
         dependents, heads = torch.cat([roots[:, None].to(words), words], 1).chunk(2, -1)
         return dependents, heads
 
-    def _both(self, states: Tensor) -> Tensor:
+    def _project_twice(self, states: Tensor) -> Tensor:
         both: Tensor = self.project(states) if self.project else states.repeat(1, 2)
         return both
 
 
 class ArcScorer(nn.Module):
+    """This biaffine layer scores every arc, with a term for its direction and distance."""
+
     def __init__(self, input_size: int, settings: HeadSettings) -> None:
         super().__init__()
         self.roles = HeadDependentMLP(input_size, settings.arc_size, settings)
@@ -95,10 +115,11 @@ class ArcScorer(nn.Module):
         self.wanted_offset = nn.Linear(self.roles.size, N_OFFSETS) if settings.distances else None
         if self.wanted_offset:
             # Start from what holds in every language: heads are near.
-            self.wanted_offset.bias.data = -((torch.arange(N_OFFSETS) - 1).clamp(min=0) // 2) / 2
+            distance_class = (torch.arange(N_OFFSETS) - 1).clamp(min=0) // 2
+            self.wanted_offset.bias.data = -distance_class / 2
 
     def forward(self, word_states: WordStates) -> Tensor:
-        """Returns [sentence, dependent, head] with ROOT at 0, and -inf for impossible heads."""
+        """Return [sentence, dependent, head] with ROOT at 0, and -inf for impossible heads."""
         dependents, heads = self.roles(word_states)
         position = torch.arange(heads.size(1), device=heads.device)
         scores: Tensor = self.wanted_head(dependents) @ heads.mT
@@ -111,6 +132,8 @@ class ArcScorer(nn.Module):
 
 
 class RelationScorer(nn.Module):
+    """This biaffine layer scores the relations of one chosen arc for each word."""
+
     def __init__(self, input_size: int, n_relations: int, settings: HeadSettings) -> None:
         super().__init__()
         self.roles = HeadDependentMLP(input_size, settings.relation_size, settings)
@@ -122,13 +145,13 @@ class RelationScorer(nn.Module):
         )
 
     def forward(self, word_states: WordStates, head_of_word: Tensor) -> Tensor:
-        """Returns [words, relations] for the given heads [words]."""
+        """Return [words, relations] for the given heads [words]."""
         word_mask = word_states.word_mask
         dependents, heads = self.roles(word_states)
         dependents = dependents[:, 1:][word_mask]
         heads = select_positions(heads, pad_words(head_of_word, word_mask))[word_mask]
-        wanted = (dependents @ self.bilinear).unflatten(1, (-1, heads.size(1)))
-        scores: Tensor = (wanted @ heads[..., None]).squeeze(-1)
+        by_relation = (dependents @ self.bilinear).unflatten(1, (-1, heads.size(1)))
+        scores: Tensor = (by_relation @ heads[..., None]).squeeze(-1)
         scores += self.linear(torch.cat([dependents, heads], -1))
         if self.by_offset:
             offsets = offset_classes(word_mask.nonzero()[:, 1] + 1, head_of_word)

@@ -1,4 +1,4 @@
-"""The labels that a model knows, and those that it reads from and writes to a sentence."""
+"""A vocabulary holds a model's labels, which this module reads from and writes to sentences."""
 
 import unicodedata
 from collections import Counter
@@ -6,10 +6,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Self, TypeVar
 
 from treeling.corpus import BLANK, Sentence, base_relation
-from treeling.model.lemmas import COPY, LemmaRule, find_rule, rule_inputs
+from treeling.model.lemmas import COPY, LemmaRule, find_rule, lemma_forms
 from treeling.model.spelling import spelling_features
-from treeling.recipes.settings import Column, Recipe, Strict
+from treeling.recipes.settings import Column, HeadSettings, Recipe, SpellingSettings, Strict
 from treeling.translit import normalize
+
+__all__ = [
+    "ROOT_RELATION",
+    "Label",
+    "Vocabulary",
+    "are_given",
+    "gold_labels",
+    "is_annotated",
+    "write_labels",
+]
 
 ROOT_RELATION = "root"
 UNKNOWN_RELATION = "dep"
@@ -23,12 +33,12 @@ Cell = TypeVar("Cell")
 
 
 def gold_labels(sentence: Sentence, column: Column) -> Sequence[Label | None]:
-    """Each word's label; None where there is nothing to learn."""
+    """Return each word's label in a column, or None where there is nothing to learn."""
     if column == "feats":
         return _gold_feats(sentence)
     cells = _filled(getattr(sentence, column))
     if column == "lemmas":
-        words = zip(rule_inputs(sentence.forms), cells, strict=True)
+        words = zip(lemma_forms(sentence.forms), cells, strict=True)
         return [
             find_rule(form, lemma) if lemma and len(form + lemma) <= MAX_RULE_LETTERS else None
             for form, lemma in words
@@ -40,13 +50,16 @@ def gold_labels(sentence: Sentence, column: Column) -> Sequence[Label | None]:
 
 
 def is_annotated(sentence: Sentence, columns: Iterable[Column]) -> bool:
-    """Whether any of these columns has something to learn."""
+    """Return whether any of these columns has something to learn."""
     cells = (cell for name in columns if name != "deprels" for cell in getattr(sentence, name))
     return any(cell not in (BLANK, None) for cell in cells)
 
 
 class Vocabulary(Strict):
-    """A column is here only if the training data filled some of it. Common labels come first."""
+    """A vocabulary lists a model's spelling features and labels, in the order of their rows.
+
+    A column is here only if the training data filled some of it.
+    """
 
     spelling: tuple[str, ...]
     labels: dict[Column, tuple[Label, ...]]
@@ -56,38 +69,53 @@ class Vocabulary(Strict):
 
     @property
     def guessed_tags(self) -> tuple[Label, ...]:
+        """The UPOS tags that the early tagger, below the BiLSTM, chooses from."""
         return self.labels.get("upos", self.hidden_tags)
 
     @classmethod
     def collect(
         cls, sentences: Sequence[Sentence], recipe: Recipe, raw: Iterable[Sentence] = ()
     ) -> Self:
-        """`raw` adds to the spelling features only."""
-        columns = recipe.heads.columns
-        seen: dict[Column, Counter[Label]] = {}
-        for column in columns:
-            if column != "heads":
-                labels = (label for s in sentences for label in gold_labels(s, column) if label)
-                seen |= {column: counts} if (counts := Counter(labels)) else {}
-        if "lemmas" in seen:
-            seen["lemmas"][COPY] += 1  # so that some rule fits every form
-        if "deprels" in seen and not recipe.heads.subtypes:
-            seen["deprels"] = Counter(
-                base_relation(str(each)) for each in seen["deprels"].elements()
-            )
-        words = Counter(word for sentence in raw for word in normalize(sentence.forms))
-        for sentence in sentences:
-            for word in normalize(sentence.forms):
-                words[word] += ANNOTATED_WEIGHT
-        features: Counter[str] = Counter()
-        for word, count in words.items():
-            features.update(dict.fromkeys(spelling_features(word), count))
-        max_features = recipe.spelling.max_features if recipe.spelling.size else 0
+        """Return the vocabulary of training data, commonest first. `raw` adds spelling features."""
+        has_heads = any(is_annotated(sentence, ["heads"]) for sentence in sentences)
         return cls(
-            spelling=tuple(feature for feature, _ in features.most_common(max_features)),
-            labels={column: tuple(dict(labels.most_common())) for column, labels in seen.items()},
-            has_trees="heads" in columns and any(is_annotated(s, ["heads"]) for s in sentences),
+            spelling=_commonest_features(sentences, raw, recipe.spelling),
+            labels=_labels_by_frequency(sentences, recipe.heads),
+            has_trees="heads" in recipe.heads.columns and has_heads,
         )
+
+
+def _labels_by_frequency(
+    sentences: Sequence[Sentence], settings: HeadSettings
+) -> dict[Column, tuple[Label, ...]]:
+    labels = {}
+    for column in settings.columns:
+        if column == "heads":
+            continue
+        counts = Counter(label for s in sentences for label in gold_labels(s, column) if label)
+        if not counts:
+            continue
+        if column == "lemmas":
+            counts[COPY] += 1  # so that some rule fits every form
+        if column == "deprels" and not settings.subtypes:
+            counts = Counter(base_relation(str(label)) for label in counts.elements())
+        labels[column] = tuple(label for label, _ in counts.most_common())
+    return labels
+
+
+def _commonest_features(
+    annotated: Iterable[Sentence], raw: Iterable[Sentence], settings: SpellingSettings
+) -> tuple[str, ...]:
+    if not settings.size:
+        return ()
+    words = Counter(word for sentence in raw for word in normalize(sentence.forms))
+    for sentence in annotated:
+        for word in normalize(sentence.forms):
+            words[word] += ANNOTATED_WEIGHT
+    features: Counter[str] = Counter()
+    for word, count in words.items():
+        features.update(dict.fromkeys(spelling_features(word), count))
+    return tuple(feature for feature, _ in features.most_common(settings.max_features))
 
 
 def write_labels(
@@ -97,11 +125,11 @@ def write_labels(
     *,
     keep: bool = False,
 ) -> Sentence:
-    """Replace all of a sentence's annotation, or with `keep` fill in the rest of it.
+    """Return the sentence with the predicted labels in all cells, or with `keep` the blank ones.
 
     A column that was never learned comes out blank.
     """
-    forms = rule_inputs(sentence.forms)
+    forms = lemma_forms(sentence.forms)
     unknown = [None] * len(forms)
 
     def cells(column: Column, default: str = BLANK) -> list[str]:
@@ -135,10 +163,10 @@ def write_labels(
 
 
 def are_given(sentence: Sentence, column: Column) -> list[bool]:
-    """Which words have this column annotated."""
-    cells = _gold_feats(sentence) if column == "feats" else getattr(sentence, column)
-    blanks = (None,) if column == "feats" else (None, BLANK)
-    return [cell not in blanks for cell in cells]
+    """Return, for each word, whether this column is annotated."""
+    if column == "feats":
+        return [feats is not None for feats in _gold_feats(sentence)]
+    return [cell not in (None, BLANK) for cell in getattr(sentence, column)]
 
 
 def _filled(cells: Iterable[str]) -> list[str | None]:
@@ -146,7 +174,7 @@ def _filled(cells: Iterable[str]) -> list[str | None]:
 
 
 def _gold_feats(sentence: Sentence) -> list[str | None]:
-    """Blank FEATS also means "no features": it is a label where the annotator has been."""
+    """Return each word's FEATS. A blank one means "no features" where the annotator has been."""
     if all(feats == BLANK for feats in sentence.feats):
         return [None] * len(sentence)
     is_tagged = any(upos != BLANK for upos in sentence.upos)

@@ -1,4 +1,4 @@
-"""The layers between a word and the heads."""
+"""These are the layers between a word's input and the heads."""
 
 import math
 from collections.abc import Iterable
@@ -10,23 +10,38 @@ from torch.nn import functional
 
 from treeling.recipes.settings import ContextSettings, EncoderSettings, SpellingSettings
 
+__all__ = [
+    "BiLSTM",
+    "Dropout",
+    "EncoderProjection",
+    "LayerMix",
+    "SpellingEmbedding",
+    "VariationalDropout",
+    "dropout",
+    "pad_words",
+    "select_positions",
+]
 
-def pad_words(words: Tensor, word_mask: Tensor) -> Tensor:
-    """[words, ...] to [sentence, position, ...], with zeros as padding."""
-    padded = words.new_zeros(*word_mask.shape, *words.shape[1:])
+
+def pad_words(words: Tensor, word_mask: Tensor, padding: int = 0) -> Tensor:
+    """Return `words` [words, ...] as [sentence, position, ...], filled up with `padding`."""
+    padded = words.new_full(word_mask.shape + words.shape[1:], padding)
     padded[word_mask] = words
     return padded
 
 
 def select_positions(states: Tensor, positions: Tensor) -> Tensor:
-    """From [sentence, position, size], take `positions` [sentence, n] of each sentence."""
+    """Return the `states` [sentence, position, size] at `positions` [sentence, n]."""
     return states.gather(1, positions[..., None].expand(-1, -1, states.size(-1)))
 
 
 def dropout(states: Tensor, rate: float, *shape: int) -> Tensor:
-    """Dropout with a mask of `shape`. On a CPU, drawing a byte beats drawing a float by far."""
+    """Return `states` after dropout, with a mask of `shape` if one is given.
+
+    The mask is drawn as bytes, which on a CPU is far faster than as floats.
+    """
     shape = shape or states.shape
-    n_drawn = -(-math.prod(shape) // 8)
+    n_drawn = math.ceil(math.prod(shape) / 8)  # each has eight bytes
     drawn = torch.empty(n_drawn, dtype=torch.int64, device=states.device).random_(-(2**63), None)
     dropped = min(round(rate * 256), 255)
     is_kept = drawn.view(torch.uint8)[: math.prod(shape)].view(shape) >= dropped
@@ -34,14 +49,18 @@ def dropout(states: Tensor, rate: float, *shape: int) -> Tensor:
 
 
 class Dropout(nn.Dropout):
+    """This is ordinary dropout, with the faster mask of `dropout`."""
+
     def forward(self, states: Tensor) -> Tensor:
+        """Return `states`, with dropout in training."""
         return dropout(states, self.p) if self.training and self.p else states
 
 
-class SentenceDropout(nn.Dropout):
-    """The same mask for all the words of a sentence."""
+class VariationalDropout(nn.Dropout):
+    """Variational dropout uses the same mask for all the words of a sentence."""
 
     def forward(self, states: Tensor, word_mask: Tensor) -> Tensor:  # type: ignore[override]
+        """Return `states` [words, size], with dropout in training."""
         if not (self.training and self.p):
             return states
         masks = dropout(states.new_ones(len(word_mask), states.size(1)), self.p)
@@ -49,7 +68,7 @@ class SentenceDropout(nn.Dropout):
 
 
 class LayerMix(nn.Module):
-    """A learned average of the encoder's layers, some of which training leaves out."""
+    """A layer mix is a learned average of the encoder's layers, with layer dropout."""
 
     def __init__(self, n_layers: int, layer_dropout: float) -> None:
         super().__init__()
@@ -58,7 +77,7 @@ class LayerMix(nn.Module):
         self.layer_dropout = layer_dropout
 
     def forward(self, vectors: Tensor) -> Tensor:
-        """[words, layers x size] to [words, size]."""
+        """Return the mix [words, size] of `vectors` [words, layers x size]."""
         weights: Tensor = self.weights
         if self.training:
             weights = weights.masked_fill(torch.rand_like(weights) < self.layer_dropout, -1e20)
@@ -67,7 +86,7 @@ class LayerMix(nn.Module):
 
 
 class EncoderProjection(nn.Module):
-    """Drops out the encoder's vectors; mixes, standardises and shrinks them if that is set."""
+    """This layer standardises the encoder's vectors, and may mix and project them."""
 
     mean: Tensor
     spread: Tensor
@@ -87,17 +106,21 @@ class EncoderProjection(nn.Module):
         self.word_dropout = settings.word_dropout
 
     def fit_standardizer(self, sample: Tensor) -> None:
-        """A few dimensions dwarf the rest. `sample` is training words: [words, size]."""
+        """Take the mean and the standard deviation from training words, [words, size].
+
+        Without standardising, a few dimensions dwarf the rest.
+        """
         spread, mean = torch.std_mean(sample.float(), 0, correction=0)
         self.mean.copy_(mean)
         self.spread.copy_(spread.clamp(min=0.01))
 
-    def standardise(self, vectors: Tensor) -> Tensor:
+    def standardize(self, vectors: Tensor) -> Tensor:
+        """Return the vectors standardised, with dropout in training."""
         states: Tensor = self.dropout((vectors - self.mean).div_(self.spread))
         return states
 
     def forward(self, states: Tensor, task: str) -> Tensor:
-        """From `standardise`'s result to [words, size]."""
+        """Return a task's input [words, size], from the result of `standardize`."""
         if self.mixes:
             states = self.mixes[task](states)
         if self.project:
@@ -109,7 +132,7 @@ class EncoderProjection(nn.Module):
 
 
 class SpellingEmbedding(nn.Module):
-    """The sum of the vectors of a word's spelling features."""
+    """This layer embeds a word as the sum of the vectors of its spelling features."""
 
     def __init__(self, n_features: int, settings: SpellingSettings) -> None:
         super().__init__()
@@ -117,10 +140,11 @@ class SpellingEmbedding(nn.Module):
         nn.init.normal_(self.embed.weight, std=0.02)
         self.dropout = Dropout(settings.dropout)
         self.count_vectors: Tensor | None = None
+        # The linear map of the count vectors. Checkpoints store it under this name.
         self.read_hints: nn.Parameter | None = None
 
     def forward(self, features: Tensor) -> Tensor:
-        """[words, features] to [words, size]."""
+        """Return the embeddings [words, size] of feature IDs [words, features]."""
         weights = self.dropout((features > 0).float())
         sum_rows = partial(
             functional.embedding_bag, features, mode="sum", per_sample_weights=weights
@@ -131,20 +155,20 @@ class SpellingEmbedding(nn.Module):
         return summed
 
     def add_count_vectors(self, count_vectors: Tensor) -> None:
-        """Training then also moves each feature's vector by a linear map of its row of `count_vectors`."""
+        """Let training also move each feature's vector by a linear map of its count vector."""
         weight = self.embed.weight
         self.count_vectors = functional.pad(count_vectors, (0, 0, 1, 0)).to(weight)
         self.read_hints = nn.Parameter(weight.new_zeros(count_vectors.size(1), weight.size(1)))
 
     def absorb_count_vectors(self) -> None:
-        """The same function, with nothing extra to save or compute."""
+        """Fold the mapped count vectors into the embeddings, which changes no output."""
         if self.count_vectors is not None and self.read_hints is not None:
             self.embed.weight.data += self.count_vectors @ self.read_hints.data
         self.count_vectors = self.read_hints = None
 
 
 class BiLSTM(nn.Module):
-    """A BiLSTM that padding never reaches.
+    """This is a bidirectional LSTM whose states padding never reaches.
 
     It reverses each sentence within its own length, because packed sequences are slow on a CPU.
     """
@@ -152,15 +176,13 @@ class BiLSTM(nn.Module):
     def __init__(self, input_size: int, settings: ContextSettings) -> None:
         super().__init__()
         sizes = [input_size] + [2 * settings.size] * settings.layers
-        self.rightward, self.leftward = (
-            nn.ModuleList(nn.LSTM(size, settings.size, batch_first=True) for size in sizes[:-1])
-            for _ in range(2)
-        )
+        self.rightward = _lstm_layers(sizes[:-1], settings.size)
+        self.leftward = _lstm_layers(sizes[:-1], settings.size)
         self.dropout = Dropout(settings.dropout)
         self.size = 2 * settings.size
 
     def forward(self, words: Tensor, word_mask: Tensor) -> Tensor:
-        """[words, input size] to [words, size]."""
+        """Return the states [words, size] of `words` [words, input size]."""
         position = torch.arange(word_mask.size(1), device=words.device)
         mirrored = torch.where(word_mask, word_mask.sum(1, keepdim=True) - 1 - position, position)
         states = pad_words(words, word_mask)
@@ -169,3 +191,7 @@ class BiLSTM(nn.Module):
             from_right = select_positions(leftward(select_positions(states, mirrored))[0], mirrored)
             states = torch.cat([rightward(states)[0], from_right], -1)
         return states[word_mask]
+
+
+def _lstm_layers(input_sizes: Iterable[int], size: int) -> nn.ModuleList:
+    return nn.ModuleList(nn.LSTM(input_size, size, batch_first=True) for input_size in input_sizes)

@@ -1,4 +1,4 @@
-"""Lemmas as edit rules, which carry over to words that were never seen."""
+"""Lemmas are predicted as edit rules, which carry over to words that were never seen."""
 
 import re
 import unicodedata
@@ -8,6 +8,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from treeling.translit import normalize
+
+__all__ = ["COPY", "NO_RULE", "LemmaRule", "RuleIndex", "find_rule", "lemma_forms"]
 
 Casing = Literal["lower", "keep", "capital"]
 CASINGS: dict[Casing, Callable[[str], str]] = {
@@ -19,7 +21,7 @@ _BETWEEN_JOINERS = re.compile("[^\u200c\u200d]+")
 
 
 class LemmaRule(NamedTuple):
-    """Recase a form, then swap its prefix and its suffix."""
+    """A lemma rule recases a form, and then swaps its prefix and its suffix."""
 
     casing: Casing
     old_prefix: str
@@ -29,7 +31,7 @@ class LemmaRule(NamedTuple):
     has_stem: bool
 
     def apply(self, form: str) -> str:
-        """The lemma of a form that the rule fits: never empty, and valid in CoNLL-U."""
+        """Return the lemma of a form that the rule fits: never empty, and valid in CoNLL-U."""
         cased = CASINGS[self.casing](form)
         stem = cased.removeprefix(self.old_prefix).removesuffix(self.old_suffix)
         lemma = " ".join((self.new_prefix + stem + self.new_suffix).split())
@@ -40,29 +42,37 @@ COPY = LemmaRule("keep", "", "", "", "", has_stem=True)
 NO_RULE = COPY._replace(has_stem=False)  # fits no form
 
 
-def rule_inputs(forms: Sequence[str]) -> list[str]:
-    """The forms as rules read them: normalised, but with their joiners, which lemmas keep."""
-    return [
-        _BETWEEN_JOINERS.sub(lambda part: normalize([part[0]])[0], form) if word != form else word
-        for form, word in zip(forms, normalize(forms), strict=True)
-    ]
+def lemma_forms(forms: Sequence[str]) -> list[str]:
+    """Return the forms as rules read them: normalised, but with the joiners that lemmas keep."""
+    normalized = normalize(forms)
+    for at, form in enumerate(forms):
+        if normalized[at] != form:
+            normalized[at] = _BETWEEN_JOINERS.sub(lambda part: normalize([part[0]])[0], form)
+    return normalized
 
 
 @lru_cache(50_000)
 def find_rule(form: str, lemma: str) -> LemmaRule:
-    """The rule that keeps the longest common stem."""
+    """Return the rule from the form to the lemma that keeps the longest common stem."""
     matches = {
         casing: SequenceMatcher(None, recase(form), lemma, autojunk=False).find_longest_match()
         for casing, recase in CASINGS.items()
     }
     casing = max(matches, key=lambda casing: matches[casing].size)
-    cased, (in_form, in_lemma, size) = CASINGS[casing](form), matches[casing]
-    suffixes = cased[in_form + size :], lemma[in_lemma + size :]
-    return LemmaRule(casing, cased[:in_form], lemma[:in_lemma], *suffixes, has_stem=size > 0)
+    cased = CASINGS[casing](form)
+    in_form, in_lemma, size = matches[casing]
+    return LemmaRule(
+        casing,
+        old_prefix=cased[:in_form],
+        new_prefix=lemma[:in_lemma],
+        old_suffix=cased[in_form + size :],
+        new_suffix=lemma[in_lemma + size :],
+        has_stem=size > 0,
+    )
 
 
 class RuleIndex:
-    """Finds the rules that fit a form, by its endings."""
+    """This index finds the rules that fit a form, by the form's endings."""
 
     def __init__(self, rules: Sequence[LemmaRule]) -> None:
         self._by_ending: dict[tuple[Casing, str], list[tuple[int, str, bool]]] = {}
@@ -72,6 +82,7 @@ class RuleIndex:
         self._longest = max((len(rule.old_suffix) for rule in rules), default=0)
 
     def fitting(self, form: str) -> list[int]:
+        """Return the positions, among the indexed rules, of those that fit the form."""
         numbers: list[int] = []
         for casing, recase in CASINGS.items():
             cased = recase(form)

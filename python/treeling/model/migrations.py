@@ -1,4 +1,4 @@
-"""Bringing the manifests of earlier formats up to date. Weights are never migrated.
+"""Migrations bring what earlier versions stored up to date. Weights are never migrated.
 
 A step takes a manifest of one format as JSON, without its checksums, and changes it in place into
 one of the next.
@@ -10,12 +10,38 @@ from importlib import resources
 from typing import Any, TypeAlias
 
 from treeling.model.summary import SentenceSet, TrainingSummary
+from treeling.recipes import Recipe, flatten
+from treeling.recipes.settings import HEAD_STYLES
+
+__all__ = ["MODEL_MIGRATIONS", "Migration", "migrate_job", "recipe_text_to_hash"]
 
 Document: TypeAlias = dict[str, Any]
 Migration: TypeAlias = Callable[[Document], None]
 
 
+def migrate_job(saved_job: Document) -> Document:
+    """Return the settings and facts that a checkpoint stored, under today's names."""
+    job = dict(saved_job)
+    if "heads.style" in job:
+        job.update(flatten({"heads": HEAD_STYLES[job.pop("heads.style")]}))
+    return job
+
+
+def recipe_text_to_hash(recipe: Recipe) -> str:
+    """Return a recipe as JSON, in the words of format 1 where those can say it.
+
+    Finished models and stopped experiments are recognised by the hash of this text.
+    """
+    text = recipe.model_dump_json()
+    for style, settings in HEAD_STYLES.items():
+        spelled_out = json.dumps(settings, separators=(",", ":")).strip("{}")
+        text = text.replace(spelled_out, f'"style":"{style}"')
+    return text
+
+
 def _model_1_to_2(document: Document) -> None:
+    heads = document["recipe"]["heads"]
+    heads.update(HEAD_STYLES[heads.pop("style", "plain")])
     # Format 1 kept every word of raw text, and every word of a model that training started from.
     has_own_start = document["recipe"]["training"].get("start", "") not in ("", "starter")
     has_read_raw = bool(document.get("record", {}).get("raw_words"))

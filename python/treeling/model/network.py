@@ -1,14 +1,11 @@
-"""The one network: word vectors, a context layer, and a head for each column that the data has."""
+"""The network scores a batch: it embeds the words, runs a BiLSTM, and has a head per column."""
 
-from collections.abc import Callable
-from functools import cache
+from functools import partial
 from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
 
-from treeling import decode
-from treeling.model.constraints import constrain
 from treeling.model.examples import IGNORE_INDEX, Batch
 from treeling.model.heads import ArcScorer, RelationScorer, WordStates, make_tagger
 from treeling.model.labels import Vocabulary
@@ -16,9 +13,11 @@ from treeling.model.layers import (
     BiLSTM,
     Dropout,
     EncoderProjection,
-    SentenceDropout,
     SpellingEmbedding,
+    VariationalDropout,
 )
+from treeling.model.loss import loss_per_word
+from treeling.model.scores import Scores
 from treeling.recipes import Recipe
 from treeling.recipes.settings import Part
 
@@ -26,8 +25,10 @@ if TYPE_CHECKING:
     from treeling.model.encoder.spec import EncoderSpec
     from treeling.model.encoder.words import WordEncoder
 
+__all__ = ["PARTS", "Network", "open_encoder"]
+
 TREES = "trees"  # the task of heads and relations; each other column is a task
-GUESS = "guess"  # UPOS, as scored before the context layer
+# The network's attributes, under the names by which `training.start_rates` groups them.
 PARTS: dict[Part, tuple[str, ...]] = {
     "vectors": ("vector_reader",),
     "spelling": ("spelling_reader",),
@@ -38,7 +39,10 @@ PARTS: dict[Part, tuple[str, ...]] = {
 
 
 def open_encoder(recipe: Recipe, source: "EncoderSpec | None" = None) -> "WordEncoder | None":
-    """A model with no encoder never waits for transformers to be imported."""
+    """Return the recipe's encoder, or None if it has none.
+
+    Without one, transformers is not imported.
+    """
     if not recipe.encoder.depths:
         return None
     from treeling.model.encoder.spec import EncoderSpec
@@ -50,18 +54,24 @@ def open_encoder(recipe: Recipe, source: "EncoderSpec | None" = None) -> "WordEn
 
 
 class Network(nn.Module):
+    """The one network of every recipe. It only scores, and a decoder chooses from the scores.
+
+    The names of its layers are those of the tensors in a saved model.
+    """
+
     def __init__(
         self, recipe: Recipe, vocabulary: Vocabulary, encoder: "WordEncoder | None"
     ) -> None:
         super().__init__()
         self.recipe, self.vocabulary, self.encoder = recipe, vocabulary, encoder
-        self.is_udify = recipe.heads.style == "udify"
         n_labels = {column: len(labels) for column, labels in vocabulary.labels.items()}
         n_relations = n_labels.pop("deprels", 0)
         self.vector_reader = self.spelling_reader = self.guess_tag = self.context = None
         size = recipe.spelling.size
         if encoder:
-            tasks = [*n_labels, *[TREES] * vocabulary.has_trees]
+            tasks: list[str] = list(n_labels)
+            if vocabulary.has_trees:
+                tasks.append(TREES)
             n_layers = len(encoder.layers)
             self.vector_reader = EncoderProjection(encoder.size, n_layers, tasks, recipe.encoder)
             size += self.vector_reader.size
@@ -75,8 +85,9 @@ class Network(nn.Module):
         if recipe.context.layers:
             self.context = BiLSTM(size, recipe.context)
             size += self.context.size
-        self.dropout = Dropout(0 if self.is_udify else recipe.heads.dropout)
-        self.tree_dropout = SentenceDropout(recipe.heads.dropout if self.is_udify else 0)
+        is_variational = recipe.heads.variational_dropout
+        self.dropout = Dropout(0 if is_variational else recipe.heads.dropout)
+        self.tree_dropout = VariationalDropout(recipe.heads.dropout if is_variational else 0)
         self.taggers = nn.ModuleDict(
             {column: make_tagger(column, size, n, recipe.heads) for column, n in n_labels.items()}
         )
@@ -85,103 +96,81 @@ class Network(nn.Module):
 
     @property
     def device(self) -> torch.device:
+        """The device that holds the weights."""
         return next(self.parameters()).device
 
     def forward(self, batch: Batch) -> Tensor:
-        """The training loss per word. Masked cells add nothing."""
-        read = self._reader(batch)
-        scores = self._tag(read, batch)
-        if self.guess_tag and "upos" in scores:
-            scores[GUESS] = read("upos")[1]
-        if self.arcs:
-            word_states = read(TREES)[0]
-            word_states = word_states._replace(
-                states=self.tree_dropout(word_states.states, batch.word_mask)
-            )
-            scores["heads"] = self.arcs(word_states)[:, 1:][batch.word_mask]
-        if self.relations:
-            scores["deprels"] = self.relations(word_states, batch.targets["heads"].clamp(min=0))
-        losses = [self._loss(scores[column], batch, column) for column in scores]
-        penalty = self.encoder.penalty() if self.encoder else 0
-        return torch.stack(losses).sum() / len(batch.spelling) + penalty
+        """Return the training loss, which is what the training loop asks of any module."""
+        loss = loss_per_word(self.score(batch), batch, self.recipe.heads)
+        return loss + self.encoder.penalty() if self.encoder else loss
 
-    def predict(self, batch: Batch) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
-        """Each word's label number in each column, and its head in the best tree: [words].
+    def score(self, batch: Batch, given_upos: Tensor | None = None) -> Scores:
+        """Return the logits of all labels and arcs.
 
-        Also their scores: [words, labels], and for heads [sentence, dependent, head].
-        The batch's targets, of UPOS and heads, are taken as given.
+        The BiLSTM reads `given_upos` [words] in place of the early tagger's, unless IGNORE_INDEX.
         """
-        read, word_mask = self._reader(batch, batch.targets.get("upos")), batch.word_mask
-        scores = self._tag(read, batch)
-        best = {column: own.argmax(-1) for column, own in scores.items()}
+        by_task = self._states_by_task(batch, given_upos)
+        tags = {column: tagger(by_task[column].states) for column, tagger in self.taggers.items()}
+        if "lemmas" in tags:
+            tags["lemmas"] = tags["lemmas"].masked_fill(~batch.lemma_rule_mask, -torch.inf)
+        early_upos = by_task["upos"].early_upos if "upos" in tags else None
+        arcs = score_relations = None
         if self.arcs:
-            arcs = self.arcs(read(TREES)[0])
-            if "heads" in batch.targets:
-                heads = torch.full(arcs.shape[:2], IGNORE_INDEX, device=arcs.device)
-                heads[:, 1:][word_mask] = batch.targets["heads"]
-                arcs = constrain(arcs, heads)
-            scores["heads"] = arcs
-            best["heads"] = decode.mst(arcs, word_mask.sum(1))[:, 1:][word_mask]
-        if self.relations:
-            scores["deprels"] = self.relations(read(TREES)[0], best["heads"])
-            best["deprels"] = scores["deprels"].argmax(-1)
-        return best, scores
+            dropped = self.tree_dropout(by_task[TREES].states, batch.word_mask)
+            word_states = by_task[TREES]._replace(states=dropped)
+            arcs = self.arcs(word_states)
+            if self.relations:
+                score_relations = partial(self.relations, word_states)
+        return Scores(batch.word_mask, tags, early_upos, arcs, score_relations)
 
-    def _reader(
-        self, batch: Batch, tags: Tensor | None = None
-    ) -> Callable[[str], tuple[WordStates, Tensor]]:
-        """Maps a task to its reading and its GUESS. Tasks differ only under a layer mix.
+    def _states_by_task(self, batch: Batch, given_upos: Tensor | None) -> dict[str, WordStates]:
+        """Return what each task's head reads. The tasks differ only under a layer mix."""
+        tasks = list(self.taggers)
+        if self.arcs:
+            tasks.append(TREES)
+        vectors, starts = self._encode(batch)
+        word_states = partial(self._word_states, batch, vectors, starts, given_upos)
+        if self.recipe.encoder.mix:
+            return {task: word_states(task) for task in tasks}
+        return dict.fromkeys(tasks, word_states(TREES))
 
-        `tags` [words] replace the guess where they are not MASKED.
-        """
+    def _encode(self, batch: Batch) -> tuple[Tensor | None, Tensor | None]:
+        """Return the words' standardised vectors, and the raw ones of the start tokens."""
+        if not (self.encoder and self.vector_reader):
+            return None, None
         vectors, starts = batch.vectors, None
-        if self.encoder and self.vector_reader:
-            if vectors is None:
-                with torch.set_grad_enabled(torch.is_grad_enabled() and not batch.holds_encoder):
-                    vectors, starts = self.encoder(batch.sentences)
-            vectors = self.vector_reader.standardise(vectors)
+        if vectors is None:
+            with torch.set_grad_enabled(torch.is_grad_enabled() and not batch.holds_encoder):
+                vectors, starts = self.encoder(batch.sentences)
+        return self.vector_reader.standardize(vectors), starts
 
-        @cache
-        def read(task: str) -> tuple[WordStates, Tensor]:
-            parts, roots, guess = [], None, torch.empty(0)
-            if reader := self.vector_reader:
-                parts.append(reader(vectors, task))
-                if starts is not None and self.recipe.heads.root == "start":
-                    roots = reader(reader.standardise(starts), task)
-            if self.spelling_reader:
-                parts.append(self.spelling_reader(batch.spelling))
-            states = torch.cat(parts, -1)
-            if self.guess_tag:
-                guess = self.guess_tag(self.dropout(states))
-                embedded = guess.detach().softmax(-1) @ self.embed_tag
-                if tags is not None:
-                    embedded[tags != IGNORE_INDEX] = self.embed_tag[tags[tags != IGNORE_INDEX]]
-                states = torch.cat([states, embedded], -1)
-            if self.context:
-                states = torch.cat([states, self.context(states, batch.word_mask)], -1)
-            return WordStates(self.dropout(states), batch.word_mask, roots), guess
+    def _word_states(
+        self,
+        batch: Batch,
+        vectors: Tensor | None,
+        starts: Tensor | None,
+        given_upos: Tensor | None,
+        task: str,
+    ) -> WordStates:
+        embeddings, roots, early_upos = [], None, None
+        if projection := self.vector_reader:
+            embeddings.append(projection(vectors, task))
+            if starts is not None and self.recipe.heads.root == "start":
+                roots = projection(projection.standardize(starts), task)
+        if self.spelling_reader:
+            embeddings.append(self.spelling_reader(batch.spelling))
+        states = torch.cat(embeddings, -1)
+        if self.guess_tag:
+            early_upos = self.guess_tag(self.dropout(states))
+            states = torch.cat([states, self._embed_upos(early_upos, given_upos)], -1)
+        if self.context:
+            states = torch.cat([states, self.context(states, batch.word_mask)], -1)
+        return WordStates(self.dropout(states), batch.word_mask, roots, early_upos)
 
-        return read if self.recipe.encoder.mix else lambda task: read(TREES)
-
-    def _tag(
-        self, read: Callable[[str], tuple[WordStates, Tensor]], batch: Batch
-    ) -> dict[str, Tensor]:
-        scores = {task: tagger(read(task)[0].states) for task, tagger in self.taggers.items()}
-        if "lemmas" in scores:
-            scores["lemmas"] = scores["lemmas"].masked_fill(~batch.fitting_rules, -torch.inf)
-        return scores
-
-    def _loss(self, scores: Tensor, batch: Batch, column: str) -> Tensor:
-        targets = batch.targets["upos" if column == GUESS else column]
-        log_probabilities = scores.float().log_softmax(-1)
-        losses = -log_probabilities.gather(1, targets.clamp(min=0)[:, None])[:, 0]
-        is_tagger = column not in ("heads", "deprels")
-        is_smoothed = is_tagger if self.is_udify else column not in ("heads", "lemmas")
-        if is_smoothed and (smoothing := self.recipe.heads.label_smoothing):
-            is_possible = log_probabilities.isfinite()  # not every lemma rule fits a word
-            uniform = -log_probabilities.where(is_possible, 0).sum(1) / is_possible.sum(1)
-            losses = (1 - smoothing) * losses + smoothing * uniform
-        if is_tagger and self.is_udify:  # every sentence counts the same, whatever its length
-            lengths = batch.word_mask.sum(1)
-            losses = losses * (batch.mean_length / lengths).repeat_interleave(lengths)
-        return losses.where(targets != IGNORE_INDEX, 0).sum()
+    def _embed_upos(self, logits: Tensor, given_upos: Tensor | None) -> Tensor:
+        """Return each word's expected tag embedding, or that of its given tag."""
+        embedded = logits.detach().softmax(-1) @ self.embed_tag
+        if given_upos is not None:
+            is_given = given_upos != IGNORE_INDEX
+            embedded[is_given] = self.embed_tag[given_upos[is_given]]
+        return embedded

@@ -1,4 +1,4 @@
-"""Which rows of a network's tensors belong to which entries of its vocabulary."""
+"""This module knows which rows of a network's tensors belong to which vocabulary entries."""
 
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import cast
@@ -12,15 +12,27 @@ from treeling.model.lemmas import NO_RULE
 from treeling.model.network import Network
 from treeling.recipes.settings import Column
 
+__all__ = [
+    "ACROSS_BY_RELATION",
+    "BY_RELATION",
+    "BY_TAG",
+    "SPELLING",
+    "is_same_inventory",
+    "label_span",
+    "rearranged",
+    "with_xpos_tags",
+]
+
 SPELLING = "spelling_reader.embed.weight"
 # The tensors, beside a tagger's, that have a row for each label.
 BY_TAG = ("guess_tag.weight", "guess_tag.bias", "embed_tag")
 BY_RELATION = ("relations.linear.weight", "relations.linear.bias")
+# These have a block of columns for each relation.
 ACROSS_BY_RELATION = ("relations.bilinear", "relations.by_offset.weight")
 
 
 def label_span(name: str, n_labels: int) -> slice:
-    """The labels whose rows come first in the tensor `name` of a tagger."""
+    """Return the labels whose rows come first in the tensor `name` of a tagger."""
     common, middle = cluster_ends(n_labels)
     spans = {
         "weight": slice(n_labels),
@@ -33,21 +45,22 @@ def label_span(name: str, n_labels: int) -> slice:
 
 
 def is_same_inventory(new: Sequence[Label], saved: Sequence[Label]) -> bool:
-    """Whether saving the labels `new` may have given `saved`."""
+    """Return whether saving the labels `new` may have given `saved`."""
     return len(new) == len(saved) and {*saved} <= {*new, NO_RULE}
 
 
 def sort_labels(network: Network, column: Column, labels: Sequence[Label]) -> list[int]:
-    """The indices of `labels` in sorted order. An adaptive softmax keeps its clusters."""
+    """Return the indices of `labels` in sorted order. An adaptive softmax keeps its clusters."""
     is_adaptive = isinstance(dict(network.taggers).get(column), AdaptiveTagger)
     ends = cluster_ends(len(labels)) if is_adaptive else ()
-    return sorted(range(len(labels)), key=lambda i: (sum(i >= end for end in ends), labels[i]))
+    clusters = [sum(index >= end for end in ends) for index in range(len(labels))]
+    return sorted(range(len(labels)), key=lambda index: (clusters[index], labels[index]))
 
 
 def rearranged(
     network: Network, spelling: Iterable[str], labels: Mapping[Column, Sequence[Label]]
 ) -> Network:
-    """A network with only these spelling features, and with everything in sorted order.
+    """Return a network with only these spelling features, and with everything in sorted order.
 
     `labels` has the network's labels in their places, or others in their stead.
     The encoder is shared.
@@ -80,14 +93,15 @@ def rearranged(
             order = orders[cast(Column, column)]
             span = label_span(kind, len(order))
             rows = [label - (span.start or 0) for label in order[span]]
-            return tensor[[*rows, *range(len(rows), len(tensor))]]
+            rows += range(len(rows), len(tensor))  # the rest belong to no label
+            return tensor[rows]
         return tensor
 
     return _rebuilt(network, vocabulary, arrange)
 
 
 def with_xpos_tags(network: Network, tags: Container[Label]) -> Network:
-    """A network that predicts only these of its XPOS tags, or no XPOS if it has none of them."""
+    """Return a network that predicts only these of its XPOS tags, or no XPOS if none is left."""
     labels = dict(network.vocabulary.labels)
     rows = [row for row, tag in enumerate(labels.get("xpos", ())) if tag in tags]
     if len(rows) == len(labels.get("xpos", ())):
@@ -104,7 +118,7 @@ def with_xpos_tags(network: Network, tags: Container[Label]) -> Network:
 def _rebuilt(
     network: Network, vocabulary: Vocabulary, convert: Callable[[str, Tensor], Tensor]
 ) -> Network:
-    """A network for another vocabulary, whose tensors `convert` makes from the old ones."""
+    """Return a network for another vocabulary, whose tensors `convert` makes from the old ones."""
     with torch.random.fork_rng(devices=[]):  # the new weights are all overwritten
         new = Network(network.recipe, vocabulary, network.encoder)
     own = {k: v for k, v in network.state_dict().items() if not k.startswith("encoder.")}

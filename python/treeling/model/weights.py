@@ -1,11 +1,20 @@
-"""The part of a module that training changes: all that is ever saved."""
+"""A module's trained weights are those that training changes, and all that is ever saved."""
 
 import torch
 from torch import Tensor, nn
 
+__all__ = [
+    "is_same_signature",
+    "live_weights",
+    "restore_weights",
+    "take_prefixed",
+    "trained_weights",
+    "with_prefix",
+]
+
 
 def trained_weights(module: nn.Module) -> dict[str, Tensor]:
-    """A copy, on the CPU."""
+    """Return a copy, on the CPU, of a module's trained tensors."""
     return {
         name: tensor.detach().to("cpu", copy=True).contiguous()
         for name, tensor in live_weights(module).items()
@@ -13,7 +22,7 @@ def trained_weights(module: nn.Module) -> dict[str, Tensor]:
 
 
 def restore_weights(module: nn.Module, weights: dict[str, Tensor]) -> None:
-    """Raises ValueError unless `weights` holds exactly the module's trained tensors."""
+    """Load `weights`, or raise ValueError unless they are exactly the module's trained tensors."""
     wanted = {name: tensor.shape for name, tensor in live_weights(module).items()}
     given = {name: tensor.shape for name, tensor in weights.items()}
     if misfits := wanted.items() ^ given.items():
@@ -22,13 +31,14 @@ def restore_weights(module: nn.Module, weights: dict[str, Tensor]) -> None:
 
 
 def live_weights(module: nn.Module) -> dict[str, Tensor]:
-    """The trained tensors themselves, on their device. They change as training goes on."""
+    """Return the trained tensors themselves, on their device. They change as training goes on."""
     parameters = module.named_parameters(remove_duplicate=False)
     frozen = {name for name, weight in parameters if not weight.requires_grad}
     return {name: tensor for name, tensor in module.state_dict().items() if name not in frozen}
 
 
 def with_prefix(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Return the tensors under the names PREFIX/NAME, so that several sets can share a file."""
     return {f"{prefix}/{name}": tensor for name, tensor in tensors.items()}
 
 
@@ -39,7 +49,7 @@ def take_prefixed(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
 
 
 def is_same_signature(found: Tensor, expected: Tensor) -> bool:
-    """Equal but for the rounding of another device, which is far below any retraining."""
+    """Return whether they are equal but for another device's rounding, far below any retraining."""
     return found.shape == expected.shape and bool(
         torch.dist(found.cpu(), expected) <= 1e-3 * expected.norm()
     )

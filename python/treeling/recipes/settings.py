@@ -1,4 +1,4 @@
-"""What a recipe can say. docs/recipes.md explains each setting.
+"""These are the settings that a recipe can have. docs/recipes.md explains each setting.
 
 quick.toml has the defaults. A value given here is what a saved model means by leaving it out.
 """
@@ -16,6 +16,28 @@ from pydantic import (
     PositiveInt,
     model_validator,
 )
+
+__all__ = [
+    "HEAD_STYLES",
+    "SCRIPTS",
+    "AdaptSettings",
+    "CalibrationSettings",
+    "Column",
+    "ContextSettings",
+    "EncoderSettings",
+    "HeadSettings",
+    "LanguageModule",
+    "LoopSettings",
+    "ModuleKind",
+    "ModuleSettings",
+    "Part",
+    "RawSettings",
+    "Recipe",
+    "Script",
+    "SpellingSettings",
+    "Strict",
+    "TrainingSettings",
+]
 
 Probability = Annotated[float, Field(ge=0, lt=1)]
 Share = Annotated[float, Field(gt=0, le=1)]
@@ -36,12 +58,14 @@ SCRIPTS: tuple[Script, ...] = ("original", "latin")
 
 
 class Strict(BaseModel):
-    """Immutable, and refuses keys that it does not know."""
+    """A strict record is immutable, and refuses keys that it does not know."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class EncoderSettings(Strict):
+    """These settings choose the pretrained encoder, and how words get vectors from it."""
+
     name: Annotated[str, NOT_EMPTY, ESCAPED_IN_JSON]
     script: Script | Literal["best"]
     # Shares of the encoder's depth, so that one recipe fits encoders of any size.
@@ -59,6 +83,8 @@ class EncoderSettings(Strict):
 
 
 class ModuleSettings(Strict):
+    """These settings choose the language and task modules inside the encoder."""
+
     language: LanguageModule | Literal["fused", "auto", "none"]
     kind: ModuleKind
     task: bool
@@ -75,12 +101,16 @@ class ModuleSettings(Strict):
 
 
 class SpellingSettings(Strict):
+    """These settings shape the embedding of spelling features."""
+
     size: OptionalWidth
     max_features: PositiveInt
     dropout: Probability
 
 
 class ContextSettings(Strict):
+    """These settings shape the BiLSTM, and the tag embeddings that it reads."""
+
     layers: Annotated[int, Field(ge=0, le=16)]
     size: Width
     tag_size: OptionalWidth
@@ -88,6 +118,8 @@ class ContextSettings(Strict):
 
 
 class HeadSettings(Strict):
+    """These settings shape the taggers, the scorers of arcs and relations, and their loss."""
+
     columns: Annotated[tuple[Column, ...], NOT_EMPTY]
     arc_size: OptionalWidth
     relation_size: OptionalWidth
@@ -96,10 +128,38 @@ class HeadSettings(Strict):
     dropout: Probability
     label_smoothing: Probability
     subtypes: bool = True
-    style: Literal["plain", "udify"] = "plain"
+    activation: Literal["leaky_relu", "elu"] = "leaky_relu"
+    shared_init: bool = False  # the projections of heads and dependents start as copies
+    adaptive_softmax: bool = False  # for FEATS and lemmas
+    variational_dropout: bool = False  # one mask for a sentence, and none before the taggers
+    smoothed_columns: tuple[Column, ...] = ("upos", "xpos", "feats", "deprels")
+    tagger_average: Literal["word", "sentence"] = "word"  # what counts equally in a tagger's loss
+
+
+# `heads.style` is shorthand for these settings. Stored formats rely on the values, so they stay.
+HEAD_STYLES: dict[str, dict[str, object]] = {
+    "plain": {
+        "activation": "leaky_relu",
+        "shared_init": False,
+        "adaptive_softmax": False,
+        "variational_dropout": False,
+        "smoothed_columns": ["upos", "xpos", "feats", "deprels"],
+        "tagger_average": "word",
+    },
+    "udify": {
+        "activation": "elu",
+        "shared_init": True,
+        "adaptive_softmax": True,
+        "variational_dropout": True,
+        "smoothed_columns": ["upos", "xpos", "feats", "lemmas"],
+        "tagger_average": "sentence",
+    },
+}
 
 
 class LoopSettings(Strict):
+    """These settings of the optimiser and the loop are common to training and adapting."""
+
     learning_rate: PositiveFloat
     adam_betas: tuple[Probability, Probability]
     warmup: Probability
@@ -111,6 +171,8 @@ class LoopSettings(Strict):
 
 
 class TrainingSettings(LoopSettings):
+    """These settings govern training on annotated sentences."""
+
     steps: NonNegativeInt
     epochs: Annotated[int, Field(ge=0, le=10_000)]
     batch_sentences: NonNegativeInt
@@ -125,6 +187,8 @@ class TrainingSettings(LoopSettings):
 
 
 class AdaptSettings(LoopSettings):
+    """These settings govern adapting an encoder to raw text."""
+
     modules: tuple[LanguageModule, ...]
     scheme: str
     new_pieces: Annotated[tuple[NonNegativeInt, ...], NOT_EMPTY]
@@ -143,6 +207,8 @@ class AdaptSettings(LoopSettings):
 
 
 class RawSettings(Strict):
+    """These settings say what training does with raw text."""
+
     adapt: bool = True
     words: PositiveInt = 1
     vector_size: OptionalWidth = 0
@@ -152,12 +218,14 @@ class RawSettings(Strict):
 
 
 class CalibrationSettings(Strict):
+    """These settings govern the cross-validation that calibrates a model without a dev set."""
+
     folds: NonNegativeInt = 0
     words: NonNegativeInt = 0
 
 
 class Recipe(Strict):
-    """The settings of the one network and the one training loop."""
+    """A recipe holds all the settings of the one network and the one training loop."""
 
     encoder: EncoderSettings
     modules: ModuleSettings
@@ -184,4 +252,5 @@ class Recipe(Strict):
         return self
 
     def with_encoder(self, **changes: str) -> Self:
+        """Return a copy with these settings of the encoder changed."""
         return self.model_copy(update={"encoder": self.encoder.model_copy(update=changes)})

@@ -15,6 +15,7 @@ from treeling._util import distributed
 from treeling._util.files import open_output, remove_work
 from treeling._util.locks import locked
 from treeling.errors import InputError
+from treeling.model.migrations import migrate_job
 from treeling.model.storage.format import FolderFormat
 from treeling.model.storage.tensorfile import read_metadata, read_tensors, serialized
 from treeling.model.weights import live_weights, restore_weights, take_prefixed, with_prefix
@@ -95,7 +96,7 @@ class Checkpoint:
     def _check_job(self, metadata: dict[str, str]) -> None:
         if metadata["format"] != FORMAT:
             raise ValueError("a later version of Treeling wrote it")
-        saved = json.loads(metadata["job"])
+        saved = migrate_job(json.loads(metadata["job"]))
         if changed := [
             name for name, value in saved.items() if value != self.description.get(name)
         ]:

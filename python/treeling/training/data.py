@@ -16,6 +16,7 @@ from treeling.errors import InputError
 from treeling.model.encoder.spec import ADAPTED_ENCODER
 from treeling.model.folder import MODEL, Provenance
 from treeling.model.labels import is_annotated
+from treeling.model.migrations import recipe_text_to_hash
 from treeling.model.summary import TrainingSummary
 from treeling.recipes import Recipe
 from treeling.training.gold import report_drafts
@@ -49,7 +50,7 @@ class TrainingData:
             seed=seed,
             sentences=len(self.sentences),
             data_sha256=digest(chain(parts, self.dev, ["raw"], self.raw)),
-            recipe_sha256=digest([recipe.model_dump_json(), *manifests]),
+            recipe_sha256=digest([recipe_text_to_hash(recipe), *manifests]),
         )
 
 

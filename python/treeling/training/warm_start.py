@@ -38,7 +38,8 @@ if TYPE_CHECKING:
 ARCHITECTURE_KEYS = (
     *("encoder.depths", "encoder.pooling", "encoder.size", "encoder.mix", "encoder.fine_tune"),
     *("spelling.size", "context.layers", "context.size", "context.tag_size"),
-    *("heads.arc_size", "heads.relation_size", "heads.root", "heads.distances", "heads.style"),
+    *("heads.arc_size", "heads.relation_size", "heads.root", "heads.distances"),
+    *("heads.activation", "heads.adaptive_softmax"),
 )
 # These count too if the model has trained weights inside its encoder.
 MODULE_KEYS = tuple(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from treeling.corpus import Segmenter, Sentence
 from treeling.model.labels import Cell, Label, gold_labels
-from treeling.model.lemmas import COPY, NO_RULE, LemmaRule, RuleIndex, rule_inputs
+from treeling.model.lemmas import COPY, NO_RULE, LemmaRule, RuleIndex, lemma_forms
 from treeling.model.network import Network
 from treeling.model.privacy.personal import is_personal, personal_words
 from treeling.model.privacy.segmenter import scrub_segmenter
@@ -109,7 +109,7 @@ def _attested_rules(
         attested.update(_public(sentence, gold_labels(sentence, "lemmas")))
     if others := [rule for rule in rules if isinstance(rule, LemmaRule) and rule not in attested]:
         index, fits = RuleIndex(others), Counter[int]()
-        for form, count in zip(rule_inputs([*forms]), forms.values(), strict=True):
+        for form, count in zip(lemma_forms([*forms]), forms.values(), strict=True):
             fits.update(dict.fromkeys(index.fitting(form), count))
         attested.update(others[number] for number in fits if fits[number] >= MIN_RAW_COUNT)
     return attested

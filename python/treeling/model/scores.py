@@ -1,0 +1,23 @@
+"""The scores that the network gives a batch, from which a loss or a decoder works."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from torch import Tensor
+
+__all__ = ["Scores"]
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The logits of every analysis of a batch. What the model never learned is None or left out.
+
+    In the shapes, `words` runs over the words of all sentences, without padding.
+    """
+
+    word_mask: Tensor  # [sentence, position]
+    tags: dict[str, Tensor]  # by column: [words, labels]; -inf for a lemma rule that does not fit
+    early_upos: Tensor | None  # [words, tags], as scored before the BiLSTM
+    arcs: Tensor | None  # [sentence, dependent, head], ROOT at 0; -inf for an impossible head
+    # Maps any choice of heads [words] to [words, relations]. Scoring all pairs would cost far more.
+    score_relations: Callable[[Tensor], Tensor] | None
