@@ -1,4 +1,4 @@
-"""Tagging and dependency parsing for languages that pretrained models have never seen."""
+"""Treeling tags and parses languages that pretrained models have never seen."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""The spaCy pipeline component `treeling`. spaCy finds it by an entry point."""
+"""This module is the spaCy pipeline component `treeling`, which spaCy finds by an entry point."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
@@ -11,12 +11,17 @@ from treeling import corpus
 from treeling._util.batching import chunked
 from treeling.corpus import BLANK, Sentence
 
+__all__ = ["ASSIGNS", "CHUNK_TOKENS", "Component", "make_component"]
+
 CHUNK_TOKENS = 20_000
 ASSIGNS = ("pos", "tag", "morph", "lemma", "head", "dep", "is_sent_start")
 
 
 class Component:
-    """Keeps spaCy's tokens, and its sentences if an earlier component found any."""
+    """The component tags and parses spaCy's documents.
+
+    It keeps spaCy's tokens, and its sentences if an earlier component found any.
+    """
 
     def __init__(self, model: str | None) -> None:
         self.parser = treeling.load(model)
@@ -25,9 +30,9 @@ class Component:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 0) -> Iterator[Doc]:
-        """Batches go by tokens, whatever spaCy's `batch_size`."""
+        """Annotate a stream of documents, in batches of tokens, whatever spaCy's `batch_size`."""
         for chunk in chunked(docs, CHUNK_TOKENS, lambda doc: len(doc) + 1):
-            spans = [[*self._sentences(doc)] for doc in chunk]
+            spans = [list(self._sentences(doc)) for doc in chunk]
             cut = [[self._words(tokens) for tokens in own] for own in spans]
             parsed = self.parser.annotate(
                 corpus.from_words([word for token in words for word in token], 1)
@@ -44,11 +49,10 @@ class Component:
         starts = {token.i for token in doc if token.is_sent_start}
         if not doc.has_annotation("SENT_START"):
             found = corpus.from_text(doc.text, quiet=True, segmenter=self.parser.segmenter)
-            ends = set(
-                accumulate(corpus.visible_length("".join(t[0] for t in s.tokens)) for s in found)
-            )
+            texts = ("".join(form for form, _, _ in sentence.tokens) for sentence in found)
+            ends = set(accumulate(map(corpus.visible_length, texts)))
             done = accumulate(corpus.visible_length(token.text) for token in doc)
-            starts = {at for at, visible_length in enumerate(done, 1) if visible_length in ends}
+            starts = {at for at, length in enumerate(done, 1) if length in ends}
         sentence: list[Token] = []
         for token in doc:
             if sentence and token.i in starts:
@@ -69,19 +73,25 @@ class Component:
     "treeling", default_config={"model": None}, assigns=[f"token.{name}" for name in ASSIGNS]
 )
 def make_component(nlp: Language, name: str, model: str | None) -> Component:
+    """Return the component for a model, or for the starter model if that is None."""
     return Component(model)
 
 
 def _copy_annotation(tokens: Sequence[Token], words: list[list[str]], parsed: Sentence) -> None:
-    """A multiword token is annotated like its word that is nearest to the root."""
-    owners = [token for token, own in zip(tokens, words, strict=True) for _ in own]
+    """Copy a parse to spaCy's tokens.
+
+    A multiword token is annotated like its word that is nearest to the root.
+    """
+    token_of_word = [token for token, own in zip(tokens, words, strict=True) for _ in own]
     heads, relations = parsed.heads, parsed.deprels
     columns = {"pos_": parsed.upos, "tag_": parsed.xpos, "lemma_": parsed.lemmas}
-    feats, dependents, done = parsed.feats, corpus.dependents(heads), set()
+    feats = parsed.feats
+    dependents = corpus.dependents(heads)
+    done = set()
     order = [*dependents.get(0, ()), *dependents.get(None, ())]
     for at in order:  # it grows, breadth first
         order += dependents.get(at + 1, ())
-        if (token := owners[at]).i in done:
+        if (token := token_of_word[at]).i in done:
             continue
         done.add(token.i)
         for name, cells in columns.items():
@@ -90,12 +100,12 @@ def _copy_annotation(tokens: Sequence[Token], words: list[list[str]], parsed: Se
         if feats[at] != BLANK:
             token.set_morph(feats[at])
         if (head := heads[at]) is not None:
-            token.head = owners[head - 1] if head else token
+            token.head = token_of_word[head - 1] if head else token
             token.dep_ = relations[at] if head else "ROOT"
 
 
 def _attach_spaces(doc: Doc, sentences: Sequence[Sequence[Token]]) -> None:
-    """As spaCy's own parser does, so that white space is no sentence."""
+    """Attach white space to the word before, as spaCy's parser does, so that it is no sentence."""
     if sentences and sentences[0][0].dep_:
         word = sentences[0][0]
         for token in doc:

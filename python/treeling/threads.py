@@ -1,11 +1,16 @@
-"""How many threads the Rust core uses. Results never depend on it, and torch keeps its own."""
+"""This module sets how many threads the Rust core uses.
+
+Results never depend on the number, and torch keeps its own.
+"""
 
 from treeling._core import trees
 from treeling.errors import InputError
 
+__all__ = ["count", "set_count"]
+
 
 def count() -> int:
-    """The number last set; before that `TREELING_THREADS`, or else every usable core."""
+    """Return the number last set, or else `TREELING_THREADS`, or else that of the usable cores."""
     return trees.thread_count()
 
 

@@ -11,6 +11,7 @@ import treeling
 from support import assert_refused, run_cli, violations, with_cells
 from treeling import bigram, corpus
 from treeling.augment import augment
+from treeling.corpus.confidence import without_confidence
 from treeling.corpus.drafts import is_draft
 from treeling.experiments.curves import plot_differences
 from treeling.translit import romanize_file
@@ -213,3 +214,32 @@ def test_extra_columns_are_written_and_protected(parser, text, tmp_path):
         with pytest.raises(treeling.InputError, match="would be lost"):
             parser.parse_file(text, path)
         assert "Иван\tPERSON" in path.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("column", "cell"), [(9, "Gloss=Ivan"), (9, "SpaceAfter=No"), (8, "2:x")])
+def test_an_edit_of_misc_or_deps_alone_protects_a_draft(parser, text, tmp_path, column, cell):
+    parser.parse_file(text, output := tmp_path / "batch.conllu")
+    rows = [line.split("\t") for line in output.read_text("utf-8").split("\n")]
+    next(row for row in rows if row[0] == "1")[column] = cell
+    saved(output, "\n".join("\t".join(row) for row in rows))
+    assert all(map(is_draft, corpus.read(output)))
+    with pytest.raises(treeling.InputError, match="has 1 sentence"):
+        parser.parse_file(text, output)
+    assert cell in output.read_text("utf-8")
+
+
+def test_a_gloss_stays_protected_when_its_draft_is_parsed_and_romanised(parser, text, tmp_path):
+    parser.parse_file(text, output := tmp_path / "batch.conllu")
+    first, second = corpus.read(output)
+    corpus.write([first.annotated(misc=["Gloss=it"] * len(first)), second], output)
+    corpus.write(list(parser.annotate(corpus.read(output))), output)
+    romanize_file(output, output, misc=True)
+    with pytest.raises(treeling.InputError, match="has 1 sentence"):
+        parser.parse_file(text, output)
+
+
+def test_clearing_confidence_and_highlights_is_no_work_to_protect(parser, text, tmp_path):
+    parser.parse_file(text, output := tmp_path / "batch.conllu", confidence=True)
+    corpus.write([without_confidence(sentence) for sentence in corpus.read(output)], output)
+    parser.parse_file(saved(text, "Котката пие."), output)
+    assert [sentence.forms[0] for sentence in corpus.read(output)] == ["Котката"]

@@ -13,7 +13,7 @@ from support import assert_refused, run_cli
 from treeling import Parser, corpus
 from treeling.corpus import drafts
 from treeling.server import app, make_app
-from treeling.server.queue import Batcher, Task
+from treeling.server.batching import Batcher, ParseSettings
 
 EVERYTHING = {"tokenizer": "", "tagger": "", "parser": ""}
 TEXT = "Иван пие  чай. Котката спи."
@@ -225,12 +225,12 @@ def test_a_failing_piece_does_not_fail_those_batched_with_it(parser, monkeypatch
         return [1 / len(sentence) for sentence in sentences]
 
     async def ask():
-        batcher, task = Batcher(), Task(parser, False, False)
+        batcher, task = Batcher(), ParseSettings(parser, False, False)
         return await asyncio.gather(
             *(batcher.parse(task, [s]) for s in ("a", "")), return_exceptions=True
         )
 
-    monkeypatch.setattr(Task, "run", run)
+    monkeypatch.setattr(ParseSettings, "run", run)
     good, bad = asyncio.run(ask())
     assert (good, type(bad)) == ([1], ZeroDivisionError)
 

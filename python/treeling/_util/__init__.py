@@ -1,1 +1,1 @@
-"""Plumbing that is not particular to parsing. It imports nothing, to keep torch out."""
+"""This package is plumbing that is not about parsing. It imports nothing, to keep torch out."""

@@ -1,4 +1,4 @@
-"""Cutting work into pieces of bounded cost."""
+"""This module cuts work into batches of bounded cost."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from typing import TypeVar
@@ -31,7 +31,9 @@ def length_batches(
 def chunked(
     items: Iterable[Item], size: int, length: Callable[[Item], int] = len
 ) -> Iterator[list[Item]]:
-    """Consecutive items of a stream, until their lengths add up to `size`."""
+    """Yield lists of a stream's consecutive items, each closed when its lengths add up to
+    `size`.
+    """
     chunk: list[Item] = []
     filled = 0
     for item in items:

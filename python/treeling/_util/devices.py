@@ -1,4 +1,4 @@
-"""Choosing the device that networks run on."""
+"""This module chooses the device that networks run on."""
 
 import os
 import re
@@ -19,7 +19,7 @@ _chosen: ContextVar[torch.device | None] = ContextVar("device", default=None)
 
 
 def current_device() -> torch.device:
-    """Returns the device of `using_device`, or else a GPU that works, or else the CPU."""
+    """Return the device of `using_device`, or else a GPU that works, or else the CPU."""
     return _chosen.get() or _automatic()
 
 
@@ -78,7 +78,7 @@ def _checked(device: torch.device) -> torch.device:
 
 
 def _fault(device: torch.device) -> str | None:
-    """Returns why a GPU does not work, if it does not."""
+    """Return why a GPU does not work, if it does not."""
     if not torch.get_device_module(device).is_available():
         return "this build of torch finds no such GPU"
     if device.index and device.index >= (n_gpus := torch.cuda.device_count()):
@@ -93,6 +93,6 @@ def _fault(device: torch.device) -> str | None:
 
 
 def _run_small_network(device: torch.device) -> None:
-    """It needs cuDNN and cuBLAS as well as torch's own kernels."""
+    """Run a network that needs cuDNN and cuBLAS as well as torch's own kernels."""
     states, _ = torch.nn.LSTM(2, 2).to(device)(torch.ones(2, 2, device=device))
     (states @ states).sum().item()

@@ -1,4 +1,4 @@
-"""Opening inputs and outputs. `-` is the standard stream, and output is whole or absent."""
+"""This module opens files. `-` is the standard stream, and an output is whole or absent."""
 
 import errno
 import glob
@@ -38,29 +38,38 @@ _PACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
 
 
 def display_name(path: StrPath) -> str:
-    """What messages call an input. Bytes that are not UTF-8 are shown as escapes."""
+    """Return what messages call an input. Bytes that are not UTF-8 are shown as escapes."""
     return "standard input" if path == "-" else os.fsencode(path).decode(errors="backslashreplace")
 
 
 def cache_root() -> Path:
-    """The folder for all that Treeling can make again."""
+    """Return the folder for all that Treeling can make again."""
     return Path(os.environ.get("TREELING_CACHE") or platformdirs.user_cache_dir("treeling"))
 
 
 def absolute_name(name: str) -> str:
-    """A folder's or a Hub model's name that means the same from any working directory."""
+    """Return a name for a folder or Hub model that means the same from any working directory."""
     return str(Path(name).resolve()) if Path(name).is_dir() else name
 
 
 def as_list(paths: Paths) -> list[StrPath]:
+    """Return no path, one path or several as a list."""
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
     if not all(isinstance(path, str | os.PathLike) for path in given):
         raise InputError("the data must be files. Write it with corpus.write, and give the path.")
     return given
 
 
+def split_name(argument: str) -> tuple[str | None, str]:
+    """Split `NAME=PATH`. The name is None for a bare path, or one that exists as it is written."""
+    name, equals, path = argument.partition("=")
+    if name and equals and not Path(argument).exists():
+        return name, path
+    return None, argument
+
+
 def check_output(output: StrPath | None, inputs: Paths = None, *, force: bool = True) -> None:
-    """Refuse, before the long part, an output that cannot be written or may not be replaced.
+    """Refuse an output that cannot be written or may not be replaced, before any work is done.
 
     Inputs, read-only files and a model's files are never replaced; others only with `force`.
     """
@@ -85,12 +94,12 @@ def check_output(output: StrPath | None, inputs: Paths = None, *, force: bool = 
 
 
 def is_regular_output(path: StrPath) -> bool:
-    """Whether an output is a file, present or not, and no stream, pipe or device."""
+    """Return whether an output is a file, present or not, and no stream, pipe or device."""
     return path not in _STANDARD_OUTPUT and (Path(path).is_file() or not Path(path).exists())
 
 
 def is_same_file(source: StrPath, output: StrPath | None) -> bool:
-    """Whether an input is the output's file, be it through a link or as standard input."""
+    """Return whether an input is the output's file, be it through a link or as standard input."""
     if output is None or not is_regular_output(output):
         return False
     try:
@@ -109,23 +118,27 @@ def _is_model_file(path: Path) -> bool:
 
 
 def _refuse_read_only(path: StrPath) -> None:
-    """A rename would replace it all the same. The mode counts too, since root may write all."""
+    """Refuse a read-only file, which a rename would replace all the same.
+
+    The mode counts too, since root may write everything.
+    """
     place = Path(path)
     if place.exists() and not (os.access(place, os.W_OK) and place.stat().st_mode & _WRITABLE):
         raise InputError(f"{path}: is read-only. Choose another output, or make it writable.")
 
 
 def is_clutter(path: Path) -> bool:
-    """What file managers leave in folders."""
+    """Return whether a file is hidden, or one that file managers leave in folders."""
     return path.name.startswith(".") or path.name.lower() in ("desktop.ini", "thumbs.db")
 
 
 def can_be_reread(path: StrPath) -> bool:
+    """Return whether an input can be read twice, which a stream cannot."""
     return path != "-" and not (Path(path).is_fifo() or Path(path).is_char_device())
 
 
 def files_under(folder: StrPath) -> list[Path]:
-    """At any depth, in order, through links. Hidden files and folders are left out."""
+    """Return a folder's files at any depth, sorted, following links and leaving out hidden ones."""
     if not os.fspath(folder):
         raise InputError("a path is empty. Name a file or a folder.")
     found = map(Path, glob.glob(f"{glob.escape(os.fspath(folder))}/**", recursive=True))  # noqa: PTH207
@@ -134,7 +147,7 @@ def files_under(folder: StrPath) -> list[Path]:
 
 @contextmanager
 def open_input(path: StrPath) -> Iterator[BufferedReader]:
-    """A name that ends in .gz or .xz is unpacked."""
+    """Open a file or standard input for reading bytes. A .gz or .xz file is unpacked."""
     if os.environ.get("WORLD_SIZE", "1") != "1" and not can_be_reread(path):
         raise InputError(f"{display_name(path)}: processes cannot share a stream. Name a file.")
     if path == "-":
@@ -155,7 +168,7 @@ def open_input(path: StrPath) -> Iterator[BufferedReader]:
 
 @contextmanager
 def scratch_beside(target: Path) -> Iterator[Path]:
-    """A temporary folder on `target`'s file system, so that moving out of it is atomic."""
+    """Make a temporary folder on `target`'s file system, so that moving out of it is atomic."""
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         scratch = tempfile.TemporaryDirectory(prefix=f".{target.name}.", dir=target.parent)
@@ -167,7 +180,7 @@ def scratch_beside(target: Path) -> Iterator[Path]:
 
 
 def remove_work(folder: Path, suffix: str) -> None:
-    """Remove such files, the half-written ones too, and then the folder if that empties it."""
+    """Remove a folder's files with this suffix, half-written ones too, and then it if empty."""
     for path in folder.glob(f"*{suffix}"):
         path.unlink()
     for half_written in folder.glob(f".*{suffix}.*"):
@@ -183,7 +196,7 @@ def open_output(
     *,
     before_replace: Callable[[Path], None] | None = None,
 ) -> Iterator[IO[bytes]]:
-    """A file whose content reaches `path`, or standard output, only if the block succeeds.
+    """Open a file whose content reaches `path`, or standard output, only if the block succeeds.
 
     If the disk fills up, the error names `name`, or else `path`. `before_replace` is given the
     finished file, and may raise to keep it from taking the place of `path`.
@@ -198,6 +211,7 @@ def open_output(
 
 
 def describe_failure(error: OSError) -> str:
+    """Return the message for an error of the system, with the remedy for a full disk."""
     place = f"{error.filename}: " if error.filename else ""
     remedy = " Make room, and run the command again." if error.errno in _NO_ROOM else ""
     return f"{place}{error.strerror or error}.{remedy}"

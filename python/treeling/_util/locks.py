@@ -1,4 +1,4 @@
-"""Keeping two runs from writing one output."""
+"""This module keeps two runs from writing one output."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,7 +12,7 @@ from treeling.errors import InputError
 
 @contextmanager
 def locked(output: Path) -> Iterator[None]:
-    """The first process holds the lock for all."""
+    """Lock an output for the length of a block. The main process holds the lock for all."""
     place = output.resolve()
     lock = FileLock(place.parent / f".{place.name}.lock", blocking=False)
 

@@ -1,4 +1,4 @@
-"""Progress on standard error: bars on a terminal, and the `treeling` logger everywhere."""
+"""This module shows progress on standard error, by bars and by the `treeling` logger."""
 
 import logging
 import os
@@ -13,12 +13,12 @@ log = logging.getLogger("treeling")
 
 
 def is_main_process() -> bool:
-    """Of those that a launcher started, only the first speaks."""
+    """Return whether this is the first of a launcher's processes, the only one that prints."""
     return os.environ.get("RANK", "0") == "0"
 
 
 def progress_bar(label: str, unit: str, total: int | None, done: int = 0) -> "tqdm[NoReturn]":
-    """A bar that appears after a second, so that short jobs stay silent."""
+    """Return a bar that appears after a second, so that short jobs stay silent."""
     # tqdm.auto draws in notebooks too, but is slow to import.
     make_bar: type[tqdm[NoReturn]] = import_module(
         "tqdm.auto" if "IPython" in sys.modules else "tqdm"
@@ -36,6 +36,7 @@ def progress_bar(label: str, unit: str, total: int | None, done: int = 0) -> "tq
 
 
 def format_duration(seconds: float) -> str:
+    """Return a duration in a fitting unit, such as `3 hours`."""
     for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * size:
             return f"{seconds / size:.0f} {unit}"
@@ -43,9 +44,10 @@ def format_duration(seconds: float) -> str:
 
 
 class LogAboveBars(logging.Handler):
-    """Writes to standard error without tearing a progress bar."""
+    """This handler writes to standard error without tearing a progress bar."""
 
     def emit(self, record: logging.LogRecord) -> None:
+        """Write one record."""
         # There can be no bar before tqdm is imported, which takes a quick command a third longer.
         write = sys.modules["tqdm"].tqdm.write if "tqdm" in sys.modules else print
         try:

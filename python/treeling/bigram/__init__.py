@@ -1,4 +1,4 @@
-"""A dependency bigram model, learned by Inside-Outside from parsed or unparsed sentences.
+"""This package learns a dependency bigram model by Inside-Outside, with or without trees.
 
 Heads are as in CoNLL-U: one for each word, words counted from 1, and ROOT as 0.
 """

@@ -1,4 +1,4 @@
-"""The forms in which sentences can be given, and their way into the core."""
+"""This module converts sentences, in any of their forms, to a corpus of the Rust core."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeAlias
@@ -10,9 +10,11 @@ from treeling import _core
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 
+__all__ = ["AnySentence", "Example", "as_corpus"]
+
 
 class Example(NamedTuple):
-    """A sentence, with what a parser made of it."""
+    """An example is a sentence's words, with what a parser made of them."""
 
     words: Sequence[str]
     heads: Sequence[int | None] | None = None
@@ -29,7 +31,7 @@ AnySentence: TypeAlias = Example | Sentence | Sequence[str]
 def as_corpus(
     sentences: Iterable[AnySentence], table: _core.bigram.Table | None
 ) -> _core.bigram.Corpus:
-    """Words are numbered by `table`, or afresh without one."""
+    """Return the sentences as a corpus, with words numbered by `table`, or afresh without one."""
     corpus = _core.bigram.Corpus(table)
     for index, sentence in enumerate(sentences):
         if isinstance(sentence, Sentence):

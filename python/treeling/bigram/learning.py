@@ -1,4 +1,4 @@
-"""Expectation-maximisation, with its progress."""
+"""This module runs expectation-maximisation, and shows its progress."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,12 +9,14 @@ from treeling.bigram.examples import AnySentence, as_corpus
 from treeling.bigram.table import Table
 from treeling.errors import InputError
 
+__all__ = ["ITERATIONS", "SMOOTHING", "Fit", "fit"]
+
 ITERATIONS = 10
 SMOOTHING = 0.1
 
 
 class Fit:
-    """The outcome of `fit`. It holds the sentences too: keep only `table` to free them."""
+    """This is the outcome of `fit`. It holds the sentences too: keep only `table` to free them."""
 
     def __init__(
         self, learner: _core.bigram.Learner, sentences: int, log_likelihoods: list[float]
@@ -26,7 +28,7 @@ class Fit:
         """Of all sentences at the start of each iteration, in nats, arc weights included."""
 
     def trees(self) -> list[list[int]]:
-        """The best heads for the sentences learned from.
+        """Return the best heads for the sentences learned from.
 
         Unlike `table.parse`, this leaves each sentence's own counts out if `fit` did.
         """

@@ -1,4 +1,4 @@
-"""A learned model: its probabilities, its best trees and its file."""
+"""This module has the learned model: its probabilities, its best trees and its file."""
 
 import io
 import json
@@ -12,24 +12,29 @@ from treeling._util.files import StrPath, display_name, open_input, open_output
 from treeling.bigram.examples import AnySentence, as_corpus
 from treeling.errors import InputError, ModelError
 
+__all__ = ["FORMAT", "VERSION", "Table"]
+
 FORMAT = "treeling bigram table"
 VERSION = 1
 
 
 class Table:
-    """Probabilities of dependents given a head word and a side. Made by `fit` or `Table.load`."""
+    """A table holds the probabilities of dependents, given a head word and a side.
+
+    It is made by `fit` or `Table.load`.
+    """
 
     def __init__(self, core: _core.bigram.Table) -> None:
         self._core = core
 
     def __len__(self) -> int:
-        """The number of word pairs that have a count."""
+        """Return the number of word pairs that have a count."""
         return len(self._core)
 
     def probability(
         self, head: str | None, dependent: str | None, side: Literal["left", "right"] = "right"
     ) -> float:
-        """That `head` takes `dependent` on this side of itself.
+        """Return the probability that `head` takes `dependent` on this side of itself.
 
         A `head` of `None` is ROOT, and a `dependent` of `None` is the stop.
         """
@@ -38,10 +43,11 @@ class Table:
         return self._core.probability(head, side == "left", dependent)
 
     def parse(self, sentences: Iterable[AnySentence]) -> list[list[int]]:
-        """The heads of each sentence's most probable projective tree, which has one root."""
+        """Return the heads of each sentence's most probable projective tree, which has one root."""
         return self._core.parse(as_corpus(sentences, self._core))
 
     def save(self, path: StrPath) -> None:
+        """Write the table to a path."""
         with open_output(path) as file:
             self.write(file)
 
@@ -62,6 +68,7 @@ class Table:
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
+        """Read a table that `save` wrote."""
         name = display_name(path)
         with open_input(path) as file:
             try:

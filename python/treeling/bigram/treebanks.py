@@ -1,4 +1,4 @@
-"""From files to a table, and from a table to CoNLL-U."""
+"""This module learns a table from files, and parses files with a table."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -13,6 +13,8 @@ from treeling.corpus import Format, Sentence
 from treeling.corpus.drafts import human_annotation_hash, with_draft_mark
 from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
+
+__all__ = ["SENTENCES_AT_ONCE", "fit_files", "parse_file", "with_heads"]
 
 SENTENCES_AT_ONCE = 4096
 
@@ -29,8 +31,9 @@ def fit_files(
     leave_one_out: bool = False,
     force: bool = False,
 ) -> Fit:
-    """`fit` on CoNLL-U or text files, and save the table. With `uniform`, heads are ignored."""
-    check_output(output, paths := list(paths), force=force)
+    """Run `fit` on CoNLL-U or text files, and save the table. `uniform` ignores their heads."""
+    paths = list(paths)
+    check_output(output, paths, force=force)
     examples = (example for path in paths for example in _examples(path, format, lenient, uniform))
     with Destination(output, force=True).open() as file:
         result = fit(
@@ -73,19 +76,26 @@ def _draft(sentence: Sentence, heads: Sequence[int]) -> Sentence:
 
 
 def with_heads(sentence: Sentence, heads: Sequence[int]) -> Sentence:
-    """A copy with this tree. Its root is `root`; a former root or a blank relation is `dep`."""
-    deprels = [
-        "root" if head == 0 else "dep" if corpus.base_relation(old) in ("root", "_") else old
-        for head, old in zip(heads, sentence.deprels, strict=True)
-    ]
+    """Return a copy with this tree. Its root is `root`; a former root or a blank is `dep`."""
+    deprels = []
+    for head, relation in zip(heads, sentence.deprels, strict=True):
+        if head == 0:
+            deprels.append("root")
+        elif corpus.base_relation(relation) in ("root", corpus.BLANK):
+            deprels.append("dep")
+        else:
+            deprels.append(relation)
     return sentence.annotated(heads=heads, deprels=deprels)
 
 
 def _examples(path: StrPath, format: Format, lenient: bool, uniform: bool) -> Iterator[Example]:
-    name, faulty, first_problem, sentence = display_name(path), 0, "", None
+    name = display_name(path)
+    faulty, first_problem = 0, ""
+    sentence = None
     for sentence in corpus.read_input(path, format, lenient=lenient):
         if not uniform and (problems := sentence.training_problems()):
-            faulty, first_problem = faulty + 1, first_problem or problems[0]
+            faulty += 1
+            first_problem = first_problem or problems[0]
         heads = None if uniform else sentence.heads
         yield Example(sentence.forms, heads, None, f"{name}, line {sentence.line}")
     if sentence is None:

@@ -1,4 +1,4 @@
-"""The `treeling` command. Each subcommand imports its library call late, to start quickly."""
+"""This package is the `treeling` command. Subcommands import their work late, to start quickly."""
 
 import atexit
 import gc
@@ -35,6 +35,8 @@ from treeling.cli import (
     view,
 )
 from treeling.errors import TreelingError
+
+__all__ = ["app", "main"]
 
 COLLECT_AFTER_OBJECTS = 200_000
 _NO_MEMORY = re.compile("out of memory|allocate memory|not enough memory|bad_alloc")

@@ -1,3 +1,5 @@
+"""This module declares the command `treeling adapters`."""
+
 from typing import Annotated, Literal
 
 import typer

@@ -1,3 +1,5 @@
+"""This module declares the command `treeling analyze`."""
+
 import json
 from typing import Annotated
 

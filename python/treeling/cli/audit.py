@@ -1,3 +1,5 @@
+"""This module declares the command `treeling audit`."""
+
 import json
 from typing import Annotated
 

@@ -1,10 +1,11 @@
-from pathlib import Path
+"""This module declares the command `treeling augment`."""
+
 from typing import Annotated, Literal
 
 import typer
 
 import treeling
-from treeling._util.files import StrPath
+from treeling._util.files import StrPath, split_name
 from treeling.cli import options
 
 
@@ -48,9 +49,8 @@ def augment(
 
     languages: dict[str, list[StrPath]] = {}
     for argument in raw:
-        name, equals, rest = argument.partition("=")
-        is_named = equals and not Path(argument).exists()
-        found = [(name, rest)] if is_named else augment.languages_in(argument, format)
+        name, named_path = split_name(argument)
+        found = [(name, named_path)] if name else augment.languages_in(argument, format)
         for language, path in found:
             languages.setdefault(language, []).append(path)
     augment.augment(

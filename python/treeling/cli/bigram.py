@@ -1,3 +1,5 @@
+"""This module declares the command `treeling bigram`."""
+
 from typing import Annotated
 
 import typer

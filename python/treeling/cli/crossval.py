@@ -1,3 +1,5 @@
+"""This module declares the command `treeling crossval`."""
+
 import json
 
 import treeling

@@ -1,3 +1,5 @@
+"""This module declares the command `treeling evaluate`."""
+
 import json
 from typing import Annotated
 

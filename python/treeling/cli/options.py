@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""This module declares the options that several commands share."""
 
 from typing import Annotated
 
@@ -91,6 +91,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
 
 
 def settings_from(assignments: list[str] | None) -> dict[str, object]:
+    """Return the settings that the `--set KEY=VALUE` options give."""
     from treeling.recipes import parse_assignment
 
     return dict(map(parse_assignment, assignments or ()))

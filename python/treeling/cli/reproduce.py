@@ -1,3 +1,5 @@
+"""This module declares the command `treeling reproduce`."""
+
 from typing import Annotated
 
 import typer

@@ -1,3 +1,5 @@
+"""This module declares the command `treeling view`."""
+
 from typing import Annotated, Literal
 
 import typer

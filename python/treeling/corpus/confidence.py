@@ -1,4 +1,4 @@
-"""A parser's confidence as CoNLL-U holds it: in MISC, and in ConlluEditor's highlight comments."""
+"""This module stores a parser's confidence in MISC and in ConlluEditor's highlight comments."""
 
 import re
 import statistics
@@ -7,6 +7,18 @@ from itertools import zip_longest
 from typing import TypeAlias
 
 from treeling.corpus import BLANK, Sentence
+
+__all__ = [
+    "ATTRIBUTES",
+    "DOUBTFUL",
+    "Confidence",
+    "highlighted",
+    "is_confidence_item",
+    "of_arcs",
+    "read_confidence",
+    "with_confidence",
+    "without_confidence",
+]
 
 Confidence: TypeAlias = Mapping[str, Sequence[float | None]]
 """By column, the probability that each word's label is right. That of "deprels" counts the head
@@ -23,7 +35,7 @@ _HIGHLIGHTS = {
 
 
 def read_confidence(sentence: Sentence) -> Confidence:
-    """The columns that have any."""
+    """Return the confidence that a sentence's MISC holds, for the columns that have any."""
     words = [
         {match[1]: float(match[2]) for item in misc.split("|") if (match := _ITEM.fullmatch(item))}
         for misc in sentence.misc
@@ -36,17 +48,24 @@ def read_confidence(sentence: Sentence) -> Confidence:
 
 
 def of_arcs(confidence: Confidence) -> Sequence[float | None]:
-    """With their relations, where those were predicted."""
+    """Return the confidence in each word's arc, with its relation where that was predicted."""
     pairs = zip_longest(confidence.get("deprels", ()), confidence.get("heads", ()))
     return [of_head if of_both is None else of_both for of_both, of_head in pairs]
 
 
+def is_confidence_item(item: str) -> bool:
+    """Return whether an item of MISC, such as `UposProb=0.93`, is a parser's confidence."""
+    return _ITEM.fullmatch(item) is not None
+
+
 def without_confidence(sentence: Sentence) -> Sentence:
-    """That of an earlier parse would be wrong for the next."""
+    """Return the sentence without an earlier parse's confidence, which would be wrong for the
+    next.
+    """
     if "Prob=" not in str(sentence) or not read_confidence(sentence):
         return sentence
     misc = [
-        "|".join(item for item in cell.split("|") if not _ITEM.fullmatch(item)) or BLANK
+        "|".join(item for item in cell.split("|") if not is_confidence_item(item)) or BLANK
         for cell in sentence.misc
     ]
     return sentence.annotated(misc=misc, comments=_COMMENTS.sub("", sentence.comments))
@@ -55,7 +74,7 @@ def without_confidence(sentence: Sentence) -> Sentence:
 def with_confidence(
     sentence: Sentence, confidence: Confidence, given: Sentence | None = None
 ) -> Sentence:
-    """The sentence with this confidence, in place of any that it had.
+    """Return the sentence with this confidence, in place of any that it had.
 
     The tags and arcs that `given` has are highlighted only if they are there, since an annotator
     may have cleared the highlight, or added one.
@@ -85,19 +104,20 @@ def _with_probabilities(sentence: Sentence, confidence: Confidence) -> Sentence:
     cells = [[] if cell == BLANK else [cell] for cell in sentence.misc]
     for column, values in confidence.items():
         for items, value in zip(cells, values, strict=True):
-            items += [] if value is None else [f"{ATTRIBUTES[column]}={value:.2f}"]
+            if value is not None:
+                items.append(f"{ATTRIBUTES[column]}={value:.2f}")
     comments, arcs = sentence.comments, of_arcs(confidence)
-    if guessed := [value for value in arcs if value is not None]:
-        comments += f"# confidence = {statistics.fmean(guessed):.2f}\n"
+    if predicted := [value for value in arcs if value is not None]:
+        comments += f"# confidence = {statistics.fmean(predicted):.2f}\n"
     return sentence.annotated(misc=["|".join(items) or BLANK for items in cells], comments=comments)
 
 
 def highlighted(sentence: Sentence, tags: Iterable[int], arcs: Iterable[int]) -> Sentence:
-    """With these words and arcs, by ID, added to those that ConlluEditor marks for checking."""
+    """Return the sentence with these tags and arcs, by word ID, highlighted for ConlluEditor."""
     comments = sentence.comments
-    for kind, ids in (("tokens", [*map(str, tags)]), ("deprels", [*map(str, arcs)])):
-        if ids:
-            merged = dict.fromkeys([*_highlights(comments, kind), *ids])
+    for kind, ids in (("tokens", tags), ("deprels", arcs)):
+        if added := [str(word_id) for word_id in ids]:
+            merged = dict.fromkeys(_highlights(comments, kind) + added)
             comments = (
                 f"{_HIGHLIGHTS[kind].sub('', comments)}# highlight {kind} = {' '.join(merged)}\n"
             )

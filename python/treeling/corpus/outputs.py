@@ -1,4 +1,4 @@
-"""Writing a command's result without losing a person's work.
+"""This module writes a command's result without losing a person's work.
 
 A file is replaced without `force` only if it holds drafts, or annotation that the new result has
 too, or just what an earlier run wrote there. The last is known from a checksum in the cache.
@@ -26,12 +26,14 @@ from treeling._util.files import (
     open_output,
 )
 from treeling.corpus import Sentence
-from treeling.corpus.drafts import annotation_hash, human_annotation_hash
+from treeling.corpus.drafts import annotation_hash, edited_misc_hash, human_annotation_hash
 from treeling.errors import InputError
+
+__all__ = ["Destination"]
 
 
 class Destination:
-    """The place of a command's result. Make it before reading the inputs.
+    """A destination is the place of a command's result. Make it before reading the inputs.
 
     `keeps` is the input whose annotation the result carries over. It may be the output as well,
     unless it is among the `inputs`, which are never replaced.
@@ -62,11 +64,14 @@ class Destination:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """A file whose content becomes the output if the block succeeds and nothing is lost."""
+        """Open a file whose content becomes the output if the block succeeds and nothing is
+        lost.
+        """
         with open_output(self.path, before_replace=self._before_replace) as file:
             yield file
 
     def write(self, sentences: Iterable[Sentence]) -> None:
+        """Write the sentences as the output, unless a person's work would be lost."""
         with self.open() as file:
             file.writelines(text.encode() for text in corpus.serialize(sentences))
 
@@ -88,7 +93,10 @@ class Destination:
             record.write(f"{new} {self._source_key()}".encode())
 
     def _refuse_loss(self, successor: Path | None) -> None:
-        """`successor` is a file with all the annotation that the result will carry over."""
+        """Raise an error if replacing the file would lose a person's work.
+
+        `successor` is a file with all the annotation that the result will carry over.
+        """
         if self._is_cleared or not (self._file and self._checksum and self._file.exists()):
             return
         recorded = ["", ""]
@@ -103,8 +111,10 @@ class Destination:
             )
         is_copy = is_untouched and self._source_key() and recorded[1:] == [self._source_key()]
         if annotated and not is_copy:
-            kept = set(_human_annotation(successor) or ()) if successor else set()
-            if lost := sum(annotation not in kept for annotation in annotated):
+            kept: set[str] = set()
+            if successor:
+                kept.update(*(_human_annotation(successor) or ()))
+            if lost := sum(not parts <= kept for parts in annotated):
                 raise InputError(
                     f"{self.path}: has {lost:,} sentence(s) whose annotation is not an untouched "
                     "draft, and would be lost. Choose a new name, or add --force."
@@ -116,7 +126,7 @@ class Destination:
         return cache_root() / "outputs" / _path_key(self._file)
 
     def _source_key(self) -> str:
-        """Names the file that the output's annotation is a copy of. Empty if there is none."""
+        """Return a key for the file that the output's annotation is copied from, or else ""."""
         if self._source is None or self._is_in_place or not can_be_reread(self._source):
             return ""
         return f"{'kept' if self._keeps else 'read'}:{_path_key(self._source)}"
@@ -127,25 +137,28 @@ def _path_key(path: StrPath) -> str:
 
 
 def _checksum(path: Path) -> str | None:
-    """None for a file that is absent or empty."""
+    """Return a file's SHA-256, or None if it is absent or empty."""
     if not (path.is_file() and path.stat().st_size):
         return None
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _human_part(sentence: Sentence) -> str | None:
-    """No model fills the extra columns of CoNLL-U Plus, so even a draft there counts."""
+def _human_parts(sentence: Sentence) -> set[str]:
+    """Return a hash of each part of a sentence that may be a person's work."""
     human = human_annotation_hash(sentence)
-    return annotation_hash(sentence) if not human and sentence.declared_columns else human
+    if not human and sentence.declared_columns:
+        # No model fills the extra columns of CoNLL-U Plus, so even a draft there counts.
+        human = annotation_hash(sentence)
+    return {part for part in (human, edited_misc_hash(sentence)) if part}
 
 
-def _human_annotation(path: Path) -> list[str] | None:
-    """A hash for each sentence that has some. None unless the file is sound CoNLL-U."""
+def _human_annotation(path: Path) -> list[set[str]] | None:
+    """Return the hashes of each sentence with a person's work, or None if this is no CoNLL-U."""
     try:
         with open_input(path) as file:
             reader = corpus.reader_of(file, path, "conllu", lenient=True, quiet=True)
-            hashes = [_human_part(sentence) for sentence in reader]
+            hashes = [_human_parts(sentence) for sentence in reader]
     except InputError:
         return None
     return [each for each in hashes if each] if hashes else None

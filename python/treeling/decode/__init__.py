@@ -1,4 +1,4 @@
-"""Best trees, arc marginals and partition functions under arc-factored scores.
+"""This package finds best trees, arc marginals and partition functions of arc-factored scores.
 
 `scores` is `[n+1, n+1]` or `[batch, n+1, n+1]`, indexed `[dependent, head]` with ROOT at 0, as a
 NumPy array or a torch tensor; the same kind comes back. It is never changed, and no other thread
@@ -41,7 +41,7 @@ def mst(scores: "Tensor", lengths: Lengths = None, single_root: bool = True) -> 
 @overload
 def mst(scores: Array, lengths: Lengths = None, single_root: bool = True) -> NDArray[np.int64]: ...
 def mst(scores: object, lengths: Lengths = None, single_root: bool = True) -> Any:
-    """The best tree, crossing arcs allowed, by Chu-Liu-Edmonds in O(n²).
+    """Return the best tree, crossing arcs allowed, by Chu-Liu-Edmonds in O(n²).
 
     Returns int64 heads `[n+1]` or `[batch, n+1]`, with -1 at ROOT and at padding.
     """
@@ -58,7 +58,7 @@ def eisner(
     scores: Array, lengths: Lengths = None, single_root: bool = True
 ) -> NDArray[np.int64]: ...
 def eisner(scores: object, lengths: Lengths = None, single_root: bool = True) -> Any:
-    """The best projective tree, by Eisner's algorithm in O(n³).
+    """Return the best projective tree, by Eisner's algorithm in O(n³).
 
     Returns int64 heads `[n+1]` or `[batch, n+1]`, with -1 at ROOT and at padding.
     """
@@ -79,7 +79,7 @@ def marginals(
 def marginals(
     scores: object, lengths: Lengths = None, projective: bool = True, single_root: bool = True
 ) -> Any:
-    """The probability of each arc, when a tree's is proportional to `exp` of its score.
+    """Return the probability of each arc, when a tree's is proportional to `exp` of its score.
 
     By Inside-Outside if `projective`, else by the matrix-tree theorem; both take O(n³).
     Returns the shape and float type of `scores`: each word's row sums to 1, and the rest is 0.
@@ -99,7 +99,7 @@ def log_partition(
 def log_partition(
     scores: object, lengths: Lengths = None, projective: bool = True, single_root: bool = True
 ) -> Any:
-    """The log of the sum, over all trees, of `exp` of their scores.
+    """Return the log of the sum, over all trees, of `exp` of their scores.
 
     Returns a scalar or `[batch]`, in float32 at least. For a tensor that requires a gradient it is
     differentiable once, and its gradient is `marginals`.

@@ -1,4 +1,4 @@
-"""The log-partition as a step of torch's autograd. Imported only once a tensor has been given."""
+"""This module makes the log-partition differentiable. It is imported only for a tensor."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from torch.autograd.function import once_differentiable
 
 
 def with_gradient(scores: Tensor, log_partition: NDArray[Any], marginals: NDArray[Any]) -> Tensor:
-    """`log_partition` on the device of `scores`, with `marginals` as its gradient by them."""
+    """Return `log_partition` on the device of `scores`, with `marginals` as its gradient."""
     result: Tensor = _LogPartition.apply(scores, log_partition, marginals)
     return result
 

@@ -1,4 +1,4 @@
-"""Whatever users pass, to the arrays that the core reads; and results back to the same kind."""
+"""This module converts arguments to the arrays that the core reads, and results back."""
 
 import sys
 from collections.abc import Callable
@@ -16,7 +16,9 @@ Result = TypeVar("Result")
 
 
 def is_tensor(value: object) -> "TypeGuard[Tensor]":
-    """No tensor exists unless torch is imported already, so this never imports it."""
+    """Return whether a value is a tensor. None exists before torch is imported, so this never
+    does.
+    """
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(value, torch.Tensor)
 
@@ -28,13 +30,14 @@ def call(
     projective: bool,
     single_root: bool,
 ) -> Result:
+    """Call a function of the core, with the scores and lengths converted to arrays."""
     result = core(_scores_array(scores), _lengths_array(lengths), projective, single_root)
     assert result is not None, "the core accepts every converted argument"
     return result
 
 
 def like(scores: object, result: NDArray[Any]) -> Any:
-    """`result` as the kind of array that `scores` is, on its device, and of its float type."""
+    """Return `result` as the kind of array that `scores` is, with its device and float type."""
     if is_tensor(scores):
         tensor = sys.modules["torch"].from_numpy(result)
         if tensor.is_floating_point() and scores.is_floating_point():

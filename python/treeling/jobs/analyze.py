@@ -1,4 +1,6 @@
-"""How well a corpus suits a romanisation scheme and an encoder's vocabulary."""
+"""This module measures how well a corpus suits a romanisation scheme and an encoder's
+vocabulary.
+"""
 
 from typing import Any, NamedTuple
 
@@ -9,16 +11,22 @@ from treeling.translit import Scheme, SchemeLike, fitting_scheme, load_scheme, n
 from treeling.translit.collapse import Collapse, count_words, find_collapse
 from treeling.translit.fit import warn_of_misfit
 
+__all__ = ["SHOWN_COLLISIONS", "Analysis", "Pieces", "analyze"]
+
 SHOWN_COLLISIONS = 10
 
 
 class Pieces(NamedTuple):
+    """These figures say how an encoder's tokenizer cuts words into subword pieces."""
+
     per_word: float
     unknown: float
     """Percent of pieces."""
 
 
 class Analysis(NamedTuple):
+    """This is the report of `analyze` on one corpus."""
+
     words: int
     scripts: dict[str, float]
     """Percent of letters, commonest first."""
@@ -28,6 +36,7 @@ class Analysis(NamedTuple):
     """For the "original" and the "romanized" words. Empty without an encoder."""
 
     def as_json(self) -> dict[str, Any]:
+        """Return the report as values that `json` can write."""
         return self._asdict() | {
             "scheme": {"name": self.scheme.name, "version": self.scheme.version},
             "collapse": self.collapse._asdict(),
@@ -35,6 +44,7 @@ class Analysis(NamedTuple):
         }
 
     def as_text(self) -> str:
+        """Return the report as the command prints it."""
         letters, touched, collisions, colliding = self.collapse
         scripts = ", ".join(f"{script} {share:.1f}%" for script, share in self.scripts.items())
         version = f", version {self.scheme.version}" if self.scheme.version else ""
@@ -43,17 +53,14 @@ class Analysis(NamedTuple):
             f"Scripts: {scripts or 'none'}",
             f"Scheme: {self.scheme.name}{version}",
             f"Collapsed letters: in {touched:.1f}% of words",
-            *(f"  {latin}\t{' '.join(sources)}" for latin, sources in letters.items()),
-            f"Collisions: {len(collisions)}, in {colliding:.1f}% of words",
-            *(
-                f"  {latin}\t{' '.join(words)}"
-                for latin, words in list(collisions.items())[:SHOWN_COLLISIONS]
-            ),
-            *(
-                f"Pieces, {script}: {pieces.per_word:.2f} a word, {pieces.unknown:.2f}% unknown"
-                for script, pieces in self.pieces.items()
-            ),
         ]
+        for latin, sources in letters.items():
+            lines.append(f"  {latin}\t{' '.join(sources)}")
+        lines.append(f"Collisions: {len(collisions)}, in {colliding:.1f}% of words")
+        for latin, words in list(collisions.items())[:SHOWN_COLLISIONS]:
+            lines.append(f"  {latin}\t{' '.join(words)}")
+        for script, (per_word, unknown) in self.pieces.items():
+            lines.append(f"Pieces, {script}: {per_word:.2f} a word, {unknown:.2f}% unknown")
         return "\n".join(lines)
 
 
@@ -65,7 +72,10 @@ def analyze(
     format: Format = "auto",
     lenient: bool = False,
 ) -> Analysis:
-    """Without a scheme, it takes the shipped one that fits, or else the general fallback."""
+    """Report a corpus's scripts, what romanisation collapses, and how an encoder cuts it up.
+
+    Without a scheme, it takes the shipped one that fits, or else the general fallback.
+    """
     named = None if scheme is None else load_scheme(scheme)
     counts = count_words(read_input(path, format, lenient=lenient))
     if not counts.total():
@@ -84,9 +94,8 @@ def analyze(
 
 
 def _pieces(forms: dict[str, int], scheme: Scheme, encoder: str) -> dict[str, Pieces]:
-    from treeling.model.encoder.tokenizer import (
-        SubwordTokenizer,  # brings torch, which is slow to import
-    )
+    # This brings torch, which is slow to import.
+    from treeling.model.encoder.tokenizer import SubwordTokenizer
 
     tokenizer = SubwordTokenizer.load(encoder)
 

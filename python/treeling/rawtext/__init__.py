@@ -1,1 +1,1 @@
-"""Reading, filtering and comparing unannotated text."""
+"""This package reads, filters and compares unannotated text."""

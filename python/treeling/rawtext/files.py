@@ -1,4 +1,4 @@
-"""Finding the files of raw text in a folder, and reading their sentences."""
+"""This module finds the files of raw text in a folder, and reads their sentences."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,8 @@ from treeling._util.progress import log
 from treeling.corpus import Format, Segmenter, Sentence
 from treeling.errors import InputError
 from treeling.rawtext.keys import text_key
+
+__all__ = ["candidate_files", "read_sentences", "refusal", "text_files"]
 
 # Our own output, if it goes into the same folder, and notes on the text.
 _NOT_TEXT = re.compile(r"\.(stage|shard|safetensors)$|^(encoder|model)\.json$|^(README|LICENSE)\b")
@@ -52,6 +54,11 @@ def refusal(path: StrPath, format: Format) -> InputError | None:
 def read_sentences(
     path: StrPath, format: Format, segmenter: Segmenter | None, for_people: bool = False
 ) -> Iterator[Sentence | InputError]:
+    """Yield each sentence of a file of raw text, or the error that makes it unreadable.
+
+    Text `for_people` to annotate is read as `parse` reads it: errors are raised, and sentences get
+    lasting IDs.
+    """
     with open_input(path) as file:
         reader = corpus.reader_of(
             file, path, format, lenient=True, bulk=not for_people, segmenter=segmenter
@@ -64,7 +71,10 @@ def read_sentences(
 
 
 def _named(sentence: Sentence, path: StrPath) -> Sentence:
-    """By its file and its text. A running number would change with the segmenter, and clash."""
+    """Return the sentence with an ID made of its file's name and a hash of its text.
+
+    A running number would change with the segmenter, and clash.
+    """
     stem = re.sub(r"\W+", "-", Path(path).name.partition(".")[0]).strip("-") or "text"
     name = f"{stem}-{fingerprint(text_key(sentence)) % 16**10:010x}"
     return sentence.annotated(comments=f"# sent_id = {name}\n# text = {corpus.text_of(sentence)}\n")

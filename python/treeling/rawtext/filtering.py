@@ -1,4 +1,4 @@
-"""Raw text as distinct, usable sentences."""
+"""This module filters raw text down to its distinct, usable sentences."""
 
 import re
 from collections import Counter
@@ -22,8 +22,18 @@ from treeling.errors import InputError
 from treeling.rawtext.files import candidate_files, read_sentences, refusal, text_files
 from treeling.rawtext.keys import all_fingerprints, sample_key, text_key
 
+__all__ = [
+    "MAX_RAW_WORDS",
+    "MAX_WORD_LETTERS",
+    "NOT_UTF8",
+    "FilterStats",
+    "SentenceFilter",
+    "read_excluded",
+    "sample_raw",
+]
+
 # Longer ones are lists and tables, and parsing costs the square of the length or more.
-MAX_WORDS = 200
+MAX_RAW_WORDS = 200
 MAX_WORD_LETTERS = 200
 NOT_UTF8 = "not UTF-8"
 _LOST = re.compile("[\ufffd□]")  # the reader writes the second for the first
@@ -32,18 +42,19 @@ _LETTER = re.compile(r"[^\W\d_]")
 
 @dataclass
 class FilterStats:
-    """What was read, and what was skipped, by reason."""
+    """These statistics count the sentences read, and those skipped by reason."""
 
     read: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
     first_skipped: dict[str, str] = field(default_factory=dict)  # where, by reason
 
     def skip(self, reason: str, place: str) -> None:
+        """Count a skipped sentence, and remember the place of the first for each reason."""
         self.skipped[reason] += 1
         self.first_skipped.setdefault(reason, place)
 
     def report(self, name: str) -> None:
-        """Logs the counts. Refuses text of which nothing, or only the ASCII, can be read."""
+        """Log the counts, or refuse text of which nothing, or only the ASCII, can be read."""
         usable = self.read - self.skipped.total()
         if not usable or self.skipped[NOT_UTF8] > usable:
             remedy = "Save it as UTF-8" if self.skipped[NOT_UTF8] else "Give other text"
@@ -59,25 +70,27 @@ class FilterStats:
 
 
 class SentenceFilter:
-    """Lets each usable sentence through once. No line can stop it."""
+    """The filter lets each usable sentence through once. No malformed line can stop it."""
 
     def __init__(
         self,
         exclude: Iterable[Sentence] = (),
         format: Format = "auto",
-        max_words: int = MAX_WORDS,
+        max_words: int = MAX_RAW_WORDS,
         segmenter: Segmenter | None = None,
         *,
         for_people: bool = False,
     ) -> None:
         """Text `for_people` to annotate is read as `parse` reads it, and gets lasting IDs."""
         self.for_people = for_people
-        self.format, self.max_words, self.segmenter = format, max_words, segmenter
+        self.format = format
+        self.max_words = max_words
+        self.segmenter = segmenter
         self.excluded = all_fingerprints(exclude, segmenter)
         self._seen: set[int] = set()
 
     def sentences(self, paths: Paths, stats: FilterStats) -> Iterator[Sentence]:
-        """From files and folders."""
+        """Yield the new, usable sentences of these files and folders."""
         for path in (file for given in as_list(paths) for file in text_files(given, self.format)):
             for item in read_sentences(path, self.format, self.segmenter, self.for_people):
                 stats.read += 1
@@ -108,10 +121,10 @@ class SentenceFilter:
 def sample_raw(
     paths: Paths, most_words: int, exclude: Iterable[Sentence], segmenter: Segmenter | None
 ) -> list[Sentence]:
-    """The beginning of each path, shuffled so that any first part is a fair sample of them."""
+    """Return the first sentences of each path, shuffled so that any prefix is a fair sample."""
     sentence_filter, stats = SentenceFilter(exclude, segmenter=segmenter), FilterStats()
     # The small ones first, so that the large ones can have what those leave.
-    given = sorted(as_list(paths), key=lambda path: Path(path).is_dir() * 2**60 + _size(path))
+    given = sorted(as_list(paths), key=lambda path: (Path(path).is_dir(), _size(path)))
     sentences: list[Sentence] = []
     for number, path in enumerate(given):
         quota = (most_words - sum(map(len, sentences))) // (len(given) - number)
@@ -130,7 +143,10 @@ def _size(path: StrPath) -> int:
 def read_excluded(
     paths: Paths, format: Format = "auto", segmenter: Segmenter | None = None
 ) -> Iterator[Sentence]:
-    """Text is cut both as raw text would be and by its lines, so that either cut is kept out."""
+    """Yield the sentences that must be kept out of raw text.
+
+    Text is cut both as raw text would be and by its lines, so that either cut is kept out.
+    """
     for path in (file for given in as_list(paths) for file in candidate_files(given)):
         # A file that is not read would exclude nothing, so it is refused even inside a folder.
         is_prose = format == "text" and refusal(path, "auto")

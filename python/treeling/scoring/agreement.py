@@ -1,4 +1,4 @@
-"""Comparing two annotations word by word."""
+"""This module compares two annotations word by word."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ ROOT = -1
 
 
 class GoldWord(NamedTuple):
-    """A gold word, and whether the system's annotation agrees with it.
+    """This is a gold word, with whether the system's annotation agrees with it.
 
     Words are indexed through all the sentences. A verdict is None where partial gold is blank.
     """

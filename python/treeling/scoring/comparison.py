@@ -1,4 +1,4 @@
-"""Aligning a system's annotation with the gold annotation of the same text."""
+"""This module aligns a system's annotation with the gold annotation of the same text."""
 
 import os
 from collections.abc import Iterable, Iterator

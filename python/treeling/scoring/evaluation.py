@@ -1,4 +1,4 @@
-"""Scoring a system's annotation against gold."""
+"""This module scores a system's annotation against gold."""
 
 from treeling.scoring.comparison import Treebank, compare
 from treeling.scoring.metrics import Score, f1_scores

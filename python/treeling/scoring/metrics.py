@@ -1,4 +1,4 @@
-"""The counts and rates of the CoNLL 2018 metrics."""
+"""This module holds the counts and rates of the CoNLL 2018 metrics."""
 
 from typing import NamedTuple
 

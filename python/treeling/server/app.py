@@ -1,4 +1,4 @@
-"""UDPipe's REST API, and a page that uses it."""
+"""This module routes UDPipe's REST API, and a page that uses it."""
 
 from collections.abc import Callable, Mapping
 from importlib import resources
@@ -7,20 +7,22 @@ from typing import Any
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse, PlainTextResponse
-from starlette.exceptions import HTTPException as Refusal
+from starlette.exceptions import HTTPException as StarletteHTTPException
 from starlette.requests import ClientDisconnect
 
 from treeling._util.batching import chunked
 from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.parser import Parser
+from treeling.server.batching import Batcher
 from treeling.server.forms import read_parameters
-from treeling.server.job import Job
-from treeling.server.queue import Batcher
+from treeling.server.process import ProcessRequest
+
+__all__ = ["CHUNK_WORDS", "FILES", "HEADERS", "MAX_REQUESTS", "SMALL_BYTES", "make_app"]
 
 MAX_REQUESTS = 64
-# A request is parsed in pieces of this size, so that a long one does not hold up the others.
-PIECE_WORDS = 1000
+# A request is parsed in chunks of this size, so that a long one does not hold up the others.
+CHUNK_WORDS = 1000
 # Reading so little takes less time than handing it to another thread.
 SMALL_BYTES = 10_000
 HEADERS = {
@@ -32,13 +34,14 @@ FILES = {"/": ("page.html", "text/html"), "/page.js": ("page.js", "text/javascri
 
 
 def make_app(parsers: Mapping[str, Parser]) -> FastAPI:
-    """Serves these models under these names. The first is the default."""
+    """Return an application that serves these models by name. The first is the default."""
     app = FastAPI(openapi_url=None)
-    batcher, active = Batcher(), set[Request]()
+    batcher = Batcher()
+    active: set[Request] = set()
 
     @app.api_route("/models", methods=["GET", "POST"])
     async def models() -> Response:
-        listed = {name: _abilities(parser) for name, parser in parsers.items()}
+        listed = {name: _capabilities(parser) for name, parser in parsers.items()}
         return JSONResponse({"models": listed, "default_model": next(iter(parsers))}, 200, HEADERS)
 
     @app.api_route("/process", methods=["GET", "POST"])
@@ -50,23 +53,25 @@ def make_app(parsers: Mapping[str, Parser]) -> FastAPI:
         active.add(request)
         try:
             run = run_in_threadpool if len(parameters.get("data", b"")) > SMALL_BYTES else _run_now
-            job = await run(Job, parameters, parsers)
-            parsed = await parse(job, request) if job.tags or job.parses else job.sentences
-            return JSONResponse(await run(job.reply, parsed), 200, HEADERS)
+            asked = await run(ProcessRequest, parameters, parsers)
+            parsed = asked.sentences
+            if asked.runs_tagger or asked.runs_parser:
+                parsed = await parse(asked, request)
+            return JSONResponse(await run(asked.reply, parsed), 200, HEADERS)
         finally:
             active.remove(request)
 
-    async def parse(job: Job, request: Request) -> list[Sentence]:
+    async def parse(asked: ProcessRequest, request: Request) -> list[Sentence]:
         parsed: list[Sentence] = []
-        for piece in chunked(job.sentences, PIECE_WORDS):
+        for chunk in chunked(asked.sentences, CHUNK_WORDS):
             if parsed and await request.is_disconnected():
                 raise ClientDisconnect
-            parsed += await batcher.parse(job.task, piece)
+            parsed += await batcher.parse(asked.settings, chunk)
         return parsed
 
     for path, (name, kind) in FILES.items():
         app.get(path)(_file_route(name, kind))
-    for error in (Refusal, InputError, ClientDisconnect):
+    for error in (StarletteHTTPException, InputError, ClientDisconnect):
         app.add_exception_handler(error, _refuse)
     return app
 
@@ -75,9 +80,14 @@ async def _run_now(function: Callable[..., Any], *arguments: object) -> Any:
     return function(*arguments)
 
 
-def _abilities(parser: Parser) -> list[str]:
+def _capabilities(parser: Parser) -> list[str]:
     network = parser.model.network
-    return ["tokenizer", *["tagger"] * bool(network.taggers), *["parser"] * bool(network.arcs)]
+    capabilities = ["tokenizer"]
+    if network.taggers:
+        capabilities.append("tagger")
+    if network.arcs:
+        capabilities.append("parser")
+    return capabilities
 
 
 def _file_route(name: str, kind: str) -> Callable[[], Response]:
@@ -86,8 +96,8 @@ def _file_route(name: str, kind: str) -> Callable[[], Response]:
 
 
 async def _refuse(_: Request, error: Exception) -> Response:
-    """In plain text, as UDPipe does."""
-    if isinstance(error, Refusal):
+    """Return an error's reply in plain text, as UDPipe does."""
+    if isinstance(error, StarletteHTTPException):
         headers = {**HEADERS, **(error.headers or {})}
         return PlainTextResponse(f"{error.detail}\n", error.status_code, headers)
     return PlainTextResponse(f"{error}\n", 400, HEADERS)

@@ -1,15 +1,17 @@
-"""Closing connections that send nothing, so that they cannot shut other clients out."""
+"""This module closes connections that send nothing, so that they cannot shut other clients out."""
 
 import asyncio
 
 from uvicorn.protocols.http.h11_impl import H11Protocol
+
+__all__ = ["IDLE_SECONDS", "MAX_CONNECTIONS", "Connection"]
 
 MAX_CONNECTIONS = 256
 IDLE_SECONDS = 10.0
 
 
 class Connection(H11Protocol):
-    """An HTTP connection that is closed when its client stalls before or during a request.
+    """This HTTP connection is closed when its client stalls before or during a request.
 
     Uvicorn itself has a timeout only between a reply and the next request's first byte.
     """

@@ -1,4 +1,4 @@
-"""A request's parameters, as bytes: text that is not UTF-8 must be refused, not guessed at."""
+"""This module reads a request's parameters as bytes, so that text in no UTF can be refused."""
 
 from io import BytesIO
 from urllib.parse import parse_qsl
@@ -7,12 +7,14 @@ from fastapi import HTTPException, Request
 from python_multipart import FormParser
 from python_multipart.multipart import Field, File, parse_options_header
 
+__all__ = ["MAX_BYTES", "MAX_FIELDS", "read_parameters"]
+
 MAX_BYTES = 4 << 20
 MAX_FIELDS = 100
 
 
 async def read_parameters(request: Request) -> dict[str, bytes]:
-    """Those of the query, and of a URL-encoded or multipart body."""
+    """Return the parameters of the query, and of a URL-encoded or multipart body."""
     body = await _read_body(request)
     kind, options = parse_options_header(request.headers.get("content-type"))
     try:

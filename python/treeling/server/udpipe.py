@@ -1,13 +1,14 @@
-"""The input and output formats of UDPipe's REST API."""
+"""This module has the input and output formats of UDPipe's REST API."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
-from itertools import islice
 
 from treeling import corpus
 from treeling.corpus import BLANK, Format, Sentence
 from treeling.corpus.drafts import with_mark_of
+
+__all__ = ["INPUTS", "OUTPUTS", "option_names", "with_single_spaces"]
 
 INPUTS: dict[str, Format] = {
     "conllu": "conllu",
@@ -22,36 +23,14 @@ _ESCAPE = re.compile(r"\\([strnp\\]|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})")
 _ESCAPES = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|", "\\": "\\"}
 
 
-def edit_tokens(sentence: Sentence, edit: Callable[[str, str], str]) -> Sentence:
-    """`edit` maps each token's form and MISC to its new MISC."""
-    rows, covered = _rows(sentence), 0
-    for row in rows:
-        first, _, last = row[0].partition("-")
-        if last or int(first) > covered:
-            covered, row[9] = int(last or first), edit(row[1], row[9])
-    return _with_rows(sentence, rows)
-
-
-def with_ranges(sentences: Sequence[Sentence], text: str) -> list[Sentence]:
-    """TokenRange counts the characters of the text as it was sent."""
-    places = (
-        at for at, character in enumerate(text) for _ in range(corpus.visible_length(character))
-    )
-
-    def add_range(form: str, misc: str) -> str:
-        if not (own := [*islice(places, corpus.visible_length(form))]):
-            return misc
-        return f"{misc}|TokenRange={own[0]}:{own[-1] + 1}".removeprefix(f"{BLANK}|")
-
-    return [edit_tokens(sentence, add_range) for sentence in sentences]
-
-
 def with_single_spaces(sentence: Sentence) -> Sentence:
-    return edit_tokens(sentence, lambda _, misc: _SPACES.sub("", misc) or BLANK)
+    """Return the sentence without the MISC attributes that record its original spacing."""
+    cells = [_SPACES.sub("", misc) or BLANK for _, _, misc in sentence.tokens]
+    return sentence.with_token_misc(cells)
 
 
 def option_names(settings: str) -> set[str]:
-    """The names in a list of options such as `presegmented;ranges=1`."""
+    """Return the names in a list of options such as `presegmented;ranges=1`."""
     return {option.partition("=")[0] for option in settings.split(";")}
 
 
@@ -62,11 +41,13 @@ def _conllu(sentences: Sequence[Sentence], options: set[str]) -> Iterator[str]:
 
 
 def _as_version_1(sentence: Sentence) -> Sentence:
-    """The sentence without empty nodes, and with `_` for each space in FORM and LEMMA."""
-    rows = [row for row in _rows(sentence) if "." not in row[0]]
-    for row in rows:
-        row[1:3] = (cell.replace(" ", "_") for cell in row[1:3])
-    return _with_rows(sentence, rows)
+    """Return the sentence without empty nodes, and with `_` for each space in FORM and LEMMA."""
+    lines = []
+    for line in str(sentence).removeprefix(sentence.comments).strip("\n").split("\n"):
+        row_id, form, lemma, rest = line.split("\t", 3)
+        if "." not in row_id:
+            lines.append("\t".join([row_id, form.replace(" ", "_"), lemma.replace(" ", "_"), rest]))
+    return Sentence(sentence.comments + "\n".join(lines))
 
 
 def _horizontal(sentences: Sequence[Sentence], options: set[str]) -> Iterator[str]:
@@ -93,7 +74,7 @@ def _plain_text(sentences: Sequence[Sentence], options: set[str]) -> Iterator[st
 def _lines(
     sentences: Sequence[Sentence], write: Callable[[Sentence], str], paragraphs: bool
 ) -> Iterator[str]:
-    """Each sentence and a line break. With `paragraphs`, an empty line parts the paragraphs."""
+    """Yield each sentence and a line break. With `paragraphs`, an empty line parts paragraphs."""
     for number, sentence in enumerate(sentences):
         if paragraphs and number and _NEW_PARAGRAPH.search(sentence.comments):
             yield "\n"
@@ -120,22 +101,13 @@ def _unescape(match: re.Match[str]) -> str:
     return _ESCAPES.get(match[1]) or chr(int(match[1][1:], 16))
 
 
-def _rows(sentence: Sentence) -> list[list[str]]:
-    lines = str(sentence).removeprefix(sentence.comments).split("\n")
-    return [line.split("\t") for line in lines if line]
-
-
-def _with_rows(sentence: Sentence, rows: list[list[str]]) -> Sentence:
-    return Sentence(sentence.comments + "".join("\t".join(row) + "\n" for row in rows))
-
-
 def _matxin(sentences: Sequence[Sentence], _options: set[str]) -> Iterator[str]:
     yield "<corpus>"
     for number, sentence in enumerate(sentences, 1):
         yield f'\n<SENTENCE ord="{number}" alloc="0">\n'
-        cells = [
-            *zip(sentence.forms, sentence.lemmas, sentence.feats, sentence.deprels, strict=True)
-        ]
+        feats = ["" if cell == BLANK else cell for cell in sentence.feats]
+        relations = ["" if cell == BLANK else cell for cell in sentence.deprels]
+        cells = list(zip(sentence.forms, sentence.lemmas, feats, relations, strict=True))
         dependents = corpus.dependents(sentence.heads)
         stack: list[tuple[int | None, str]] = [(at, " ") for at in dependents.get(0, [])[::-1]]
         while stack:
@@ -143,14 +115,15 @@ def _matxin(sentences: Sequence[Sentence], _options: set[str]) -> Iterator[str]:
             if at is None:
                 yield f"{indent}</NODE>\n"
                 continue
-            form, lemma, feats, relation = (escape(cell) for cell in cells[at])
-            feats, relation = (cell * (cell != BLANK) for cell in (feats, relation))
+            form, lemma, features, relation = (escape(cell) for cell in cells[at])
             below = dependents.get(at + 1, [])
             yield (
                 f'{indent}<NODE ord="{at + 1}" alloc="0" form="{form}" lem="{lemma}" '
-                f'mi="{feats}" si="{relation}"{">" if below else "/>"}\n'
+                f'mi="{features}" si="{relation}"{">" if below else "/>"}\n'
             )
-            stack += [(None, indent)] * bool(below) + [(each, f"{indent} ") for each in below[::-1]]
+            if below:
+                stack.append((None, indent))  # closes this node
+                stack += [(dependent, f"{indent} ") for dependent in reversed(below)]
         yield "</SENTENCE>\n"
     yield "</corpus>\n"
 

@@ -1,4 +1,4 @@
-"""Romanisation by schemes, and the normalised text that models see."""
+"""This package romanises text by schemes, and normalises the text that models see."""
 
 from collections.abc import Sequence
 
@@ -30,5 +30,5 @@ __all__ = [
 
 
 def normalize(words: Sequence[str]) -> list[str]:
-    """The words in NFC, with presentation forms folded and invisible characters stripped."""
+    """Return the words in NFC, with presentation forms folded and invisible characters stripped."""
     return _core.script.normalize(words)

@@ -1,4 +1,4 @@
-"""What romanisation loses on a corpus: letters that share a spelling, and words that collide."""
+"""This module finds what romanisation loses: letters that share a spelling, and colliding words."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
@@ -9,13 +9,18 @@ from treeling._util.progress import progress_bar
 from treeling.corpus import Sentence
 from treeling.translit import SchemeLike, load_scheme
 
+__all__ = ["CHUNK_WORDS", "Collapse", "WordCounts", "count_words", "find_collapse"]
+
 WordCounts: TypeAlias = _core.script.WordCounts
 
 CHUNK_WORDS = 200_000
 
 
 class Collapse(NamedTuple):
-    """Case is ignored, and shares are of running words, in percent."""
+    """This record says what a scheme collapses in a corpus.
+
+    Case is ignored, and shares are of running words, in percent.
+    """
 
     letters: dict[str, list[str]]
     """Each ambiguous Latin string, with the letters of the corpus that it can come from."""
@@ -27,7 +32,7 @@ class Collapse(NamedTuple):
 
 
 def count_words(sentences: Iterable[Sentence]) -> WordCounts:
-    """Memory grows with the number of distinct forms only."""
+    """Count the sentences' forms. Memory grows with the number of distinct forms only."""
     counts = WordCounts()
     with progress_bar("counting", "sentences", None) as bar:
         for chunk in chunked(sentences, CHUNK_WORDS):
@@ -37,6 +42,7 @@ def count_words(sentences: Iterable[Sentence]) -> WordCounts:
 
 
 def find_collapse(counts: WordCounts, scheme: SchemeLike) -> Collapse:
+    """Return the letters and words that a scheme collapses among these words."""
     found = counts.collapse(load_scheme(scheme))
     words = max(counts.total(), 1)
     return Collapse(

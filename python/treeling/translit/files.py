@@ -1,4 +1,4 @@
-"""Romanising treebanks and text files."""
+"""This module romanises treebanks and text files."""
 
 from collections.abc import Iterator
 
@@ -12,6 +12,8 @@ from treeling.errors import InputError
 from treeling.translit.fit import warn_of_misfit
 from treeling.translit.schemes import Scheme, SchemeLike, load_scheme
 from treeling.translit.text import romanize_text
+
+__all__ = ["CHUNK_WORDS", "romanize_file", "romanize_sentence"]
 
 CHUNK_WORDS = 20_000
 
@@ -33,7 +35,7 @@ def romanize_file(
     lenient: bool = False,
     force: bool = False,
 ) -> None:
-    """CoNLL-U stays CoNLL-U, as by `romanize_sentence`. Text keeps its lines and spacing.
+    """Romanise a file: CoNLL-U as by `romanize_sentence`, and text with its lines and spacing.
 
     Only `force` replaces a file that may be a person's work.
     """

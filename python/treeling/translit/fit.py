@@ -1,4 +1,4 @@
-"""Whether a scheme suits a text, judged by the text's letters."""
+"""This module judges by a text's letters whether a scheme suits it."""
 
 from collections.abc import Iterable
 from typing import TypeAlias
@@ -8,6 +8,17 @@ from treeling._util.batching import chunked
 from treeling._util.progress import log
 from treeling.errors import InputError
 from treeling.translit.schemes import GENERAL, Scheme, SchemeLike, load_scheme, shipped_schemes
+
+__all__ = [
+    "MIN_SHARE_IN_SCRIPT",
+    "MIN_SHARE_IN_TABLE",
+    "SAMPLE_CHARACTERS",
+    "Letters",
+    "Sample",
+    "check_fit",
+    "fitting_scheme",
+    "warn_of_misfit",
+]
 
 Letters: TypeAlias = _core.script.Letters
 Sample: TypeAlias = str | Iterable[str] | Letters
@@ -32,7 +43,7 @@ def check_fit(scheme: SchemeLike, text: Sample) -> None:
 
 
 def warn_of_misfit(scheme: SchemeLike, text: Sample) -> None:
-    """For quick jobs, whose result the fallback still makes usable."""
+    """Warn where `check_fit` would refuse. It is for quick jobs, whose result is still usable."""
     try:
         check_fit(scheme, text)
     except InputError as misfit:
@@ -40,7 +51,7 @@ def warn_of_misfit(scheme: SchemeLike, text: Sample) -> None:
 
 
 def fitting_scheme(text: Sample) -> Scheme | None:
-    """The shipped scheme with the smallest alphabet that covers the text's, if there is one."""
+    """Return the shipped scheme with the smallest alphabet that covers the text's, if any."""
     letters = _letters(text)
 
     def covers(scheme: Scheme) -> bool:

@@ -1,4 +1,4 @@
-"""Finding a scheme by its name or file, and applying it to strings."""
+"""This module finds a scheme by its name or file, and applies it to strings."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -10,6 +10,15 @@ from treeling._util.files import StrPath
 from treeling.corpus import read_small_file
 from treeling.errors import InputError
 
+__all__ = [
+    "GENERAL",
+    "Scheme",
+    "SchemeLike",
+    "load_scheme",
+    "romanize",
+    "shipped_schemes",
+]
+
 Scheme: TypeAlias = _core.script.Scheme
 SchemeLike: TypeAlias = Scheme | StrPath | None
 """A scheme, a shipped scheme's name, a table's path, or None for the general fallback."""
@@ -20,11 +29,15 @@ _TABLES = Path(__file__).parent / "tables"
 
 @cache
 def shipped_schemes() -> tuple[str, ...]:
+    """Return the names of the schemes that come with Treeling."""
     return tuple(sorted(path.stem for path in _TABLES.glob("*.tsv")))
 
 
 def load_scheme(scheme: SchemeLike = None) -> Scheme:
-    """To store a scheme, write its `table` to a file, and later load that file."""
+    """Return the scheme of this name or file, or the general one for None.
+
+    To store a scheme, write its `table` to a file, and later load that file.
+    """
     if isinstance(scheme, Scheme):
         return scheme
     if scheme is None or scheme in shipped_schemes():
@@ -42,7 +55,7 @@ def romanize(text: str, scheme: SchemeLike = None) -> str: ...
 @overload
 def romanize(text: list[str] | tuple[str, ...], scheme: SchemeLike = None) -> list[str]: ...
 def romanize(text: Sequence[str], scheme: SchemeLike = None) -> str | list[str]:
-    """The text, or each of a list of texts, in Latin letters and with the same words."""
+    """Return the text, or each of a list of texts, in Latin letters and with the same words."""
     if isinstance(text, str):
         return load_scheme(scheme).romanize([text])[0]
     return load_scheme(scheme).romanize(text if isinstance(text, list) else list(text))

@@ -1,4 +1,4 @@
-"""Romanising a file of text and leaving its layout, tags and other JSON fields as they are."""
+"""This module romanises a file of text, and leaves its layout, tags and other JSON fields alone."""
 
 import json
 from collections.abc import Iterator
@@ -8,6 +8,8 @@ from treeling import _core
 from treeling.errors import InputError
 from treeling.translit.fit import warn_of_misfit
 from treeling.translit.schemes import Scheme
+
+__all__ = ["romanize_text"]
 
 
 def romanize_text(reader: _core.conllu.Reader, scheme: Scheme, name: str) -> Iterator[str]:

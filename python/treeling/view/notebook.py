@@ -1,4 +1,4 @@
-"""Parsed sentences that draw themselves in Jupyter."""
+"""This module lets parsed sentences draw themselves in Jupyter."""
 
 from collections.abc import Sequence
 
@@ -9,20 +9,26 @@ from treeling.corpus import Sentence, SentenceLike
 from treeling.view.page import draw_figure
 from treeling.view.trees import scheme_for, tree_of
 
-MOST_DRAWN = 20
+__all__ = ["MAX_DRAWN", "ParsedSentence", "ParsedText", "draw_first"]
+
+MAX_DRAWN = 20
 
 
-def draw_first(sentences: Sequence[SentenceLike], most: int = MOST_DRAWN) -> str:
-    """HTML for the first sentences, with a count of the rest."""
-    drawn, rest = [*map(corpus.as_sentence, sentences[:most])], len(sentences) - most
+def draw_first(sentences: Sequence[SentenceLike], most: int = MAX_DRAWN) -> str:
+    """Return HTML for the first sentences, with a count of the rest."""
+    drawn = [corpus.as_sentence(sentence) for sentence in sentences[:most]]
+    rest = len(sentences) - most
     scheme = scheme_for(drawn)
     figures = (draw_figure(tree_of(sentence, scheme)) for sentence in drawn)
     return "".join(figures) + (f"<p>… and {rest:,} more.</p>" if rest > 0 else "")
 
 
 class ParsedSentence(TokenList):
+    """This is a `conllu.TokenList` that a notebook shows as a tree."""
+
     @classmethod
     def of(cls, sentence: Sentence) -> "ParsedSentence":
+        """Convert a `corpus.Sentence`."""
         tokens = corpus.to_tokenlist(sentence)
         return cls(tokens, tokens.metadata, tokens.default_fields)
 
@@ -31,5 +37,7 @@ class ParsedSentence(TokenList):
 
 
 class ParsedText(SentenceList):
+    """This is a `conllu.SentenceList` that a notebook shows as trees."""
+
     def _repr_html_(self) -> str:
         return draw_first(self)

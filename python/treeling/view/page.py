@@ -1,10 +1,12 @@
-"""Trees as HTML that needs nothing from outside."""
+"""This module draws trees as HTML that needs nothing from outside."""
 
 from collections.abc import Iterable, Iterator
 from html import escape
 
 from treeling.view.svg import QUIET, draw_svg
 from treeling.view.trees import Tree, printable
+
+__all__ = ["LEGEND", "draw_figure", "draw_page"]
 
 LEGEND = (
     "Amber marks doubt: the darker, the less sure. In a comparison, red is wrong, and the gold "
@@ -13,7 +15,10 @@ LEGEND = (
 
 
 def draw_figure(tree: Tree) -> str:
-    """A long sentence scrolls sideways, from the side where it begins."""
+    """Return a tree as an HTML figure with a caption.
+
+    A long sentence scrolls sideways, from the side where it begins.
+    """
     notes = "".join(f" · <bdi>{escape(comment)}</bdi>" for comment in tree.comments)
     direction = "rtl" if tree.is_right_to_left else "ltr"
     return (
@@ -26,6 +31,7 @@ def draw_figure(tree: Tree) -> str:
 
 
 def draw_page(trees: Iterable[Tree], title: str) -> Iterator[str]:
+    """Yield the parts of an HTML page of these trees."""
     yield (
         '<!doctype html>\n<html><head><meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'

@@ -1,4 +1,4 @@
-"""Trees drawn as SVG that needs no style sheet, font file or script."""
+"""This module draws trees as SVG that needs no style sheet, font file or script."""
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,21 +10,46 @@ from typing import NamedTuple
 from treeling.corpus import BLANK
 from treeling.view.trees import Arc, Tree, Word, is_right_to_left
 
-INK, QUIET, TAG, WRONG, GOLD, DOUBT = (
-    "#1c2430",
-    "#667085",
-    "#175cd3",
-    "#c4320a",
-    "#067647",
-    "#fdb022",
-)
-FORM_SIZE, SMALL_SIZE, LABEL_SIZE = 17, 12, 11
-LEVEL, ROW, MARGIN, CORNER = 22, 19, 12, 7
+__all__ = [
+    "CORNER",
+    "DOUBT",
+    "FORM_SIZE",
+    "GOLD",
+    "INK",
+    "LABEL_SIZE",
+    "LEVEL",
+    "MARGIN",
+    "PORT",
+    "QUIET",
+    "ROW",
+    "SMALL_SIZE",
+    "TAG",
+    "WRONG",
+    "Picture",
+    "draw_svg",
+    "stacked",
+]
+
+INK = "#1c2430"
+QUIET = "#667085"
+TAG = "#175cd3"
+WRONG = "#c4320a"
+GOLD = "#067647"
+DOUBT = "#fdb022"
+FORM_SIZE = 17
+SMALL_SIZE = 12
+LABEL_SIZE = 11
+LEVEL = 22  # the height of one level of arcs
+ROW = 19  # the height of a row of text
+MARGIN = 12
+CORNER = 7  # the radius of an arc's corners
 # An arc leaves its head this far from the middle, where the head's own arc arrives.
 PORT = 7
 
 
 class Picture(NamedTuple):
+    """A picture is SVG elements with their size. Its string is a whole SVG image."""
+
     width: float
     height: float
     body: str
@@ -40,15 +65,17 @@ class Picture(NamedTuple):
 
 
 def draw_svg(tree: Tree) -> Picture:
-    """The arcs are above the words. Where gold arcs differ, those are below."""
+    """Draw a tree with its arcs above the words, and gold arcs that differ below them."""
     words, widths = tree.words, _widths(tree.words)
     xs = _centres(widths, is_mirrored=tree.is_right_to_left)
     above = {at: word.arc for at, word in enumerate(words)}
     below = {at: word.gold_arc for at, word in enumerate(words) if word.gold_arc}
     levels, gold_levels = _levels(above, len(words)), _levels(below, len(words))
     top = MARGIN + LEVEL * max(levels.values(), default=0)
-    rows = [*_rows(tree)]
-    bottom = top + ROW * (len(rows) + bool(tree.multiwords)) + 10
+    rows = list(_rows(tree))
+    bottom = top + ROW * len(rows) + 10
+    if tree.multiwords:
+        bottom += ROW
     parts = [f"<title>{escape(tree.text)}</title>"]
     for at, word in enumerate(words):
         if word.tag_confidence is not None:
@@ -66,11 +93,14 @@ def draw_svg(tree: Tree) -> Picture:
     ]
     arcs += (_arc(xs, at, below[at], bottom, LEVEL * n, GOLD) for at, n in gold_levels.items())
     parts += [line for line, _ in arcs] + [label for _, label in arcs]  # labels on top
-    height = bottom + LEVEL * max(gold_levels.values(), default=0) + MARGIN * bool(gold_levels)
+    height = bottom
+    if gold_levels:
+        height += LEVEL * max(gold_levels.values()) + MARGIN
     return Picture(sum(widths) + 2 * MARGIN, height, "".join(parts))
 
 
 def stacked(pictures: Iterable[Picture]) -> Picture:
+    """Return one picture with these below one another."""
     width, height, parts = 1.0, 0.0, []
     for picture in pictures:
         parts.append(f'<g transform="translate(0 {height:.0f})">{picture.body}</g>')
@@ -88,14 +118,14 @@ def _cell(row: str, word: Word, x: float, y: float) -> str:
     if not (text := getattr(word, row)):
         return ""
     if row == "form":
-        return _text(x, y, text, FORM_SIZE, WRONG if word.is_miscut else INK)
+        return _text(x, y, text, FORM_SIZE, WRONG if word.is_unaligned else INK)
     if row == "tag":
         return _text(x, y, text, SMALL_SIZE, WRONG if word.gold_tag else TAG, word.tag_confidence)
     return _text(x, y, text, SMALL_SIZE, QUIET if row == "latin" else GOLD)
 
 
 def _widths(words: Sequence[Word]) -> list[float]:
-    """Room for each word's rows, and for the label of an arc to the next word."""
+    """Return the room for each word's rows, and for the label of an arc to the next word."""
     widths = [
         max(
             _measure(word.form, FORM_SIZE),
@@ -122,7 +152,7 @@ def _centres(widths: list[float], *, is_mirrored: bool) -> list[float]:
 
 @lru_cache(10_000)
 def _measure(text: str, size: int) -> float:
-    """A generous guess, since the reader's fonts are unknown."""
+    """Return a generous guess at a text's width, since the reader's fonts are unknown."""
 
     def ems(character: str) -> float:
         if unicodedata.category(character) in ("Mn", "Cf"):
@@ -137,7 +167,7 @@ def _measure(text: str, size: int) -> float:
 
 
 def _levels(arcs: dict[int, Arc], n_words: int) -> dict[int, int]:
-    """By dependent, how high its arc runs: above every shorter one that it overlaps."""
+    """Return how high each dependent's arc runs: above every shorter one that it overlaps."""
     spans = {at: sorted((at, arc.head - 1)) for at, arc in arcs.items() if arc.head}
     heights, levels = [0] * n_words, {}  # heights are of the gaps after words
     for at in sorted(spans, key=lambda at: spans[at][1] - spans[at][0]):
@@ -153,7 +183,7 @@ def _levels(arcs: dict[int, Arc], n_words: int) -> dict[int, int]:
 def _arc(
     xs: list[float], at: int, arc: Arc, y: float, rise: float, colour: str, word: Word | None = None
 ) -> tuple[str, str]:
-    """Its line, and its label. It ends in an arrow at the dependent, on the line `y`."""
+    """Return an arc's line and its label. It ends in an arrow at the dependent, at height `y`."""
     end, peak, up = xs[at], y + rise, 1 if rise > 0 else -1
     start, line = end, f"M{end:.0f} {peak}V{y}"
     if arc.head and arc.head - 1 != at:

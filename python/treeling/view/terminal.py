@@ -1,15 +1,17 @@
-"""Trees drawn as text."""
+"""This module draws trees as text."""
 
 from collections.abc import Iterator
 
 from treeling import corpus
 from treeling.view.trees import Tree, Word, is_right_to_left
 
+__all__ = ["SHADES", "draw_text"]
+
 SHADES = "░▒▓█"
 
 
 def draw_text(tree: Tree) -> str:
-    """One word a line, each indented under its head. Words outside the tree come last."""
+    """Return one word a line, each indented under its head. Words outside the tree come last."""
     lines = [f"# {tree.name}"] if tree.name else []
     for index, branch in _walk([word.arc.head for word in tree.words]):
         lines.append(branch + "  ".join(_cells(index + 1, tree.words[index])))
@@ -30,7 +32,7 @@ def _cells(number: int, word: Word) -> Iterator[str]:
     gold = [word.gold_tag] if word.gold_tag else []
     if arc := word.gold_arc:
         gold.append(arc.relation + ("" if arc.head == 0 else f" of {arc.head or 'another word'}"))
-    if gold or word.is_miscut:
+    if gold or word.is_unaligned:
         yield f"✗ gold: {', '.join(gold) or 'no such word'}"
 
 
@@ -41,7 +43,7 @@ def _shade(confidence: float | None) -> str:
 
 
 def _walk(heads: list[int | None]) -> Iterator[tuple[int, str]]:
-    """Every word once, depth first, with the branch drawn before it. Heads may be anything."""
+    """Yield every word once, depth first, with the branch before it. Heads may be anything."""
     dependents = corpus.dependents(heads)
     seen = set()
     starts = [*dependents.get(0, ()), *dependents.get(None, ()), *range(len(heads))]

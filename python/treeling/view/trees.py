@@ -1,4 +1,4 @@
-"""What a picture of a sentence shows, whatever it is drawn with."""
+"""This module gathers what a picture of a sentence shows, whatever it is drawn with."""
 
 import re
 import unicodedata
@@ -10,8 +10,20 @@ from typing import NamedTuple
 from treeling import corpus
 from treeling.corpus import Sentence
 from treeling.corpus.confidence import of_arcs, read_confidence
-from treeling.scoring import Comparison, GoldWord
+from treeling.scoring import ROOT, Comparison, GoldWord
 from treeling.translit import Scheme, fitting_scheme, load_scheme, romanize
+
+__all__ = [
+    "SAMPLE_SENTENCES",
+    "Arc",
+    "Tree",
+    "Word",
+    "compared_trees",
+    "is_right_to_left",
+    "printable",
+    "scheme_for",
+    "tree_of",
+]
 
 SAMPLE_SENTENCES = 200
 # These would command a terminal, reorder the text around them, or be illegal in XML.
@@ -19,11 +31,15 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\u
 
 
 class Arc(NamedTuple):
+    """An arc is a word's head and relation."""
+
     head: int | None  # 0 is ROOT
     relation: str
 
 
 class Word(NamedTuple):
+    """This record holds all that is drawn for one word."""
+
     form: str
     latin: str  # empty if there is nothing to romanise
     tag: str
@@ -33,10 +49,12 @@ class Word(NamedTuple):
     # Each is None unless it differs. The arc's head is None if this sentence lacks that word.
     gold_tag: str | None = None
     gold_arc: Arc | None = None
-    is_miscut: bool = False  # the gold data has no such word
+    is_unaligned: bool = False  # the gold data has no such word
 
 
 class Tree(NamedTuple):
+    """This record holds all that is drawn for one sentence."""
+
     line: int
     name: str
     text: str
@@ -46,22 +64,24 @@ class Tree(NamedTuple):
 
     @property
     def is_right_to_left(self) -> bool:
+        """Return whether the sentence is written from right to left."""
         return is_right_to_left("".join(word.form for word in self.words))
 
 
 def printable(text: str) -> str:
+    """Return the text with its control characters written as escapes."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 @lru_cache(10_000)
 def is_right_to_left(text: str) -> bool:
-    """By most of its letters, since a sentence may begin with a foreign name."""
-    classes = [*map(unicodedata.bidirectional, text)]
+    """Return whether most letters run from right to left. The first may be of a foreign name."""
+    classes = [unicodedata.bidirectional(character) for character in text]
     return classes.count("R") + classes.count("AL") > classes.count("L")
 
 
 def scheme_for(sentences: Sequence[Sentence]) -> Scheme:
-    """The shipped scheme that fits the first of them, or else the general one."""
+    """Return the shipped scheme that fits the first sentences, or else the general one."""
     return (
         fitting_scheme(form for each in sentences[:SAMPLE_SENTENCES] for form in each.forms)
         or load_scheme()
@@ -69,13 +89,16 @@ def scheme_for(sentences: Sequence[Sentence]) -> Scheme:
 
 
 def tree_of(sentence: Sentence, scheme: Scheme | None) -> Tree:
-    """Without a `scheme`, nothing is romanised."""
+    """Return what is drawn for a sentence. Without a `scheme`, nothing is romanised."""
     forms, confidence = sentence.forms, read_confidence(sentence)
     unknown = [None] * len(forms)
     romanised = romanize(forms, scheme) if scheme else [""] * len(forms)
     columns = zip(
         map(printable, forms),
-        (printable(new) * _is_foreign(old) for old, new in zip(forms, romanised, strict=True)),
+        (
+            printable(new) if _is_foreign(old) else ""
+            for old, new in zip(forms, romanised, strict=True)
+        ),
         map(printable, sentence.upos),
         map(Arc, sentence.heads, map(printable, sentence.deprels)),
         confidence.get("upos", unknown),
@@ -104,11 +127,9 @@ def tree_of(sentence: Sentence, scheme: Scheme | None) -> Tree:
 
 
 def compared_trees(comparison: Comparison, scheme: Scheme | None) -> Iterator[Tree]:
-    """The system's trees, each word with what the gold data says otherwise."""
-    gold_words = comparison.aligned_words()[0]
-    by_system = {
-        partner.system_index: partner for partner in gold_words if partner.system_index is not None
-    }
+    """Yield the system's trees, each word with the gold annotation where that differs."""
+    gold_words, _ = comparison.aligned_words()
+    by_system = {word.system_index: word for word in gold_words if word.system_index is not None}
     start = 0
     for sentence in comparison.system:
         tree, own = tree_of(sentence, scheme), range(start, start + len(sentence))
@@ -121,15 +142,18 @@ def _corrected(
     word: Word, gold: GoldWord | None, gold_words: Sequence[GoldWord], own: range
 ) -> Word:
     if gold is None:
-        return word._replace(is_miscut=True)
+        return word._replace(is_unaligned=True)
     if gold.is_tag_correct is False:
         word = word._replace(gold_tag=printable(gold.tag))
     if gold.is_head_correct is False or gold.is_relation_correct is False:
-        head = word.arc.head
-        if gold.head is not None:
-            found = gold_words[gold.head].system_index if gold.head >= 0 else None
-            head = found - own.start + 1 if found is not None and found in own else None
-        word = word._replace(gold_arc=Arc(0 if gold.head == -1 else head, printable(gold.relation)))
+        if gold.head is None:
+            head = word.arc.head
+        elif gold.head == ROOT:
+            head = 0
+        else:
+            index = gold_words[gold.head].system_index
+            head = index - own.start + 1 if index is not None and index in own else None
+        word = word._replace(gold_arc=Arc(head, printable(gold.relation)))
     return word
 
 
