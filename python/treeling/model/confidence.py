@@ -26,7 +26,7 @@ def confidence_logits(decoded: Decoded, word_mask: Tensor) -> dict[str, Tensor]:
 
     Those of heads come from the arcs' marginals over all trees.
     """
-    logits = {}
+    logits: dict[str, Tensor] = {}
     for column in ("upos", "deprels"):
         if column in decoded.label_logits:
             probabilities = decoded.label_logits[column].softmax(-1)

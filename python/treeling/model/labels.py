@@ -88,7 +88,7 @@ class Vocabulary(Strict):
 def _labels_by_frequency(
     sentences: Sequence[Sentence], settings: HeadSettings
 ) -> dict[Column, tuple[Label, ...]]:
-    labels = {}
+    labels: dict[Column, tuple[Label, ...]] = {}
     for column in settings.columns:
         if column == "heads":
             continue
