@@ -56,7 +56,7 @@ def test_the_least_size_that_ends_the_unknowns_is_taken(raw, any_encoder):
     assert choose_pieces(words, tokenizer, [enough + 9, enough - 1, enough]) == ranked[:enough]
     grown = tokenizer.extended(ranked)
     assert grown.size == tokenizer.size + len(ranked)
-    assert tokenizer.pretrained.get_vocab().items() <= grown.tokenizer.get_vocab().items()
+    assert tokenizer.pretrained.get_vocab().items() <= grown.pretrained.get_vocab().items()
 
 
 def test_modules_lower_the_held_out_loss_and_new_pieces_reload(run, any_encoder, train, tmp_path):

@@ -99,7 +99,7 @@ def test_reproduce_runs_a_subset_once(raw, encoder, tmp_path, monkeypatch):
     printed = run_cli("reproduce", "scriptmix", *arguments)
     assert "Table 3: LAS, 16 sentences" in printed.stdout, printed.stderr
 
-    monkeypatch.delattr(scriptmix, "fit_model")
+    monkeypatch.delattr("treeling.experiments.scriptmix.runs.fit_model")
     results = scriptmix.reproduce(
         *(tmp_path / "ud", tmp_path, tmp_path / "out"),
         languages=["myv"],

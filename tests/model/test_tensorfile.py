@@ -60,7 +60,7 @@ def test_a_restored_checkpoint_is_neither_open_nor_mapped(tmp_path):
 def test_a_name_that_is_not_utf_8_can_be_saved_to_resumed_and_loaded(train, tmp_path, monkeypatch):
     folder = tmp_path / os.fsdecode(b"mod\xe8le")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(treeling.Parser, "save", lambda *_, **__: 1 / 0)
+        patch.setattr("treeling.training.run.save_model", lambda *_, **__: 1 / 0)
         train(output=folder)
     assert any(tmp_path.glob("*.checkpoint/*.stage"))
     parser = train(output=folder, resume=True)
