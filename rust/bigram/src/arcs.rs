@@ -10,7 +10,7 @@ use crate::table::{Draws, ROOT, Side, Table, context};
 const MIN_WEIGHT: f32 = 1e-30;
 
 /// A block whose word pairs have been looked up in a table, once for all iterations.
-pub(crate) struct Resolved {
+pub(crate) struct IndexedBlock {
     pub block: Block,
     /// The cells whose pair the table lists. Most of the memory saved is in leaving out the rest.
     pub listed: FixedBitSet,
@@ -27,7 +27,7 @@ struct Contribution {
     contexts: FxHashMap<u32, Draws>,
 }
 
-impl Resolved {
+impl IndexedBlock {
     pub fn new(block: Block, table: &Table) -> Self {
         let mut listed = FixedBitSet::with_capacity(block.cells);
         let mut found = Vec::with_capacity(block.cells);
@@ -94,7 +94,8 @@ impl Resolved {
         log_stops
     }
 
-    /// The same before anything is known: every word, and the stop, is as likely as any other.
+    /// Returns the same before anything is known: every word, and the stop, is as likely as any
+    /// other.
     pub fn uniform_probabilities(&self, table: &Table, cells: &mut Vec<f64>) -> f64 {
         let words = f64::from(table.vocabulary.unknown());
         cells.clear();

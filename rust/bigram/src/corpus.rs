@@ -13,6 +13,7 @@ use crate::table::{Pair, ROOT, Side, context};
 const BLOCK_CELLS: usize = 32_000;
 const NO_HEAD: u16 = u16::MAX;
 
+/// Sentences to learn from or to parse.
 #[derive(Default)]
 pub struct Corpus {
     pub(crate) blocks: Vec<Block>,
@@ -115,7 +116,7 @@ fn check_heads(heads: &[Option<i64>], words: usize) -> Result<(), Error> {
     Ok(())
 }
 
-/// The weights row by row, with zeros for ROOT's row and the diagonal.
+/// Returns the weights row by row, with zeros for ROOT's row and the diagonal.
 fn checked_weights(weights: ArrayViewD<f32>, size: usize) -> Result<Vec<f32>, Error> {
     if weights.shape() != [size, size] {
         return Err(Error::WeightShape {
@@ -164,7 +165,7 @@ impl Block {
         })
     }
 
-    /// A chart job for each sentence that has words, with equal lengths together.
+    /// Returns a chart job for each sentence that has words, with equal lengths together.
     pub fn jobs<'a, 'o, O>(
         &self,
         arcs: &'a [f64],
@@ -190,7 +191,7 @@ impl Block {
 }
 
 impl Sentence<'_> {
-    /// Words and ROOT.
+    /// Returns the number of words, with ROOT.
     pub fn size(&self) -> usize {
         self.words.len() + 1
     }
@@ -201,7 +202,7 @@ impl Sentence<'_> {
             .map(usize::from)
     }
 
-    /// The positions that could be the head of `dep`.
+    /// Returns the positions that could be the head of `dep`.
     pub fn candidates(&self, dep: usize) -> impl Iterator<Item = usize> + use<> {
         (0..self.size()).filter(move |&head| head != dep)
     }

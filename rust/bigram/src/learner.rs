@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use treeling_threads::Watch;
 use treeling_trees::{Roots, Scale, projective_posteriors, stop_if_cancelled};
 
-use crate::arcs::Resolved;
+use crate::arcs::IndexedBlock;
 use crate::corpus::Sentence;
 use crate::parse::{Heads, best_trees, in_order};
 use crate::{Corpus, Error, Table, Vocabulary, first_fault};
@@ -17,15 +17,16 @@ const PLAUSIBLE_SHARE: f32 = 0.01;
 /// Expected counts are held for this many blocks a thread before they are added up.
 const BLOCKS_PER_THREAD: usize = 16;
 
+/// The state of expectation-maximisation on a corpus.
 pub struct Learner {
     table: Arc<Table>,
-    blocks: Vec<Resolved>,
+    blocks: Vec<IndexedBlock>,
     /// No head was given, and no step has been taken.
     is_uniform: bool,
 }
 
 /// The outcome of the E-step for one block.
-struct Expected {
+struct ExpectedCounts {
     /// For each listed cell.
     counts: Vec<f64>,
     log_likelihood: f64,
@@ -63,10 +64,10 @@ impl Learner {
 
         let resolve = |block| {
             stop_if_cancelled(watch)?;
-            let mut resolved = Resolved::new(block, &table);
-            resolved.own_counts = leave_one_out.then(|| given_counts(&resolved));
-            watch.advance(resolved.block.sentences().len());
-            Ok(resolved)
+            let mut indexed = IndexedBlock::new(block, &table);
+            indexed.own_counts = leave_one_out.then(|| given_counts(&indexed));
+            watch.advance(indexed.block.sentences().len());
+            Ok(indexed)
         };
         let blocks = corpus.blocks.into_par_iter().map(resolve);
         let blocks = treeling_threads::install(|| blocks.collect::<Result<_, Error>>())?;
@@ -81,8 +82,8 @@ impl Learner {
         Arc::clone(&self.table)
     }
 
-    /// The best tree of each sentence learned from, with its weights and its own counts treated as
-    /// they were in learning.
+    /// Returns the best tree of each sentence learned from, with its weights and its own counts
+    /// treated as they were in learning.
     pub fn trees(&self, watch: &Watch) -> Result<Vec<Heads>, Error> {
         in_order(
             self.blocks
@@ -91,32 +92,32 @@ impl Learner {
         )
     }
 
-    /// One iteration. Returns the log-likelihood of the sentences before it.
-    /// After an error the learner is of no further use.
+    /// Runs one iteration, and returns the log-likelihood of the sentences before it. After an
+    /// error the learner is of no further use.
     pub fn step(&mut self, watch: &Watch) -> Result<f64, Error> {
         let (table, is_uniform) = (&*self.table, self.is_uniform);
         let mut counts = vec![0.0; table.counts.len()];
         let mut log_likelihood = 0.0;
         // One thread adds up in corpus order, so no sum depends on the number of threads.
         // The others meanwhile start on the next blocks.
-        let mut add_up = |blocks: &[Resolved], results: Vec<Result<Expected, Error>>| {
-            for (resolved, expected) in blocks.iter().zip(results) {
+        let mut add_up = |blocks: &[IndexedBlock], results: Vec<Result<ExpectedCounts, Error>>| {
+            for (indexed, expected) in blocks.iter().zip(results) {
                 let expected = expected?;
                 log_likelihood += expected.log_likelihood;
-                for (&pair, count) in resolved.pairs.iter().zip(expected.counts) {
+                for (&pair, count) in indexed.pairs.iter().zip(expected.counts) {
                     counts[pair as usize] += count;
                 }
             }
             Ok::<(), Error>(())
         };
         treeling_threads::install(|| {
-            let (mut earlier, mut results): (&[Resolved], _) = (&[], Vec::new());
+            let (mut earlier, mut results): (&[IndexedBlock], _) = (&[], Vec::new());
             for blocks in self
                 .blocks
                 .chunks_mut(BLOCKS_PER_THREAD * rayon::current_num_threads())
             {
                 let work = blocks.par_iter_mut().with_max_len(1);
-                let work = work.map(|block| expect(block, table, is_uniform, watch));
+                let work = work.map(|block| e_step(block, table, is_uniform, watch));
                 let (added, next) = rayon::join(|| add_up(earlier, results), || work.collect());
                 added?;
                 (earlier, results) = (blocks, next);
@@ -156,33 +157,33 @@ fn list_pairs(
     Ok(())
 }
 
-/// For each listed cell, 1 if it is a given arc.
-fn given_counts(resolved: &Resolved) -> Vec<f32> {
-    let mut cells = vec![0.0; resolved.block.cells];
-    for sentence in resolved.block.sentences() {
+/// Returns, for each listed cell, 1 if it is a given arc.
+fn given_counts(indexed: &IndexedBlock) -> Vec<f32> {
+    let mut cells = vec![0.0; indexed.block.cells];
+    for sentence in indexed.block.sentences() {
         for (dep, head) in (1..sentence.size()).filter_map(|dep| Some((dep, sentence.head(dep)?))) {
             cells[sentence.cell(dep, head)] = 1.0;
         }
     }
-    resolved.listed.ones().map(|cell| cells[cell]).collect()
+    indexed.listed.ones().map(|cell| cells[cell]).collect()
 }
 
-/// The E-step.
-fn expect(
-    resolved: &mut Resolved,
+/// Runs the E-step.
+fn e_step(
+    indexed: &mut IndexedBlock,
     table: &Table,
     is_uniform: bool,
     watch: &Watch,
-) -> Result<Expected, Error> {
+) -> Result<ExpectedCounts, Error> {
     stop_if_cancelled(watch)?;
     ARCS_AND_MARGINALS.with_borrow_mut(|[arcs, marginals]| {
         let log_stops = match is_uniform {
-            true => resolved.uniform_probabilities(table, arcs),
-            false => resolved.probabilities(table, arcs),
+            true => indexed.uniform_probabilities(table, arcs),
+            false => indexed.probabilities(table, arcs),
         };
         marginals.resize(arcs.len(), 0.0);
         let mut unused = marginals.as_mut_slice();
-        let mut jobs = resolved.block.jobs(arcs, |sentence| {
+        let mut jobs = indexed.block.jobs(arcs, |sentence| {
             unused
                 .split_off_mut(..sentence.cells.len())
                 .expect("a cell for each arc")
@@ -191,15 +192,15 @@ fn expect(
         first_fault(&jobs)?;
         let log_likelihood = log_stops + jobs.iter().map(|job| job.log_partition).sum::<f64>();
 
-        let mut counts = Vec::with_capacity(resolved.pairs.len());
-        counts.extend(resolved.listed.ones().map(|cell| marginals[cell]));
+        let mut counts = Vec::with_capacity(indexed.pairs.len());
+        counts.extend(indexed.listed.ones().map(|cell| marginals[cell]));
         // What is added must be exactly what will be taken out again.
-        for (own, count) in resolved.own_counts.iter_mut().flatten().zip(&mut counts) {
+        for (own, count) in indexed.own_counts.iter_mut().flatten().zip(&mut counts) {
             *own = *count as f32;
             *count = f64::from(*own);
         }
-        watch.advance(resolved.block.sentences().len());
-        Ok(Expected {
+        watch.advance(indexed.block.sentences().len());
+        Ok(ExpectedCounts {
             counts,
             log_likelihood,
         })

@@ -17,6 +17,7 @@ pub use table::{MAX_SMOOTHING, Pair, Side, Table};
 use treeling_trees::Fault;
 pub use vocabulary::Vocabulary;
 
+/// Why a corpus or a table cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{heads} heads were given for {words} words. Give one for each word.")]
@@ -42,7 +43,7 @@ pub enum Error {
     Inconsistent,
 }
 
-/// The error for the first of a block's jobs that failed.
+/// Returns the error for the first of a block's jobs that failed.
 fn first_fault<O>(jobs: &[treeling_trees::Job<f64, O>]) -> Result<(), Error> {
     match treeling_trees::first_fault(jobs) {
         Some((sentence, Fault::NoTree)) => Err(Error::NoTree(sentence)),

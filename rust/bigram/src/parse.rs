@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use treeling_threads::Watch;
 use treeling_trees::{Roots, best_projective_trees, stop_if_cancelled};
 
-use crate::arcs::Resolved;
+use crate::arcs::IndexedBlock;
 use crate::{Corpus, Error, Table, first_fault};
 
 /// Each word's head as in CoNLL-U: words count from 1, and ROOT is 0.
@@ -12,7 +12,7 @@ pub type Heads = Vec<u16>;
 
 /// Parses sentences whose words were numbered by the table's vocabulary.
 pub fn parse(table: &Table, corpus: Corpus, watch: &Watch) -> Result<Vec<Heads>, Error> {
-    let parse_block = |block| best_trees(&Resolved::new(block, table), table, watch);
+    let parse_block = |block| best_trees(&IndexedBlock::new(block, table), table, watch);
     in_order(corpus.blocks.into_par_iter().map(parse_block))
 }
 
@@ -28,19 +28,19 @@ pub(crate) fn in_order(
 }
 
 pub(crate) fn best_trees(
-    resolved: &Resolved,
+    indexed: &IndexedBlock,
     table: &Table,
     watch: &Watch,
 ) -> Result<Vec<Heads>, Error> {
     stop_if_cancelled(watch)?;
     let mut scores = Vec::new();
-    resolved.probabilities(table, &mut scores);
+    indexed.probabilities(table, &mut scores);
     scores.iter_mut().for_each(|cell| *cell = cell.ln());
 
-    let sentences = resolved.block.sentences();
+    let sentences = indexed.block.sentences();
     let mut trees: Vec<Vec<i64>> = sentences.map(|sentence| vec![0; sentence.size()]).collect();
     let mut outputs = trees.iter_mut();
-    let mut jobs = resolved
+    let mut jobs = indexed
         .block
         .jobs(&scores, |_| outputs.next().expect("one for each sentence"));
     best_projective_trees(&mut jobs, Roots::One, watch);

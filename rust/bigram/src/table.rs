@@ -31,6 +31,7 @@ pub(crate) fn context(head: u32, side: Side) -> u32 {
     1 + 2 * head + side as u32
 }
 
+/// The counts of head-dependent pairs, and the smoothed probabilities that they give.
 #[derive(Clone)]
 pub struct Table {
     pub vocabulary: Vocabulary,
@@ -55,7 +56,7 @@ pub(crate) struct Draws {
 }
 
 impl Table {
-    /// A table without pairs.
+    /// Returns a table without pairs.
     pub fn new(vocabulary: Vocabulary, tokens: Vec<f64>, smoothing: f64) -> Result<Self, Error> {
         let fits = tokens.len() == vocabulary.unknown() as usize + 1 && are_counts(&tokens);
         if !fits || !(0.0..=MAX_SMOOTHING).contains(&smoothing) {
@@ -90,7 +91,8 @@ impl Table {
         Ok(())
     }
 
-    /// The position of `pair`, which is added if it is new. [`Self::set_counts`] must follow.
+    /// Returns the position of `pair`, which is added if it is new. [`Self::set_counts`] must
+    /// follow.
     pub(crate) fn insert(&mut self, pair: Pair) -> Result<usize, Error> {
         let next = u32::try_from(self.pairs.len()).map_err(|_| Error::TooManyPairs)?;
         let position = *self.index.entry(pair.into()).or_insert(next);
@@ -105,7 +107,7 @@ impl Table {
         self.index.get(&pair.into()).copied()
     }
 
-    /// The M-step.
+    /// Replaces the counts, which is the M-step.
     pub(crate) fn set_counts(&mut self, counts: Vec<f64>) {
         self.totals.fill(0.0);
         for (&[context, _], count) in self.pairs.iter().zip(&counts) {
@@ -114,14 +116,15 @@ impl Table {
         self.counts = counts;
     }
 
-    /// α·b(`word`) under ROOT, and under a head, which may also stop.
+    /// Returns α·b(`word`) under ROOT, and under a head, which may also stop.
     #[inline]
     pub(crate) fn backoff(&self, word: u32) -> (f64, f64) {
         let under_root = (self.tokens[word as usize] + 1.0) * self.smoothing_per_token;
         (under_root, under_root * (1.0 - BACKOFF_STOP))
     }
 
-    /// What turns a smoothed count in `context` into a probability, and the probability of a stop.
+    /// Returns what turns a smoothed count in `context` into a probability, and the probability of
+    /// a stop.
     #[inline]
     pub(crate) fn normaliser(&self, context: u32, without: Draws) -> (f64, f64) {
         let dependents = (self.totals[context as usize] - without.dependents).max(0.0);
@@ -138,7 +141,7 @@ impl Table {
         (scale, (stops + self.smoothing * BACKOFF_STOP) * scale)
     }
 
-    /// That `head`, or else ROOT, draws `dependent`, or else a stop.
+    /// Returns the probability that `head`, or else ROOT, draws `dependent`, or else a stop.
     pub fn probability(&self, head: Option<(&str, Side)>, dependent: Option<&str>) -> f64 {
         let context = head.map_or(ROOT, |(head, side)| {
             context(self.vocabulary.get(head), side)

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+/// The known words, each with its number.
 #[derive(Clone, Default)]
 pub struct Vocabulary(IndexSet<String, FxBuildHasher>);
 
@@ -11,7 +12,7 @@ fn folded(form: &str) -> String {
 }
 
 impl Vocabulary {
-    /// From what [`Self::words`] gave.
+    /// Returns the vocabulary whose [`Self::words`] these are.
     pub fn from_words(words: Vec<String>) -> Self {
         Self(words.into_iter().collect())
     }
@@ -20,7 +21,7 @@ impl Vocabulary {
         self.0.iter().map(String::as_str)
     }
 
-    /// The number that all unknown words share, which follows those of the known ones.
+    /// Returns the number that all unknown words share, which follows those of the known ones.
     pub fn unknown(&self) -> u32 {
         self.0.len() as u32
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::plus::Extras;
 use crate::sentence::{COLUMNS, RowIndex};
-use crate::{Cause, Column, Kind, Row, Sentence};
+use crate::{Cause, Column, Row, RowKind, Sentence};
 
 /// New values for the words' cells. What is not given stays as it is.
 #[derive(Default)]
@@ -19,8 +19,9 @@ pub struct Annotation<'a> {
 }
 
 impl Sentence {
-    /// If the tree changes, an enhanced graph is replaced by a copy of the new tree. It cannot
-    /// just be blanked: empty nodes need one, and a file has it in all sentences or in none.
+    /// Returns a copy with the cells of `annotation`. If the tree changes, an enhanced graph is
+    /// replaced by a copy of the new tree. It cannot just be blanked: empty nodes need one, and a
+    /// file has it in all sentences or in none.
     pub fn annotated(&self, annotation: &Annotation) -> Result<Self, Cause> {
         self.check_fit(annotation)?;
         let tree_changes = annotation.heads.is_some()
@@ -29,8 +30,8 @@ impl Sentence {
                 .iter()
                 .any(|(column, _)| *column == Column::Deprel);
         let is_enhanced = |row: Row| match row.kind() {
-            Kind::Word => row.get(Column::Deps) != "_",
-            kind => kind == Kind::EmptyNode,
+            RowKind::Word => row.get(Column::Deps) != "_",
+            kind => kind == RowKind::EmptyNode,
         };
         let mirrors_tree = tree_changes && self.rows().any(is_enhanced);
         let heads = annotation
@@ -42,7 +43,7 @@ impl Sentence {
         let may_mirror = |deps: &str| mirrors_tree && (deps == "_" || !annotation.keeps_graph);
         let comments = annotation.comments.unwrap_or(self.comments());
         let mut annotated = self.rewritten(comments, |kind, cells| match kind {
-            Kind::Word => {
+            RowKind::Word => {
                 for (column, values) in &annotation.labels {
                     cells[*column as usize] = values[word].into();
                 }
@@ -56,7 +57,7 @@ impl Sentence {
                 }
                 word += 1;
             }
-            Kind::EmptyNode if may_mirror(&cells[Column::Deps as usize]) => {
+            RowKind::EmptyNode if may_mirror(&cells[Column::Deps as usize]) => {
                 cells[Column::Deps as usize] = arc(root.map(|root| root + 1), "_");
             }
             _ => {}
@@ -88,7 +89,7 @@ impl Sentence {
     /// Returns a copy with no enhanced graph: DEPS is blank, and the empty nodes are gone.
     pub fn without_graph(&self) -> Self {
         let mut copy = Self::begin(self.comments().to_owned(), self.line);
-        let is_kept = |row: &Row| row.kind() != Kind::EmptyNode;
+        let is_kept = |row: &Row| row.kind() != RowKind::EmptyNode;
         for row in self.rows().filter(is_kept) {
             let mut cells = row.cells();
             cells[Column::Deps as usize] = "_";
@@ -134,12 +135,12 @@ impl Sentence {
         Ok(())
     }
 
-    /// A copy with the given comment lines, and each row as `edit` leaves it. `edit` must keep
-    /// IDs, and write no tab, line break or empty cell.
+    /// Returns a copy with the given comment lines, and each row as `edit` leaves it. `edit` must
+    /// keep IDs, and write no tab, line break or empty cell.
     pub(crate) fn rewritten<'a>(
         &'a self,
         comments: &str,
-        mut edit: impl FnMut(Kind, &mut [Cow<'a, str>; COLUMNS]),
+        mut edit: impl FnMut(RowKind, &mut [Cow<'a, str>; COLUMNS]),
     ) -> Self {
         let mut copy = Self::begin(comments.to_owned(), self.line);
         copy.text.reserve(self.text.len());
@@ -162,7 +163,12 @@ impl Sentence {
         }
     }
 
-    pub(crate) fn push_row(&mut self, kind: Kind, line: usize, cells: &[impl AsRef<str>; COLUMNS]) {
+    pub(crate) fn push_row(
+        &mut self,
+        kind: RowKind,
+        line: usize,
+        cells: &[impl AsRef<str>; COLUMNS],
+    ) {
         let mut starts = [self.text.len() as u32; COLUMNS + 1];
         for (column, cell) in cells.iter().enumerate() {
             self.text.push_str(cell.as_ref());
@@ -170,7 +176,7 @@ impl Sentence {
                 .push(if column + 1 < COLUMNS { '\t' } else { '\n' });
             starts[column + 1] = self.text.len() as u32;
         }
-        self.n_words += usize::from(kind == Kind::Word);
+        self.n_words += usize::from(kind == RowKind::Word);
         self.rows.push(RowIndex { starts, kind, line });
     }
 

@@ -16,7 +16,7 @@ const RELATIONS: [&str; 37] = [
     "parataxis", "punct", "reparandum", "root", "vocative", "xcomp",
 ];
 
-/// Every problem with the sentence as training data, in the order of its lines.
+/// Returns every problem with the sentence as training data, in the order of its lines.
 pub fn training_problems(sentence: &Sentence) -> Vec<Problem> {
     let mut problems = arc_problems(sentence);
     let mut report = |line, cause: Cause| problems.push(cause.at(line, sentence.sent_id()));
@@ -30,7 +30,7 @@ pub fn training_problems(sentence: &Sentence) -> Vec<Problem> {
     problems
 }
 
-/// Why no tree has all the heads and relations that are given.
+/// Returns why no tree has all the heads and relations that are given.
 pub fn arc_problems(sentence: &Sentence) -> Vec<Problem> {
     let mut problems = tree_problems(sentence);
     let mut report = |line, cause: Cause| problems.push(cause.at(line, sentence.sent_id()));
@@ -57,7 +57,7 @@ pub fn arc_problems(sentence: &Sentence) -> Vec<Problem> {
     problems
 }
 
-/// Why the heads that are given cannot be part of one tree.
+/// Returns why the heads that are given cannot be part of one tree.
 pub fn tree_problems(sentence: &Sentence) -> Vec<Problem> {
     let heads: Vec<_> = sentence.heads().collect();
     let mut problems = Vec::new();

@@ -16,7 +16,8 @@ pub(crate) enum Content {
     Vertical { has_tags: bool },
 }
 
-/// How to read an input that starts with `beginning`, or the name of a format that is not read.
+/// Returns how to read an input that starts with `beginning`, or the name of a format that is not
+/// read.
 pub(crate) fn content_of(beginning: &str, format: Format) -> Result<Content, Cause> {
     let beginning = beginning.trim_start_matches('\u{FEFF}').trim();
     let lines = || {
@@ -63,7 +64,8 @@ pub(crate) fn content_of(beginning: &str, format: Format) -> Result<Content, Cau
     })
 }
 
-/// `lines` are not blank, and the last may be cut short.
+/// Returns the markup that surrounds the text. `lines` are not blank, and the last may be cut
+/// short.
 fn markup_of(lines: &[&str]) -> Markup {
     let Some(first) = lines.first() else {
         return Markup::None;
@@ -97,14 +99,16 @@ fn is_numbered(lines: &[&str]) -> bool {
     2 * numbered > lines.len() && !lines.iter().any(|line| is_metadata(line))
 }
 
-/// Whether it is words that are numbered, from 1 in each sentence: CoNLL-U that lacks columns.
+/// Returns whether it is words that are numbered, from 1 in each sentence: CoNLL-U that lacks
+/// columns.
 fn is_numbered_words(lines: &[&str]) -> bool {
     let firsts = lines.iter().filter(|line| line.starts_with("1\t")).count();
     let with_space = lines.iter().filter(|line| line.contains(' ')).count();
     firsts > 1 && 2 * with_space < lines.len() && is_numbered(lines)
 }
 
-/// A word a line among tags on lines of their own, as for the Corpus Workbench or Sketch Engine.
+/// Returns whether it has a word a line among tags on lines of their own, as for the Corpus
+/// Workbench or Sketch Engine.
 fn is_tagged_vertical(lines: &[&str]) -> bool {
     let tags = Vec::from_iter(lines.iter().filter_map(|line| lone_tag(line)));
     if !tags.iter().any(|tag| is_sentence_boundary(tag)) {
@@ -138,7 +142,8 @@ fn is_metadata(line: &str) -> bool {
     keys.iter().any(|key| comment_value(line, key).is_some())
 }
 
-/// In a large corpus some line looks like anything, so there most lines must.
+/// Returns whether most lines look like CoNLL-U. In a large corpus some line looks like anything,
+/// so there most lines must.
 fn is_mostly_conllu(beginning: &str) -> bool {
     let lines = beginning.split(['\n', '\r']);
     let rows = lines.filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
@@ -148,7 +153,8 @@ fn is_mostly_conllu(beginning: &str) -> bool {
         || looks_like_conllu(beginning) && alike.len() >= other.len()
 }
 
-/// A number, then many tabs, or blanks and tags between any likely separators.
+/// Returns whether the line has a number and then many tabs, or blanks and tags between any likely
+/// separators.
 fn looks_like_row(line: &str) -> bool {
     if !line.starts_with(|c: char| c.is_ascii_digit()) {
         return false;

@@ -2,6 +2,7 @@
 
 use std::{fmt, io};
 
+/// A failure to read an input.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
@@ -33,6 +34,7 @@ impl fmt::Display for Problem {
     }
 }
 
+/// What is wrong with a piece of input. Each message includes the remedy.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Cause {
     #[error(
@@ -171,6 +173,7 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// Returns the problem that this cause makes at a place.
     pub fn at(self, line: usize, sent_id: Option<&str>) -> Problem {
         Problem {
             line,

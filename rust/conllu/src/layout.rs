@@ -9,8 +9,9 @@ use treeling_segment::rules::{ends_sentence, sentence_ends};
 use crate::sentence::NFC;
 use crate::{Cause, Problem};
 
-/// Whether lines that stop without a full stop go on in the next. They do not if the beginning
-/// has many of them and they are far from equally long, as headings and bare sentences are.
+/// Returns whether lines that stop without a full stop go on in the next. They do not if the
+/// beginning has many of them and they are far from equally long, as headings and bare sentences
+/// are.
 ///
 /// With `needs_proof`, they do only if most lines are such, and sentences end inside lines.
 pub(crate) fn is_hard_wrapped(beginning: &str, needs_proof: bool) -> bool {
@@ -32,13 +33,14 @@ pub(crate) fn is_space(c: char) -> bool {
     c.is_whitespace() || c.is_control() || c == '\u{200B}'
 }
 
-/// Chinese and Japanese lines are wrapped inside words, so joining them adds no space.
+/// Returns whether the character is Chinese or Japanese.
+/// Such lines are wrapped inside words, so joining them adds no space.
 pub(crate) fn wraps_anywhere(c: char) -> bool {
     let script = CodePointMapData::<Script>::new().get(c);
     [Script::Han, Script::Hiragana, Script::Katakana].contains(&script)
 }
 
-/// A line as UD allows it. The first change to a visible character becomes the `warning`.
+/// Returns a line as UD allows it. The first change to a visible character becomes the `warning`.
 pub(crate) fn writable<'a>(
     line: &'a str,
     number: usize,

@@ -27,7 +27,7 @@ pub use markup::json_text;
 pub use plus::{header_line, merge_columns};
 pub use reader::{Format, Reader};
 pub use report::Report;
-pub use sentence::{Column, Kind, Row, Sentence};
+pub use sentence::{Column, Row, RowKind, Sentence};
 pub use source::Source;
 pub use words::{from_words, learn_segmenter};
 

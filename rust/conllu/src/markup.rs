@@ -16,7 +16,7 @@ pub enum Markup {
     Documents,
 }
 
-/// The field `text` of a line of JSON Lines.
+/// Returns the field `text` of a line of JSON Lines.
 pub fn json_text(line: &str) -> Result<String, Cause> {
     let record = serde_json::from_str::<serde_json::Value>(line.trim_start_matches('\u{FEFF}'));
     let record = record.map_err(|error| Cause::Json(error.column()))?;
@@ -24,7 +24,7 @@ pub fn json_text(line: &str) -> Result<String, Cause> {
     Ok(text.to_owned())
 }
 
-/// The sentence in a line of the Leipzig corpora or of Tatoeba's downloads.
+/// Returns the sentence in a line of the Leipzig corpora or of Tatoeba's downloads.
 pub(crate) fn numbered_text(line: &str) -> Option<&str> {
     let is_number = |cell: &str| !cell.is_empty() && cell.bytes().all(|b| b.is_ascii_digit());
     let is_null = |cell: &str| cell == r"\N";
@@ -52,7 +52,7 @@ pub(crate) fn numbered_text(line: &str) -> Option<&str> {
     (is_number(cells[0].trim()) && !is_label).then_some(text)
 }
 
-/// The name of the tag that `text` starts with, be it an opening or a closing one.
+/// Returns the name of the tag that `text` starts with, be it an opening or a closing one.
 pub(crate) fn leading_tag(text: &str) -> Option<&str> {
     let (inside, _) = text.strip_prefix('<')?.split_once('>')?;
     let mut parts = inside
@@ -62,13 +62,13 @@ pub(crate) fn leading_tag(text: &str) -> Option<&str> {
     parts.next().filter(is_name)
 }
 
-/// The name of the tag that is all of a line.
+/// Returns the name of the tag that is all of a line.
 pub(crate) fn lone_tag(line: &str) -> Option<&str> {
     let line = line.trim_start_matches('\u{FEFF}').trim();
     leading_tag(line).filter(|_| line.ends_with('>') && !line[1..].contains(['<', '\t']))
 }
 
-/// Whether a tag of a vertical file stands between sentences.
+/// Returns whether a tag of a vertical file stands between sentences.
 pub(crate) fn is_sentence_boundary(tag: &str) -> bool {
     is_sentence_tag(tag) || ["p", "paragraph", "doc", "text"].contains(&tag)
 }
@@ -77,7 +77,7 @@ pub(crate) fn is_sentence_tag(tag: &str) -> bool {
     ["s", "sentence"].contains(&tag)
 }
 
-/// A word of a vertical file, without XML's five predefined entities.
+/// Returns a word of a vertical file, without XML's five predefined entities.
 pub(crate) fn unescaped(word: &str) -> String {
     let entities = [
         ("&lt;", "<"),

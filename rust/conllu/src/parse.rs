@@ -4,7 +4,7 @@ use wide::u8x16;
 
 use crate::repair::repaired;
 use crate::sentence::{COLUMNS, RowIndex, comment_value, number};
-use crate::{Cause, Column, Kind, Problem, Sentence};
+use crate::{Cause, Column, Problem, RowKind, Sentence};
 
 /// The lines of one sentence, none of them blank.
 #[derive(Default)]
@@ -44,7 +44,8 @@ impl Block {
         cause.at(line, comment_value(&self.text, "sent_id"))
     }
 
-    /// Nearly every sentence is tidy, and is indexed in one pass with no repair.
+    /// Returns the sentence that the lines make. Nearly every sentence is tidy, and is indexed in
+    /// one pass with no repair.
     pub fn parse(&self, lenient: bool) -> Result<Sentence, Problem> {
         match self.index() {
             Ok((sentence, true)) => Ok(sentence),
@@ -52,7 +53,7 @@ impl Block {
         }
     }
 
-    /// The sentence, and whether it is tidy: no padding, quoting or empty cell.
+    /// Returns the sentence, and whether it is tidy: no padding, quoting or empty cell.
     pub fn index(&self) -> Result<(Sentence, bool), Problem> {
         let mut rows = Vec::with_capacity(self.ends.len());
         let mut ids = Numbering::default();
@@ -120,7 +121,7 @@ fn cell_starts(line: &str) -> Result<[u32; COLUMNS + 1], Cause> {
     Ok(std::array::from_fn(|column| starts[column]))
 }
 
-/// A bit for each of up to 64 bytes, set where it is a tab.
+/// Returns a bit for each of up to 64 bytes, set where it is a tab.
 #[inline]
 fn tab_bits(chunk: &[u8]) -> u64 {
     let mut padded = [0; 64];
@@ -159,11 +160,11 @@ struct Numbering {
 
 impl Numbering {
     #[inline]
-    fn advance(&mut self, id: &str, line: usize) -> Result<Kind, Cause> {
+    fn advance(&mut self, id: &str, line: usize) -> Result<RowKind, Cause> {
         let next = self.words + 1;
         if number(id) == Some(next) {
             (self.words, self.empty_nodes) = (next, 0);
-            return Ok(Kind::Word);
+            return Ok(RowKind::Word);
         }
         let pair = |mark| {
             let (left, right) = id.split_once(mark)?;
@@ -179,11 +180,11 @@ impl Numbering {
             }
             self.range = Some((line, first, last));
             let words = (last - first + 1) as u32;
-            Ok(Kind::Range { words })
+            Ok(RowKind::Range { words })
         } else if let Some(node) = pair('.') {
             self.empty_nodes += 1;
             if node == (self.words, self.empty_nodes) {
-                return Ok(Kind::EmptyNode);
+                return Ok(RowKind::EmptyNode);
             }
             let expected = format!("{}.{} or {next}", self.words, self.empty_nodes);
             Err(Cause::Order { found, expected })
@@ -205,7 +206,8 @@ fn is_header_row(line: &str) -> bool {
     first.trim_matches(['"', ' ']).eq_ignore_ascii_case("ID")
 }
 
-/// Like `2-Jan`, `01.02.2025`, `1/2/25`, or a spreadsheet's count of days since 1900.
+/// Returns whether the ID is like `2-Jan`, `01.02.2025`, `1/2/25`, or a spreadsheet's count of days
+/// since 1900.
 fn is_date(id: &str) -> bool {
     let parts: Vec<_> = id.split(['-', '/', '.', ' ']).collect();
     let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_digit());

@@ -22,7 +22,7 @@ pub(crate) struct Extras {
 }
 
 impl Header {
-    /// The header that a line declares, or `None` if it is any other line.
+    /// Returns the header that a line declares, or `None` if it is any other line.
     pub fn of_line(line: &str) -> Option<Result<Self, Cause>> {
         let line = line.trim_matches([' ', '\t', '"']);
         comment_value(line, "global.columns").map(Self::new)
@@ -62,14 +62,15 @@ impl Header {
         self.0.iter().any(|(_, own)| *own == Some(column))
     }
 
-    /// Whether a line that starts with `#` is a word, as it can be where ID does not come first.
+    /// Returns whether a line that starts with `#` is a word, as it can be where ID does not come
+    /// first.
     pub fn is_row(&self, line: &str) -> bool {
         let is_full = || line.trim_end().split('\t').count() == self.0.len();
         self.0[0].1 != Some(Column::Id) && self.0.len() > 1 && is_full()
     }
 
-    /// A row as a line of the ten standard columns, and its other cells. A file with no ID column
-    /// has its rows numbered by their `position`.
+    /// Returns a row as a line of the ten standard columns, and its other cells. A file with no ID
+    /// column has its rows numbered by their `position`.
     pub fn split(&self, line: &str, position: usize) -> Result<(String, Vec<String>), Cause> {
         let mut cells = Vec::from_iter(line.split('\t').map(|cell| cell.trim_matches(' ')));
         while cells.len() > self.0.len() && cells.last() == Some(&"") {
@@ -94,19 +95,19 @@ impl Header {
 }
 
 impl Extras {
-    /// Whether they are CoNLL-X's projective copy of the tree.
+    /// Returns whether they are CoNLL-X's projective copy of the tree.
     pub fn is_conll_x(&self) -> bool {
         self.header.names().eq(CONLL_X.split(' '))
     }
 }
 
 impl Sentence {
-    /// The columns that its file declares, or `None` for plain CoNLL-U.
+    /// Returns the columns that its file declares, or `None` for plain CoNLL-U.
     pub fn declared_columns(&self) -> Option<Vec<&str>> {
         Some(self.extras.as_ref()?.header.names().collect())
     }
 
-    /// The columns of its file, and then any standard ones that have been filled since.
+    /// Returns the columns of its file, and then any standard ones that have been filled since.
     pub fn needed_columns(&self) -> Vec<&str> {
         let Some(extras) = &self.extras else {
             return Column::ALL.map(Column::name).into();
@@ -123,7 +124,7 @@ impl Sentence {
         names.chain(added.map(|column| column.name())).collect()
     }
 
-    /// Its text in these columns, with `_` in those that it lacks, and with no header.
+    /// Returns its text in these columns, with `_` in those that it lacks, and with no header.
     pub fn in_columns(&self, names: &[&str]) -> String {
         let extra_index = |name| {
             let mut own = self.extras.as_ref()?.header.extra_names();
@@ -150,7 +151,8 @@ impl Sentence {
         text + "\n"
     }
 
-    /// With PHEAD and PDEPREL moved out of DEPS and MISC. A bare number in DEPS gives them away.
+    /// Returns the sentence with PHEAD and PDEPREL moved out of DEPS and MISC. A bare number in
+    /// DEPS gives them away.
     pub(crate) fn without_conll_x(self) -> Self {
         let deps = || self.words().map(|word| word.get(Column::Deps));
         if !deps().any(|cell| number(cell).is_some()) || deps().any(|cell| cell.contains(':')) {
@@ -168,12 +170,12 @@ impl Sentence {
     }
 }
 
-/// The first line of a file with these columns.
+/// Returns the first line of a file with these columns.
 pub fn header_line(names: &[&str]) -> String {
     format!("# global.columns = {}\n", names.join(" "))
 }
 
-/// `names`, and then those of `more` that are other columns.
+/// Returns `names`, and then those of `more` that are other columns.
 pub fn merge_columns<'a>(mut names: Vec<&'a str>, more: Vec<&'a str>) -> Vec<&'a str> {
     for name in more {
         if !names.iter().any(|other| is_same_column(name, other)) {

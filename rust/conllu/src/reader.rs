@@ -12,6 +12,7 @@ use crate::tokenised::TokenReader;
 use crate::treebank::ConlluReader;
 use crate::{Cause, Error, Problem, Sentence, Source};
 
+/// The format in which an input is read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {
     /// What the beginning looks like. Formats that are known but not read are refused.
@@ -29,7 +30,8 @@ pub enum Format {
     Vertical,
 }
 
-/// After a malformed sentence it goes on with the next. After bytes that are not text it ends.
+/// An iterator over the sentences of an input. After a malformed sentence it goes on with the next.
+/// After bytes that are not text it ends.
 pub struct Reader {
     source: Source,
     state: State,
@@ -42,7 +44,8 @@ enum State {
 }
 
 impl Reader {
-    /// With `lenient`, ranges of one word, such as `7-7`, are dropped instead of refused.
+    /// Returns a reader of `source`. With `lenient`, ranges of one word, such as `7-7`, are dropped
+    /// instead of refused.
     pub fn new(mut source: Source, format: Format, lenient: bool) -> Result<Self, Error> {
         let beginning = source.peek()?;
         let state = match content_of(beginning, format).map_err(|cause| cause.at(1, None))? {
@@ -54,7 +57,7 @@ impl Reader {
         Ok(Self { source, state })
     }
 
-    /// Cut plain text as this segmenter does, not by Unicode's rules alone.
+    /// Makes it split plain text as this segmenter does, not by Unicode's rules alone.
     pub fn segment_with(&mut self, segmenter: Arc<Segmenter>) {
         if let State::Text(reader) = &mut self.state {
             reader.segmenter = segmenter;
@@ -69,7 +72,7 @@ impl Reader {
         matches!(&self.state, State::Text(reader) if reader.markup == Markup::JsonLines)
     }
 
-    /// Whether a line of this input is a tag that gives structure, and no text.
+    /// Returns whether a line of this input is a tag that gives structure, and no text.
     pub fn is_tag(&self, line: &str) -> bool {
         match &self.state {
             State::Conllu(_) => false,
@@ -80,8 +83,8 @@ impl Reader {
         }
     }
 
-    /// Instead of sentences, the next megabyte or so of the text itself, with LF to end lines.
-    /// It is empty at the end.
+    /// Returns the next megabyte or so of the text itself, with LF to end lines. It is empty at the
+    /// end.
     pub fn read_text(&mut self) -> Result<String, Error> {
         const BYTES: usize = 1 << 20;
         let limit = if self.is_json_lines() {
@@ -98,7 +101,7 @@ impl Reader {
         Ok(text)
     }
 
-    /// What the user should know of `sentence`, the one just read, though it can be used.
+    /// Returns what the user should know of `sentence`, the one just read, though it can be used.
     pub fn warning(&self, sentence: &Sentence) -> Option<Problem> {
         match &self.state {
             State::Conllu(_) => Some(Cause::NotNfc.at(sentence.line_not_nfc()?, None)),

@@ -84,8 +84,9 @@ fn inside_quotes(cell: &str) -> Option<&str> {
         .then_some(inside)
 }
 
-/// A word may itself stand in quotation marks. They are a spreadsheet's only if every cell with
-/// such a mark is quoted as spreadsheets do it, and something else points to one.
+/// Returns whether a spreadsheet has quoted the block's cells. A word may itself stand in quotation
+/// marks. They are a spreadsheet's only if every cell with such a mark is quoted as spreadsheets do
+/// it, and something else points to one.
 fn has_spreadsheet_quotes(block: &Block) -> bool {
     let mut has_sign = block.is_padded;
     for (_, line) in block.lines() {

@@ -18,6 +18,7 @@ const UD_1_RELATIONS: [&str; 9] = [
     "dobj", "nsubjpass", "csubjpass", "auxpass", "name", "mwe", "neg", "remnant", "foreign",
 ];
 
+/// The problems of several files, grouped by kind.
 #[derive(Default)]
 pub struct Report {
     groups: Vec<Group>,
@@ -135,7 +136,7 @@ impl Group {
     }
 }
 
-/// The habit or annotation scheme that a refused label points to.
+/// Returns the habit or annotation scheme that a refused label points to.
 fn likely_cause(cause: &Cause) -> Option<&'static str> {
     let is_among = |deprel: &str, relations: &[&str]| {
         relations.contains(&deprel.split(':').next().unwrap_or(deprel))

@@ -1,11 +1,11 @@
 //! A sentence in another script.
 
 use crate::sentence::comment_value;
-use crate::{Column, Kind, Sentence};
+use crate::{Column, RowKind, Sentence};
 
 impl Sentence {
-    /// With forms and lemmas respelled, and `# text` made again from the tokens so that the two
-    /// still match. `spell` must not empty a cell, or add a tab or line break.
+    /// Returns a copy with forms and lemmas respelled, and `# text` made again from the tokens so
+    /// that the two still match. `spell` must not empty a cell, or add a tab or line break.
     pub fn respelled(&self, spell: impl Fn(&str) -> String) -> Self {
         let spell = |cell: &str| {
             if cell == "_" {
@@ -38,13 +38,14 @@ impl Sentence {
         })
     }
 
-    /// With the spelling of each word and multiword token as `Translit=` in MISC. A value that is
-    /// there already may be a person's work, and stays.
+    /// Returns a copy with the spelling of each word and multiword token as `Translit=` in MISC. A
+    /// value that is there already may be a person's work, and stays.
     pub fn with_translit(&self, spell: impl Fn(&str) -> String) -> Self {
         self.rewritten(self.comments(), |kind, cells| {
             let misc = &cells[Column::Misc as usize];
             let mut items = Vec::from_iter(misc.split('|').filter(|&item| item != "_"));
-            if kind == Kind::EmptyNode || items.iter().any(|item| item.starts_with("Translit=")) {
+            if kind == RowKind::EmptyNode || items.iter().any(|item| item.starts_with("Translit="))
+            {
                 return;
             }
             // A bar would end the attribute. UD writes it as \p in SpacesAfter.

@@ -9,6 +9,7 @@ use crate::plus::Extras;
 pub(crate) const NFC: ComposingNormalizerBorrowed = ComposingNormalizerBorrowed::new_nfc();
 pub(crate) const COLUMNS: usize = 10;
 
+/// One of the ten columns of CoNLL-U.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Column {
     Id,
@@ -44,8 +45,9 @@ impl Column {
     }
 }
 
+/// What a row stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum RowKind {
     Word,
     /// A multiword token, which covers the next `words` words.
     Range {
@@ -58,7 +60,7 @@ pub enum Kind {
 pub(crate) struct RowIndex {
     /// Where each cell starts in the text, and where the next line does.
     pub starts: [u32; COLUMNS + 1],
-    pub kind: Kind,
+    pub kind: RowKind,
     pub line: usize,
 }
 
@@ -75,14 +77,14 @@ impl<'a> Row<'a> {
         self.cell(column as usize)
     }
 
-    pub fn kind(self) -> Kind {
+    pub fn kind(self) -> RowKind {
         self.index.kind
     }
 
-    /// Of a token.
+    /// Returns how many words a token has.
     pub fn n_words(self) -> usize {
         match self.kind() {
-            Kind::Range { words } => words as usize,
+            RowKind::Range { words } => words as usize,
             _ => 1,
         }
     }
@@ -102,7 +104,8 @@ impl<'a> Row<'a> {
     }
 }
 
-/// Has at least one word, with IDs in order. Nothing is promised of its annotation.
+/// One sentence of CoNLL-U. It has at least one word, with IDs in order. Nothing is promised of its
+/// annotation.
 #[derive(Clone, Debug)]
 pub struct Sentence {
     pub(crate) text: String,
@@ -113,7 +116,7 @@ pub struct Sentence {
 }
 
 impl Sentence {
-    /// Its CoNLL-U in the ten standard columns, with the closing blank line.
+    /// Returns its CoNLL-U in the ten standard columns, with the closing blank line.
     pub fn as_str(&self) -> &str {
         &self.text
     }
@@ -122,12 +125,12 @@ impl Sentence {
         self.n_words
     }
 
-    /// Where it starts in its file.
+    /// Returns where it starts in its file.
     pub fn line(&self) -> usize {
         self.line
     }
 
-    /// The comment lines, each with its line feed.
+    /// Returns the comment lines, each with its line feed.
     pub fn comments(&self) -> &str {
         &self.text[..self.rows[0].starts[0] as usize]
     }
@@ -141,34 +144,34 @@ impl Sentence {
         self.rows.iter().map(move |index| Row { text, index })
     }
 
-    /// The syntactic words: neither ranges nor empty nodes.
+    /// Returns the syntactic words: neither ranges nor empty nodes.
     pub fn words(&self) -> impl Iterator<Item = Row<'_>> {
-        self.rows().filter(|row| row.kind() == Kind::Word)
+        self.rows().filter(|row| row.kind() == RowKind::Word)
     }
 
-    /// What the text is made of: multiword tokens, and the words outside them.
+    /// Returns what the text is made of: multiword tokens, and the words outside them.
     pub fn tokens(&self) -> impl Iterator<Item = Row<'_>> {
         let mut covered = 0;
         self.rows().filter(move |row| match row.kind() {
-            Kind::Range { words } => {
+            RowKind::Range { words } => {
                 covered = words;
                 true
             }
-            Kind::Word if covered > 0 => {
+            RowKind::Word if covered > 0 => {
                 covered -= 1;
                 false
             }
-            kind => kind == Kind::Word,
+            kind => kind == RowKind::Word,
         })
     }
 
-    /// Each word's head, or `None` where the cell names neither a word nor ROOT.
+    /// Returns each word's head, or `None` where the cell names neither a word nor ROOT.
     pub fn heads(&self) -> impl Iterator<Item = Option<usize>> {
         self.words()
             .map(|word| number(word.get(Column::Head)).filter(|&head| head <= self.n_words))
     }
 
-    /// The first line whose form or lemma is not in Unicode's composed form.
+    /// Returns the first line whose form or lemma is not in Unicode's composed form.
     pub(crate) fn line_not_nfc(&self) -> Option<usize> {
         // Code points below U+0300, and basic Cyrillic, are composed in any order. Their bytes
         // are ruled out much faster, with no early exit to stop vectorisation.
@@ -188,7 +191,7 @@ impl Sentence {
         Some(self.rows.iter().find(|row| !is_composed(row))?.line)
     }
 
-    /// The sentence with forms and lemmas in Unicode's composed form.
+    /// Returns the sentence with forms and lemmas in Unicode's composed form.
     pub fn composed(&self) -> Self {
         self.rewritten(self.comments(), |_, cells| {
             for column in [Column::Form, Column::Lemma] {
@@ -198,7 +201,7 @@ impl Sentence {
     }
 }
 
-/// The value of the first comment of the form `# key = value`.
+/// Returns the value of the first comment of the form `# key = value`.
 pub(crate) fn comment_value<'a>(lines: &'a str, key: &str) -> Option<&'a str> {
     lines.split('\n').find_map(|line| {
         let after_key = line.strip_prefix('#')?.trim_start().strip_prefix(key)?;
@@ -206,7 +209,7 @@ pub(crate) fn comment_value<'a>(lines: &'a str, key: &str) -> Option<&'a str> {
     })
 }
 
-/// A number as CoNLL-U writes it: no sign and no leading zero.
+/// Returns a number as CoNLL-U writes it: no sign and no leading zero.
 #[inline]
 pub(crate) fn number(text: &str) -> Option<usize> {
     match text.as_bytes() {

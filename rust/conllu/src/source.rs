@@ -42,18 +42,19 @@ impl Source {
         }
     }
 
-    /// Bytes that are not text, NUL included, then read as U+FFFD instead of ending the input.
+    /// Sets whether decoding is lossy. Bytes that are not text, NUL included, then read as U+FFFD
+    /// instead of ending the input.
     pub fn lossy(self, is_lossy: bool) -> Self {
         Self { is_lossy, ..self }
     }
 
-    /// The beginning of the text, which is still there to be read afterwards.
+    /// Returns the beginning of the text, which is still there to be read afterwards.
     pub(crate) fn peek(&mut self) -> Result<&str, Error> {
         self.decode_chunk()?;
         Ok(&self.text)
     }
 
-    /// The number and text of the next line. Its flag is false if the line goes on, which
+    /// Returns the number and text of the next line. Its flag is false if the line goes on, which
     /// happens only after `limit` bytes, and between words where possible.
     pub(crate) fn next_line(&mut self, limit: usize) -> Result<Option<(usize, &str, bool)>, Error> {
         let number = self.lines_read + 1;
@@ -88,7 +89,7 @@ impl Source {
         Ok(Some((number, &self.text[start..start + length], is_whole)))
     }
 
-    /// Give up on the rest of the input.
+    /// Gives up on the rest of the input.
     pub(crate) fn close(&mut self) {
         *self = Self::from_text(String::new());
     }
@@ -131,7 +132,8 @@ impl Source {
     }
 }
 
-/// NUL is valid UTF-8, so the decoder lets such files through. A stray one is no reason to stop.
+/// Returns whether the text comes from a binary file. NUL is valid UTF-8, so the decoder lets such
+/// files through. A stray one is no reason to stop.
 fn is_binary(text: &str) -> bool {
     memchr::memchr_iter(0, text.as_bytes()).count() > 2 + text.len() / 100
 }

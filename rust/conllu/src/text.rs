@@ -19,6 +19,7 @@ const MAX_RUNNING_WORDS: usize = 500;
 /// How much white space between two tokens is remembered.
 const MAX_SPACE_BYTES: usize = 1000;
 
+/// The state of reading sentences from running text.
 #[derive(Default)]
 pub(crate) struct TextReader {
     sentence_per_line: bool,
@@ -146,7 +147,8 @@ impl TextReader {
         self.line_starts.clear();
     }
 
-    /// The last sentence may go on, so it waits, unless it is itself too long to.
+    /// Emits all pending sentences but the last. The last sentence may go on, so it waits, unless
+    /// it is itself too long to.
     fn flush_all_but_tail(&mut self) {
         let (tokens, mut ends) = self.segment();
         ends.pop();
@@ -158,7 +160,7 @@ impl TextReader {
         self.emit(&tokens, &ends);
     }
 
-    /// The tokens of `pending`, and how many lie before the end of each sentence.
+    /// Returns the tokens of `pending`, and how many lie before the end of each sentence.
     fn segment(&self) -> (Vec<Span>, Vec<usize>) {
         let tokens = self.segmenter.tokens(&self.pending);
         let ends = match self.sentence_per_line {
@@ -168,7 +170,7 @@ impl TextReader {
         (tokens, ends)
     }
 
-    /// Turn the tokens before the last of `ends` into sentences.
+    /// Turns the tokens before the last of `ends` into sentences.
     fn emit(&mut self, tokens: &[Span], ends: &[usize]) {
         let limit = match self.sentence_per_line {
             true => MAX_WORDS,
@@ -210,7 +212,8 @@ impl TextReader {
         self.line_starts.insert(0, (0, line));
     }
 
-    /// As it was in the input. After the last token comes the end of a line, which is a space.
+    /// Returns the white space after a token, as it was in the input. After the last token comes
+    /// the end of a line, which is a space.
     fn gap_after(&self, tokens: &[Span], index: usize) -> String {
         let Some(next) = tokens.get(index + 1) else {
             return " ".to_owned();

@@ -6,6 +6,7 @@ use crate::source::MAX_SENTENCE_BYTES;
 use crate::words::{NewToken, joinable_id, unannotated};
 use crate::{Cause, Error, Problem, Sentence, Source};
 
+/// The state of reading sentences from text that is already tokenized.
 #[derive(Default)]
 pub(crate) struct TokenReader {
     /// A word a line. Otherwise a sentence a line, where a no-break space is one inside a word.

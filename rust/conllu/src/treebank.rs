@@ -10,6 +10,7 @@ use crate::sentence::comment_value;
 use crate::source::MAX_SENTENCE_BYTES;
 use crate::{Cause, Error, Sentence, Source};
 
+/// The state of reading sentences from a treebank.
 #[derive(Default)]
 pub(crate) struct ConlluReader {
     lenient: bool,
@@ -91,7 +92,7 @@ impl ConlluReader {
         }
     }
 
-    /// Gives the sentence before the row, if the row starts another.
+    /// Adds a row, and returns the sentence before it if the row starts another.
     fn add_row(&mut self, number: usize, line: &str) -> Option<Result<Sentence, Error>> {
         let split = self
             .header
@@ -116,8 +117,8 @@ impl ConlluReader {
         finished
     }
 
-    /// Whether only the blank line before `row` is missing. Where sentences have names, a bare
-    /// return to 1 is more likely a wrong ID.
+    /// Returns whether only the blank line before `row` is missing. Where sentences have names, a
+    /// bare return to 1 is more likely a wrong ID.
     fn starts_next_sentence(&self, row: &str) -> bool {
         let row = row.trim_start_matches('"');
         let is_first = matches!(
@@ -134,7 +135,8 @@ impl ConlluReader {
             .any(|key| comment_value(&self.block.text, key).is_some())
     }
 
-    /// Held comments that start no sentence stay in this one, where parsing refuses them.
+    /// Adds the held comments to the block. Held comments that start no sentence stay in this one,
+    /// where parsing refuses them.
     fn absorb_comments(&mut self) {
         for (number, line) in self.comments.lines() {
             self.block.push(number, line);

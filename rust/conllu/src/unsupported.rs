@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::markup::{json_text, leading_tag};
 
-/// The name of the format. `lines` are those of `beginning` that are not blank, and both may be
-/// cut short.
+/// Returns the name of the format. `lines` are those of `beginning` that are not blank, and both
+/// may be cut short.
 pub(crate) fn unsupported_format(beginning: &str, lines: &[&str]) -> Option<&'static str> {
     if beginning.starts_with(r"{\rtf") {
         Some("RTF (rich text)")
@@ -23,7 +23,7 @@ pub(crate) fn unsupported_format(beginning: &str, lines: &[&str]) -> Option<&'st
     }
 }
 
-/// Whether the text starts with a brace, a quoted key and a colon.
+/// Returns whether the text starts with a brace, a quoted key and a colon.
 pub(crate) fn starts_like_record(text: &str) -> bool {
     let after_key = || {
         let key = text.strip_prefix('{')?.trim_start().strip_prefix('"')?;

@@ -8,7 +8,7 @@ use crate::annotate::check_cells;
 use crate::check::has_only_inner_spaces;
 use crate::layout::is_space;
 use crate::sentence::{NFC, comment_value};
-use crate::{Cause, Column, Kind, Sentence};
+use crate::{Cause, Column, RowKind, Sentence};
 
 pub(crate) struct NewToken<'a> {
     pub form: &'a str,
@@ -31,7 +31,7 @@ impl<'a> NewToken<'a> {
     }
 }
 
-/// A sentence of exactly these words, with spaces between them.
+/// Returns a sentence of exactly these words, with spaces between them.
 pub fn from_words(forms: &[&str], sent_id: &str) -> Result<Sentence, Cause> {
     if forms.is_empty() {
         return Err(Cause::EmptyList);
@@ -48,8 +48,8 @@ pub fn from_words(forms: &[&str], sent_id: &str) -> Result<Sentence, Cause> {
     Ok(unannotated(&tokens, sent_id, false))
 }
 
-/// The `sent_id` of a text's `number`th sentence. A hash of its tokens (32-bit FNV-1a) keeps it
-/// unique when the parses of several texts are joined.
+/// Returns the `sent_id` of a text's `number`th sentence. A hash of its tokens (32-bit FNV-1a)
+/// keeps it unique when the parses of several texts are joined.
 pub(crate) fn joinable_id(number: usize, tokens: &[NewToken]) -> String {
     let bytes = tokens.iter().flat_map(|token| token.form.bytes());
     let hash = bytes.fold(0x811c_9dc5_u32, |hash, byte| {
@@ -75,19 +75,20 @@ pub(crate) fn unannotated(tokens: &[NewToken], sent_id: &str, starts_paragraph: 
         };
         let misc = spacing(token.gap);
         if n_words == 0 {
-            push(Kind::Word, first.to_string(), token.form, &misc);
+            push(RowKind::Word, first.to_string(), token.form, &misc);
             continue;
         }
         let (words, id) = (n_words as u32, format!("{first}-{}", first + n_words - 1));
-        push(Kind::Range { words }, id, token.form, &misc);
+        push(RowKind::Range { words }, id, token.form, &misc);
         for (id, word) in (first..).zip(&token.words) {
-            push(Kind::Word, id.to_string(), word, "_");
+            push(RowKind::Word, id.to_string(), word, "_");
         }
     }
     sentence.end()
 }
 
-/// MISC for the white space after a token, as UDPipe writes it and as far as UD's validator allows.
+/// Returns MISC for the white space after a token, as UDPipe writes it and as far as UD's validator
+/// allows.
 fn spacing(gap: &str) -> Cow<'static, str> {
     match gap {
         " " => return "_".into(),
@@ -114,11 +115,13 @@ fn spacing(gap: &str) -> Cow<'static, str> {
     misc.into()
 }
 
+/// Returns a segmenter that splits text as these sentences are split.
 pub fn learn_segmenter<'a>(sentences: impl IntoIterator<Item = &'a Sentence>) -> Segmenter {
     Segmenter::learn(&Vec::from_iter(sentences.into_iter().map(tokens_of)))
 }
 
-/// `# text` says where the spaces are if it spells the tokens; otherwise `SpaceAfter` does.
+/// Returns the sentence's tokens. `# text` says where the spaces are if it spells the tokens;
+/// otherwise `SpaceAfter` does.
 fn tokens_of(sentence: &Sentence) -> Vec<Token> {
     let as_read = |text: &str| {
         let parts = Vec::from_iter(text.split(is_space).filter(|part| !part.is_empty()));

@@ -98,7 +98,7 @@ pub mod bigram {
 
     #[pymethods]
     impl Learner {
-        /// Leaves `corpus` empty.
+        /// Counts the given heads of `corpus`. Leaves `corpus` empty.
         #[new]
         fn new(
             py: Python,
@@ -136,7 +136,7 @@ pub mod bigram {
 
     #[pymethods]
     impl Table {
-        /// From what `words`, `smoothing` and `arrays` gave.
+        /// Returns the table whose `words`, `smoothing` and `arrays` these are.
         #[new]
         fn new(
             words: Vec<String>,
@@ -193,7 +193,8 @@ pub mod bigram {
             self.0.probability(head.map(|head| (head, side)), dependent)
         }
 
-        /// `corpus` must have been made with this table, and is left empty.
+        /// Returns the heads of each sentence's best tree. `corpus` must have been made with this
+        /// table, and is left empty.
         fn parse(&self, py: Python, corpus: &mut Corpus) -> PyResult<Vec<Heads>> {
             if !corpus
                 .table

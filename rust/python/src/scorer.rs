@@ -12,7 +12,7 @@ pub mod scorer {
 
     type Row = (&'static str, usize, usize, usize, Option<usize>);
 
-    /// For each metric: its name, and the correct, gold, system and aligned counts. With `forms`,
+    /// Returns each metric's name, and its correct, gold, system and aligned counts. With `forms`,
     /// only words with one of those forms count. The text of the gold sentences at the ascending
     /// indices `left_out` does not count.
     #[pyfunction]
@@ -40,7 +40,7 @@ pub mod scorer {
         Ok(counts.into_iter().map(row).collect())
     }
 
-    /// For each scored gold word, the system word that stands for it, numbered through all
+    /// Returns, for each scored gold word, the system word that stands for it, numbered through all
     /// sentences; and the scored system words that stand for none.
     #[pyfunction]
     fn alignment(
@@ -57,7 +57,8 @@ pub mod scorer {
         Ok((found.partners, found.unpaired))
     }
 
-    /// For each scored column, its name and the number of words that have no annotation in it.
+    /// Returns, for each scored column, its name and the number of words that have no annotation in
+    /// it.
     #[pyfunction]
     fn blank_cells(gold: Vec<Py<Sentence>>) -> Vec<(&'static str, usize)> {
         treeling_scorer::blank_cells(&borrowed(&gold)).into()

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::corpus::{Corpus, Word};
 
-/// For each gold word, the index of its system word.
+/// Returns, for each gold word, the index of its system word.
 pub fn align(gold: &[Word], system: &[Word]) -> Vec<Option<usize>> {
     let mut partners = vec![None; gold.len()];
     let (mut g, mut s) = (0, 0);
@@ -29,7 +29,7 @@ pub fn align(gold: &[Word], system: &[Word]) -> Vec<Option<usize>> {
     partners
 }
 
-/// The indices of the system words over scored text that are no gold word's partner.
+/// Returns the indices of the system words over scored text that are no gold word's partner.
 pub fn unpaired(gold: &Corpus, system: &Corpus, partners: &[Option<usize>]) -> Vec<usize> {
     let mut is_paired = vec![false; system.words.len()];
     for &index in partners.iter().flatten() {
@@ -40,7 +40,8 @@ pub fn unpaired(gold: &Corpus, system: &Corpus, partners: &[Option<usize>]) -> V
         .collect()
 }
 
-/// The words of each side under the multiword token at `g` or `s`, and those that overlap it.
+/// Returns the words of each side under the multiword token at `g` or `s`, and those that overlap
+/// it.
 fn multiword_region(
     gold: &[Word],
     system: &[Word],
@@ -78,7 +79,8 @@ fn multiword_region(
     }
 }
 
-/// Ties are broken as the official scorer breaks them: by skipping the gold word.
+/// Aligns words by the longest common subsequence of their forms. Ties are broken as the official
+/// scorer breaks them: by skipping the gold word.
 fn common_subsequence(gold: &[Word], system: &[Word]) -> Vec<(usize, usize)> {
     let same_form =
         |(a, b): (&Word, &Word)| a.in_multiword && b.in_multiword && a.form() == b.form();

@@ -1,6 +1,6 @@
 //! How much of the gold annotation is missing.
 
-use treeling_conllu::{Column, Kind, Sentence};
+use treeling_conllu::{Column, RowKind, Sentence};
 
 const COLUMNS: [(&str, Column); 6] = [
     ("LEMMA", Column::Lemma),
@@ -11,11 +11,11 @@ const COLUMNS: [(&str, Column); 6] = [
     ("DEPREL", Column::Deprel),
 ];
 
-/// For each scored column, its name and the number of words that partial scores leave out.
+/// Returns, for each scored column, its name and the number of words that partial scores leave out.
 pub fn blank_cells(gold: &[&Sentence]) -> [(&'static str, usize); 6] {
     let words = || {
         let rows = gold.iter().flat_map(|sentence| sentence.rows());
-        rows.filter(|row| row.kind() == Kind::Word)
+        rows.filter(|row| row.kind() == RowKind::Word)
     };
     let has_feats = words().any(|row| row.get(Column::Feats) != "_");
     let mut counts = COLUMNS.map(|(name, _)| (name, 0));

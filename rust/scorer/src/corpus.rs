@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use icu_properties::{CodePointMapData, props::GeneralCategory};
-use treeling_conllu::{Column, Kind, Row, Sentence, tree_problems};
+use treeling_conllu::{Column, Row, RowKind, Sentence, tree_problems};
 
 use crate::{ScoreError, Side};
 
+/// The head of a word.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Head {
     Blank,
@@ -16,6 +17,7 @@ pub enum Head {
     Word(u32),
 }
 
+/// Whether a relation is that of a content word, a function word or neither.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Content,
@@ -23,6 +25,7 @@ pub enum Role {
     Other,
 }
 
+/// A syntactic word, with its place in the text and in its tree.
 pub struct Word<'a> {
     pub row: Row<'a>,
     /// The span of its token.
@@ -42,12 +45,12 @@ impl<'a> Word<'a> {
         self.row.get(Column::Form)
     }
 
-    /// DEPREL without its subtype.
-    pub fn relation(&self) -> &'a str {
-        relation(self.row)
+    /// Returns DEPREL without its subtype.
+    pub fn base_relation(&self) -> &'a str {
+        base_relation(self.row)
     }
 
-    /// The form by which words inside multiword tokens are matched.
+    /// Returns the form by which words inside multiword tokens are matched.
     pub fn folded_form(&self) -> String {
         let form = self.form();
         if self.in_multiword {
@@ -59,6 +62,7 @@ impl<'a> Word<'a> {
     }
 }
 
+/// All the words of a gold or a system file.
 #[derive(Default)]
 pub struct Corpus<'a> {
     pub text: String,
@@ -86,12 +90,15 @@ impl<'a> Corpus<'a> {
         Ok(corpus)
     }
 
-    /// Fails with the line of a token that has no character to align by.
+    /// Appends a sentence. Fails with the line of a token that has no character to align by.
     fn push(&mut self, sentence: &'a Sentence) -> Result<(), usize> {
         let (text_start, first) = (self.text.len(), self.words.len());
         let mut heads = sentence.heads();
         let (mut span, mut words_left_in_token) = (0..0, 0);
-        for row in sentence.rows().filter(|row| row.kind() != Kind::EmptyNode) {
+        for row in sentence
+            .rows()
+            .filter(|row| row.kind() != RowKind::EmptyNode)
+        {
             let in_multiword = words_left_in_token > 0;
             if in_multiword {
                 words_left_in_token -= 1;
@@ -104,7 +111,7 @@ impl<'a> Corpus<'a> {
                 }
                 self.tokens.push(span.clone());
             }
-            if let Kind::Range { words } = row.kind() {
+            if let RowKind::Range { words } = row.kind() {
                 words_left_in_token = words;
                 continue;
             }
@@ -118,7 +125,7 @@ impl<'a> Corpus<'a> {
                 },
                 first_function_word: None,
                 next_function_word: None,
-                role: role(relation(row)),
+                role: role(base_relation(row)),
                 in_multiword,
                 in_whole_tree: false,
             });
@@ -144,7 +151,7 @@ impl<'a> Corpus<'a> {
         }
     }
 
-    /// The indices of the function words that depend on `word`, from left to right.
+    /// Returns the indices of the function words that depend on `word`, from left to right.
     pub fn function_words(&self, word: &Word) -> impl Iterator<Item = usize> {
         let next = |&index: &u32| self.words[index as usize].next_function_word;
         std::iter::successors(word.first_function_word, next).map(|index| index as usize)
@@ -158,7 +165,7 @@ impl<'a> Corpus<'a> {
         }
     }
 
-    /// Whether any of the span is scored text.
+    /// Returns whether any of the span is scored text.
     pub fn is_scored(&self, span: &Range<usize>) -> bool {
         let next = self.left_out.partition_point(|gap| gap.end < span.end);
         let gap = self.left_out.get(next);
@@ -174,7 +181,7 @@ impl<'a> Corpus<'a> {
         Some(word.row.line())
     }
 
-    /// The line of the word at `offset` of the text, and a few words from there.
+    /// Returns the line of the word at `offset` of the text, and a few words from there.
     pub fn excerpt(&self, offset: usize) -> Option<(usize, String)> {
         let word = self.words.iter().find(|word| word.span.end > offset)?;
         let tokens = self
@@ -187,7 +194,7 @@ impl<'a> Corpus<'a> {
     }
 }
 
-fn relation(row: Row<'_>) -> &str {
+fn base_relation(row: Row<'_>) -> &str {
     let deprel = row.get(Column::Deprel);
     &deprel[..deprel
         .bytes()

@@ -2,12 +2,14 @@
 
 use treeling_conllu::Problem;
 
+/// The gold file or the system file.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Side {
     Gold,
     System,
 }
 
+/// Why two files cannot be scored.
 #[derive(Debug, PartialEq)]
 pub enum ScoreError {
     /// Heads that cannot be part of a tree.
@@ -21,7 +23,7 @@ pub enum ScoreError {
 }
 
 impl ScoreError {
-    /// The message, given what the gold and the system file are called.
+    /// Returns the message, given what the gold and the system file are called.
     pub fn describe(&self, names: &[String; 2]) -> String {
         match self {
             Self::Tree(side, problem) => format!("{}, {problem}", names[*side as usize]),

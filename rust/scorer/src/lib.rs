@@ -26,7 +26,7 @@ pub struct Scope<'a> {
     pub left_out: &'a [usize],
 }
 
-/// Counts for each metric, under its official name and in the official order.
+/// Returns the counts for each metric, under its official name and in the official order.
 pub fn score(
     gold: &[&Sentence],
     system: &[&Sentence],

@@ -8,6 +8,7 @@ use crate::Scope;
 use crate::align::{align, unpaired};
 use crate::corpus::{Corpus, Head, Role, Word};
 
+/// The counts from which a metric's precision, recall and F1 follow.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Counts {
     pub correct: usize,
@@ -18,26 +19,26 @@ pub struct Counts {
 }
 
 /// A set of the things that are annotated for a word, or that two words agree on.
-type Facts = u8;
-const UPOS: Facts = 1;
-const XPOS: Facts = 1 << 1;
-const FEATS: Facts = 1 << 2;
-const LEMMA: Facts = 1 << 3;
-const HEAD: Facts = 1 << 4;
-const RELATION: Facts = 1 << 5;
-const FUNCTION_WORDS: Facts = 1 << 6;
-const ARC: Facts = HEAD | RELATION;
+type FieldSet = u8;
+const UPOS: FieldSet = 1;
+const XPOS: FieldSet = 1 << 1;
+const FEATS: FieldSet = 1 << 2;
+const LEMMA: FieldSet = 1 << 3;
+const HEAD: FieldSet = 1 << 4;
+const RELATION: FieldSet = 1 << 5;
+const FUNCTION_WORDS: FieldSet = 1 << 6;
+const ARC: FieldSet = HEAD | RELATION;
 
 struct Metric {
     name: &'static str,
     /// What must agree.
-    compares: Facts,
+    compares: FieldSet,
     /// What partly annotated gold must have for a word to count.
-    needs: Facts,
+    needs: FieldSet,
     content_only: bool,
 }
 
-const fn metric(name: &'static str, needs: Facts, also: Facts, content_only: bool) -> Metric {
+const fn metric(name: &'static str, needs: FieldSet, also: FieldSet, content_only: bool) -> Metric {
     Metric {
         name,
         compares: needs | also,
@@ -60,6 +61,7 @@ const METRICS: [Metric; 11] = [
     metric("BLEX", ARC | LEMMA, 0, true),
 ];
 
+/// Returns the name and the counts of each metric.
 pub fn count(gold: &Corpus, system: &Corpus, scope: Scope) -> Vec<(&'static str, Counts)> {
     let pairs = Pairs {
         gold,
@@ -151,47 +153,48 @@ struct Pairs<'a> {
     gold_has_feats: bool,
 }
 
-fn fact(fact: Facts, holds: bool) -> Facts {
-    if holds { fact } else { 0 }
+fn field(field: FieldSet, holds: bool) -> FieldSet {
+    if holds { field } else { 0 }
 }
 
 impl Pairs<'_> {
-    /// What a gold word is annotated with. Blank FEATS on a tagged word means "no features".
-    fn known(&self, word: &Word) -> Facts {
+    /// Returns what a gold word is annotated with. Blank FEATS on a tagged word means "no
+    /// features".
+    fn known(&self, word: &Word) -> FieldSet {
         if !self.partial {
-            return Facts::MAX;
+            return FieldSet::MAX;
         }
         let has = |column| word.row.get(column) != "_";
-        fact(UPOS, has(Column::Upos))
-            | fact(XPOS, has(Column::Xpos))
-            | fact(
+        field(UPOS, has(Column::Upos))
+            | field(XPOS, has(Column::Xpos))
+            | field(
                 FEATS,
                 has(Column::Feats) || self.gold_has_feats && has(Column::Upos),
             )
-            | fact(LEMMA, has(Column::Lemma))
-            | fact(HEAD, word.head != Head::Blank)
-            | fact(RELATION, has(Column::Deprel))
-            | fact(FUNCTION_WORDS, word.in_whole_tree)
+            | field(LEMMA, has(Column::Lemma))
+            | field(HEAD, word.head != Head::Blank)
+            | field(RELATION, has(Column::Deprel))
+            | field(FUNCTION_WORDS, word.in_whole_tree)
     }
 
-    fn agreed(&self, gold: &Word, system: &Word, known: Facts) -> Facts {
+    fn agreed(&self, gold: &Word, system: &Word, known: FieldSet) -> FieldSet {
         let same = |column| gold.row.get(column) == system.row.get(column);
         let same_head = match (gold.head, system.head) {
             (Head::Word(g), Head::Word(s)) => self.partners[g as usize] == Some(s as usize),
             (g, s) => g == s,
         };
         agreed_labels(gold, system, known)
-            | fact(XPOS, same(Column::Xpos))
-            | fact(
+            | field(XPOS, same(Column::Xpos))
+            | field(
                 LEMMA,
                 same(Column::Lemma) || gold.row.get(Column::Lemma) == "_",
             )
-            | fact(HEAD, same_head)
-            | fact(FUNCTION_WORDS, self.function_words_agree(gold, system))
+            | field(HEAD, same_head)
+            | field(FUNCTION_WORDS, self.function_words_agree(gold, system))
     }
 
     fn function_words_agree(&self, gold: &Word, system: &Word) -> bool {
-        const LABELS: Facts = UPOS | FEATS | RELATION;
+        const LABELS: FieldSet = UPOS | FEATS | RELATION;
         let mut others = self.system.function_words(system);
         self.gold.function_words(gold).all(|g| {
             let word = &self.gold.words[g];
@@ -203,22 +206,22 @@ impl Pairs<'_> {
     }
 }
 
-/// UPOS, features and relation. What gold does not know counts as agreed.
-fn agreed_labels(gold: &Word, system: &Word, known: Facts) -> Facts {
+/// Returns which of UPOS, features and relation agree. What gold does not know counts as agreed.
+fn agreed_labels(gold: &Word, system: &Word, known: FieldSet) -> FieldSet {
     let [left, right] = [gold, system].map(|word| word.row.get(Column::Feats));
     !known
-        | fact(
+        | field(
             UPOS,
             gold.row.get(Column::Upos) == system.row.get(Column::Upos),
         )
-        | fact(
+        | field(
             FEATS,
             left == right || universal_features(left) == universal_features(right),
         )
-        | fact(RELATION, gold.relation() == system.relation())
+        | field(RELATION, gold.base_relation() == system.base_relation())
 }
 
-/// The features that were universal in 2018, sorted.
+/// Returns the features that were universal in 2018, sorted.
 fn universal_features(feats: &str) -> Vec<&str> {
     #[rustfmt::skip]
     const NAMES: [&str; 21] = [

@@ -18,6 +18,7 @@ type Sources = BTreeMap<String, BTreeSet<String>>;
 #[derive(Default)]
 pub struct WordCounts(pub HashMap<String, usize>);
 
+/// The letters and words that a scheme no longer tells apart.
 pub struct Collapse {
     pub letters: Sources,
     /// Commonest first.
@@ -103,13 +104,14 @@ impl<'a> Word<'a> {
     }
 }
 
-/// Every substring of at most `longest` bytes.
+/// Returns every substring of at most `longest` bytes.
 fn parts(text: &str, longest: usize) -> impl Iterator<Item = &str> {
     let from = move |start| (1..=longest).filter_map(move |length| text.get(start..start + length));
     text.char_indices().flat_map(move |(start, _)| from(start))
 }
 
-/// The spellings of the corpus's non-Latin letters, and of the digraphs in it that have a rule.
+/// Returns the spellings of the corpus's non-Latin letters, and of the digraphs in it that have a
+/// rule.
 fn spellings(letters: &LetterCounts, words: &[Word], scheme: &Scheme) -> Sources {
     let mut spellings = Sources::new();
     let mut note = |latin: &str, source: String| {
@@ -147,7 +149,8 @@ fn spellings(letters: &LetterCounts, words: &[Word], scheme: &Scheme) -> Sources
     spellings
 }
 
-/// A letter collapses if another has its spelling, or two others in a row do, as n and g make ng.
+/// Returns the letters that collapse. A letter collapses if another has its spelling, or two others
+/// in a row do, as n and g make ng.
 fn collapsed(spellings: &Sources, scheme: &Scheme) -> Sources {
     let mut collapsed = Sources::new();
     let mut note = |latin: &str, sources: &BTreeSet<String>| {

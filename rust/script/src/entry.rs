@@ -23,6 +23,7 @@ pub(crate) const SOUGHT_RIGHT: u16 = LOOKS_RIGHT << 8;
 /// The text or the result may end in a combining mark after it.
 pub(crate) const ENDS_IN_MARK: u16 = REORDERS << 8;
 
+/// One character's spelling and flags.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry {
     pub spelling: [char; SPELLING],

@@ -3,7 +3,8 @@
 use icu_properties::props::Script;
 use icu_properties::script::ScriptWithExtensions;
 
-/// Latin letters stay as they are, and so do the digits, marks and signs that Latin text uses.
+/// Returns the general romanisation of a character. Latin letters stay as they are, and so do the
+/// digits, marks and signs that Latin text uses.
 pub(crate) fn latin_for(c: char) -> impl Iterator<Item = char> {
     let shared = [Script::Latin, Script::Common, Script::Inherited];
     let scripts = ScriptWithExtensions::new().get_script_extensions_val(c);

@@ -8,7 +8,7 @@ use icu_properties::{CodePointMapData, PropertyNamesLong};
 use crate::Scheme;
 use crate::normalize::fold;
 
-/// What stands between words. Romanisation leaves it alone.
+/// Returns whether the character stands between words. Romanisation leaves it alone.
 pub(crate) fn is_separator(c: char) -> bool {
     c.is_whitespace() || c.is_control() || c == '\u{200B}'
 }
@@ -18,7 +18,7 @@ pub(crate) fn is_mark(c: char) -> bool {
     GeneralCategoryGroup::Mark.contains(CodePointMapData::<GeneralCategory>::new().get(c))
 }
 
-/// `None` for what is not a letter, or belongs to no one script.
+/// Returns a letter's script, or `None` for what is not a letter, or belongs to no one script.
 #[inline]
 pub(crate) fn script_of_letter(c: char) -> Option<Script> {
     let category = CodePointMapData::<GeneralCategory>::new().get(c);
@@ -42,9 +42,9 @@ pub(crate) fn script_name(script: Script) -> &'static str {
 #[derive(Default)]
 pub struct LetterCounts(pub(crate) BTreeMap<(char, Script), usize>);
 
-/// How the letters of a text fall with regard to a scheme.
+/// How many of the letters of a text a scheme covers.
 #[derive(Debug, Default, PartialEq)]
-pub struct Fit {
+pub struct Coverage {
     /// Those that the table has a rule for.
     pub in_table: usize,
     /// Those of the table's scripts, with a rule or without.
@@ -63,7 +63,7 @@ impl LetterCounts {
         }
     }
 
-    /// Each script's name and letters, commonest first.
+    /// Returns each script's name and letters, commonest first.
     pub fn scripts(&self) -> Vec<(&'static str, usize)> {
         let mut totals = BTreeMap::new();
         for (&(_, script), count) in &self.0 {
@@ -74,9 +74,9 @@ impl LetterCounts {
         scripts
     }
 
-    pub fn fit(&self, scheme: &Scheme) -> Fit {
+    pub fn fit(&self, scheme: &Scheme) -> Coverage {
         let scripts: HashSet<_> = scheme.letters().filter_map(script_of_letter).collect();
-        let mut fit = Fit::default();
+        let mut fit = Coverage::default();
         for (&(letter, script), count) in &self.0 {
             fit.total += count;
             if scripts.contains(&script) {

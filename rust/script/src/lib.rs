@@ -11,7 +11,7 @@ mod scheme;
 mod table;
 
 pub use collapse::{Collapse, WordCounts};
-pub use letters::{Fit, LetterCounts};
-pub use normalize::normalize;
+pub use letters::{Coverage, LetterCounts};
+pub use normalize::{fold_arabic, is_default_ignorable, normalize};
 pub use scheme::Scheme;
 pub use table::TableError;

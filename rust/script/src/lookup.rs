@@ -16,6 +16,7 @@ const PLANE: usize = 1 << 16;
 /// Characters that a `Cursor` collects before they are appended to the result.
 const BLOCK: usize = 128;
 
+/// A table's rules, laid out by code point.
 pub(crate) struct Lookup {
     entries: Box<[Entry; PLANE]>,
     /// For each letter that has them, the rules that depend on its neighbours.
@@ -76,9 +77,9 @@ impl Lookup {
         Self { entries, choices }
     }
 
-    /// Romanise from `start`, the start of a word, up to the end or to a word that needs more
-    /// care: one that is not normalised or would vanish. In that case, gives an offset in that
-    /// word or at its end, and `latin` may hold a part of it.
+    /// Romanises from `start`, the start of a word, up to the end or to a word that needs more
+    /// care: one that is not normalised or would vanish. In that case, gives an offset in that word
+    /// or at its end, and `latin` may hold a part of it.
     pub fn copy_spellings(
         &self,
         text: &[char],
@@ -118,8 +119,8 @@ impl Lookup {
         (!is_complete).then_some(cursor.at)
     }
 
-    /// Advance while entries can just be copied. Its one branch is rarely taken, and with no
-    /// call in the loop all of its state stays in registers.
+    /// Advances while entries can just be copied. Its one branch is rarely taken, and with no call
+    /// in the loop all of its state stays in registers.
     #[inline(never)]
     fn copy_plain(&self, text: &[char], cursor: &mut Cursor) {
         let (mut at, mut filled, mut word) = (cursor.at, cursor.filled, cursor.word);
@@ -146,7 +147,7 @@ impl Lookup {
         self.entries.get(c as usize).unwrap_or(&Entry::IRREGULAR)
     }
 
-    /// The spelling at this place, and how many characters it stands for.
+    /// Returns the spelling at this place, and how many characters it stands for.
     fn choose(&self, text: &[char], at: usize) -> (&Entry, usize) {
         let entry = self.entry(text[at]);
         if entry.flags & (LOOKS_LEFT | LOOKS_RIGHT) == 0 {
@@ -168,7 +169,8 @@ fn continued(word: u16, entry: &Entry) -> u16 {
     )
 }
 
-/// `read` ends in the entry's character, and `written` is the last character of the result.
+/// Returns whether the word must be normalised. `read` ends in the entry's character, and `written`
+/// is the last character of the result.
 fn needs_nfc(entry: &Entry, read: &[char], written: Option<&char>) -> bool {
     let interact = |first, second| {
         can_reorder(first) || entry.flags & COMPOSES != 0 && may_compose(first, second)

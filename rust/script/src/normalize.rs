@@ -13,8 +13,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) const NFC: Normalizer = Normalizer::new_nfc();
 
-/// The word in NFC, with presentation forms folded and invisible characters stripped. A word of
-/// nothing else stays as it is, and an empty one becomes `_`.
+/// Returns the word in NFC, with presentation forms folded and invisible characters stripped. A
+/// word of nothing else stays as it is, and an empty one becomes `_`.
 pub fn normalize(word: &str) -> Cow<'_, str> {
     match fold(word, |_| false) {
         _ if word.is_empty() => "_".into(),
@@ -23,6 +23,7 @@ pub fn normalize(word: &str) -> Cow<'_, str> {
     }
 }
 
+/// Returns the text in NFC, with presentation forms folded and no invisible characters.
 /// Presentation forms that pass `is_kept` are not folded.
 pub(crate) fn fold(text: &str, is_kept: impl Fn(char) -> bool) -> Cow<'_, str> {
     if !text.contains(|c| is_presentation_form(c) || is_invisible(c)) {
@@ -32,8 +33,7 @@ pub(crate) fn fold(text: &str, is_kept: impl Fn(char) -> bool) -> Cow<'_, str> {
     for c in text.chars().filter(|&c| !is_invisible(c)) {
         if is_presentation_form(c) && !is_kept(c) {
             // Some ligatures stand for a whole phrase, whose spaces would split the word.
-            let letters = Normalizer::new_nfkc().normalize_iter(std::iter::once(c));
-            folded.extend(letters.filter(|&letter| letter != ' '));
+            folded.extend(nfkc(c).filter(|&letter| letter != ' '));
         } else {
             folded.push(c);
         }
@@ -41,17 +41,41 @@ pub(crate) fn fold(text: &str, is_kept: impl Fn(char) -> bool) -> Cow<'_, str> {
     NFC.normalize(&folded).into_owned().into()
 }
 
-/// Latin, Armenian, Hebrew and Arabic ligatures and positional shapes.
+/// Returns whether it is a Latin, Armenian, Hebrew or Arabic ligature or positional shape.
 fn is_presentation_form(c: char) -> bool {
-    matches!(c, '\u{FB00}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}')
+    matches!(c, '\u{FB00}'..='\u{FB4F}') || is_arabic_presentation_form(c)
+}
+
+fn is_arabic_presentation_form(c: char) -> bool {
+    matches!(c, '\u{FB50}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}')
+}
+
+fn nfkc(c: char) -> impl Iterator<Item = char> {
+    Normalizer::new_nfkc().normalize_iter(std::iter::once(c))
+}
+
+/// Returns the letters of an Arabic presentation form, and any other character as it is.
+#[inline]
+pub fn fold_arabic(c: char) -> impl Iterator<Item = char> {
+    let (letters, unchanged) = if is_arabic_presentation_form(c) {
+        (Vec::from_iter(nfkc(c)), None)
+    } else {
+        (Vec::new(), Some(c))
+    };
+    letters.into_iter().chain(unchanged)
+}
+
+/// Returns whether Unicode gives the character no glyph, as with joiners and direction marks.
+#[inline]
+pub fn is_default_ignorable(c: char) -> bool {
+    !c.is_ascii() && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
 }
 
 fn is_invisible(c: char) -> bool {
-    c.is_control() && !c.is_whitespace()
-        || !c.is_ascii() && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
+    c.is_control() && !c.is_whitespace() || is_default_ignorable(c)
 }
 
-/// Whether `fold` leaves the character alone when it stands by itself.
+/// Returns whether `fold` leaves the character alone when it stands by itself.
 pub(crate) fn is_normalized(c: char) -> bool {
     !is_invisible(c) && !is_presentation_form(c) && NFC.is_normalized(c.encode_utf8(&mut [0; 4]))
 }
@@ -73,12 +97,13 @@ static PARTNERS: LazyLock<FxHashMap<char, FxHashSet<char>>> = LazyLock::new(|| {
     partners
 });
 
-/// Whether NFC joins the character to some earlier one. Beyond the first plane, any might be.
+/// Returns whether NFC joins the character to some earlier one. Beyond the first plane, any might
+/// be.
 pub(crate) fn can_compose(c: char) -> bool {
     c > '\u{FFFF}' || PARTNERS.contains_key(&c)
 }
 
-/// Whether NFC could join `second` to `first`, or to a letter under the marks of `first`.
+/// Returns whether NFC could join `second` to `first`, or to a letter under the marks of `first`.
 pub(crate) fn may_compose(first: char, second: char) -> bool {
     let class = |c| Classes::new().get_u8(c);
     second > '\u{FFFF}'

@@ -6,6 +6,7 @@ use icu_properties::props::Script;
 
 use crate::letters::{is_mark, lower, script_of_letter};
 
+/// Some letters, their Latin spelling, and the context in which it applies.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Rule {
     pub source: Vec<char>,
@@ -23,7 +24,7 @@ pub(crate) struct Neighbours {
 }
 
 impl Neighbours {
-    /// As few as admit the same characters as all of these.
+    /// Returns the fewest that admit the same characters as all of these.
     pub fn union<'a>(all: impl Iterator<Item = &'a Self>) -> Vec<Self> {
         let mut by_edge = BTreeMap::<_, BTreeSet<_>>::new();
         for neighbours in all {
@@ -47,7 +48,7 @@ impl Neighbours {
 }
 
 impl Rule {
-    /// Whether it applies at an offset that holds its first letter.
+    /// Returns whether it applies at an offset that holds its first letter.
     #[inline]
     pub fn applies(&self, text: &[char], at: usize) -> bool {
         let end = at + self.source.len();
@@ -71,7 +72,8 @@ impl Rule {
         self.after.is_some() || self.before.is_some()
     }
 
-    /// The same rule for a capital first letter and for all capitals, where the script has them.
+    /// Returns the same rule for a capital first letter and for all capitals, where the script has
+    /// them.
     pub fn capitalized(&self) -> impl Iterator<Item = Self> {
         let lower = self.source_text();
         [capitalize(&lower), lower.to_uppercase()]

@@ -15,9 +15,10 @@ use crate::table::Table;
 
 /// Words that the lookup could not spell, with their spellings.
 type HardWords = FxHashMap<Box<[char]>, Box<[char]>>;
-const MOST_HARD_WORDS: usize = 1 << 14;
+const MAX_HARD_WORDS: usize = 1 << 14;
 
-/// It works word by word, and never empties, splits or merges one. Its words are in NFC.
+/// A romanisation scheme. It works word by word, and never empties, splits or merges one. Its words
+/// are in NFC.
 pub struct Scheme {
     table: Table,
     keeps_ascii: bool,
@@ -26,7 +27,7 @@ pub struct Scheme {
 }
 
 impl Scheme {
-    /// An empty table is the general fallback.
+    /// Reads a scheme from its table. An empty table is the general fallback.
     pub fn parse(table: &str) -> Result<Self, TableError> {
         let table = Table::parse(table)?;
         Ok(Self {
@@ -44,12 +45,12 @@ impl Scheme {
         self.table.version.as_deref()
     }
 
-    /// The characters that rules start with.
+    /// Returns the characters that rules start with.
     pub fn letters(&self) -> impl Iterator<Item = char> {
         self.table.rules.keys().copied()
     }
 
-    /// The names of the scripts that the table has rules for.
+    /// Returns the names of the scripts that the table has rules for.
     pub fn scripts(&self) -> BTreeSet<&'static str> {
         self.letters()
             .filter_map(script_of_letter)
@@ -57,14 +58,15 @@ impl Scheme {
             .collect()
     }
 
+    /// Returns the text in Latin letters.
     pub fn romanize(&self, text: &str) -> String {
         let mut latin = Vec::with_capacity(text.len());
         self.romanizer()(&Vec::from_iter(text.chars()), &mut latin);
         latin.into_iter().collect()
     }
 
-    /// A function that appends a text's romanisation. It takes characters because that is how
-    /// Python holds text, and because going through UTF-8 would cost more than romanising does.
+    /// Returns a function that appends a text's romanisation. It takes characters because that is
+    /// how Python holds text, and because going through UTF-8 would cost more than romanising does.
     pub fn romanizer(&self) -> impl FnMut(&[char], &mut Vec<char>) + Send {
         let mut hard_words = HardWords::default();
         move |text, latin| self.romanize_into(text, latin, &mut hard_words)
@@ -91,7 +93,7 @@ impl Scheme {
             } else {
                 let before = latin.len();
                 latin.extend(self.romanize_word(&String::from_iter(word)).chars());
-                if hard_words.len() < MOST_HARD_WORDS {
+                if hard_words.len() < MAX_HARD_WORDS {
                     hard_words.insert(word.into(), latin[before..].into());
                 }
             }
@@ -99,7 +101,7 @@ impl Scheme {
         }
     }
 
-    /// What the lookup is a shortcut for.
+    /// Returns one word's romanisation by the rules themselves, for which the lookup is a shortcut.
     fn romanize_word(&self, word: &str) -> String {
         let folded = Vec::from_iter(fold(word, |c| !self.rules(c).is_empty()).chars());
         let mut latin = String::with_capacity(word.len());

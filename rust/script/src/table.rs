@@ -10,6 +10,7 @@ use crate::rule::{Neighbours, Rule};
 
 const MAX_RULES_PER_LETTER: usize = 1000;
 
+/// What is wrong with a table, and on which line.
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("line {line}: {cause}")]
 pub struct TableError {
@@ -43,6 +44,7 @@ enum Cause {
     Context(String),
 }
 
+/// The rules of a scheme.
 #[derive(Default)]
 pub(crate) struct Table {
     pub name: Option<String>,
@@ -81,7 +83,8 @@ impl Table {
         Ok(table)
     }
 
-    /// Capitals follow their small letters, unless the table has its own rules for them.
+    /// Files the rules under their first letters. Capitals follow their small letters, unless the
+    /// table has its own rules for them.
     fn index(&mut self, written: Vec<Rule>) {
         let sources: HashSet<_> = written.iter().map(|rule| &rule.source).collect();
         let capitals = written.iter().flat_map(Rule::capitalized);
@@ -96,7 +99,7 @@ impl Table {
     }
 }
 
-/// Spreadsheets put quotation marks around some cells.
+/// Returns the cell without the quotation marks that spreadsheets put around some.
 fn unquoted(cell: &str) -> String {
     let cell = cell.trim();
     match cell

@@ -4,16 +4,19 @@ use serde::{Deserialize, Serialize};
 
 use crate::rules::plain;
 
-/// Ethiopic letters are syllables, in rows of eight by consonant.
+/// The code points of the Ethiopic syllables. Ethiopic letters are syllables, in rows of eight by
+/// consonant.
 const ETHIOPIC: std::ops::Range<u32> = 0x1200..0x1358;
 const BARE_CONSONANT: u32 = 5;
 /// Private-use characters stand for the vowels.
 const VOWELS: u32 = 0xE000;
-/// With less in common, a token and its words are taken for an exception, as in "au" = "à le".
+/// The shortest stem. With less in common, a token and its words are taken for an exception, as in
+/// "au" = "à le".
 pub(crate) const MIN_STEM: usize = 2;
 
-/// In lower case, with each Ethiopic vowel apart: an affix may begin in the middle of a syllable.
-pub(crate) fn spell_out(text: &str) -> String {
+/// Returns the text in lower case, with each Ethiopic vowel apart: an affix may begin in the middle
+/// of a syllable.
+pub(crate) fn decompose(text: &str) -> String {
     let mut spelled = String::new();
     for c in plain(text).chars() {
         let (row, vowel) = (c as u32 & !7, c as u32 & 7);
@@ -27,8 +30,8 @@ pub(crate) fn spell_out(text: &str) -> String {
     spelled
 }
 
-/// The reverse, unless a vowel has lost its consonant or makes no letter with it.
-pub(crate) fn join_up(spelled: &str) -> Option<String> {
+/// Reverses [`decompose`], unless a vowel has lost its consonant or makes no letter with it.
+pub(crate) fn recompose(spelled: &str) -> Option<String> {
     let mut text = String::new();
     for c in spelled.chars() {
         if c as u32 & !7 == VOWELS {
@@ -49,7 +52,7 @@ pub(crate) enum End {
     Back,
 }
 
-/// The default changes nothing. `cut` and `add` are spelled out.
+/// A rewrite of one end of a token. The default changes nothing. `cut` and `add` are spelled out.
 #[derive(Clone, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Edit {
@@ -59,7 +62,7 @@ pub(crate) struct Edit {
 }
 
 impl Edit {
-    /// What is left of a spelled-out token, if the edit fits it.
+    /// Returns what is left of a spelled-out token, if the edit fits it.
     pub fn apply(&self, end: End, token: &str) -> Option<String> {
         let rest = match end {
             End::Front => token.strip_prefix(self.cut.as_str()),
@@ -73,14 +76,14 @@ impl Edit {
     }
 }
 
-/// The edits at the front and at the back that turn a token into these words. Its stem is the
-/// word that has the most in common with it.
+/// Returns the edits at the front and at the back that turn a token into these words. Its stem is
+/// the word that has the most in common with it.
 pub(crate) fn find_edits(token: &str, words: &[String]) -> Option<[Edit; 2]> {
-    let token: Vec<_> = spell_out(token).chars().collect();
+    let token: Vec<_> = decompose(token).chars().collect();
     let mut best = (0, 0, 0, 0); // the length, the word, and the starts in the token and the word
     let spelled: Vec<Vec<_>> = words
         .iter()
-        .map(|w| spell_out(w).chars().collect())
+        .map(|w| decompose(w).chars().collect())
         .collect();
     for (index, word) in spelled.iter().enumerate() {
         for (from, start) in (0..token.len()).flat_map(|i| (0..word.len()).map(move |j| (i, j))) {

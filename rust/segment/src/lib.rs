@@ -2,23 +2,24 @@
 
 mod edits;
 mod multiword;
+mod perceptron;
 pub mod rules;
 mod sentences;
 mod tokens;
-mod weights;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use multiword::Multiwords;
-use sentences::SentenceBreaks;
-use tokens::TokenBreaks;
+use multiword::MultiwordExpander;
+use sentences::SentenceSplitter;
+use tokens::Tokenizer;
 
 /// A token's bytes in its text.
 pub type Span = Range<usize>;
 
-/// Learning stops gaining long before this, and its memory grows with it.
+/// The most tokens that are learned from. Learning stops gaining long before this, and its memory
+/// grows with it.
 const MAX_TOKENS: usize = 100_000;
 
 /// A token of a treebank.
@@ -30,17 +31,18 @@ pub struct Token {
     pub words: Vec<String>,
 }
 
-/// The default has learned nothing, and follows the rules. All text given to it has single
-/// U+0020 for white space.
+/// A tokenizer, sentence splitter and expander of multiword tokens. The default has learned
+/// nothing, and follows the rules. All text given to it has single U+0020 for white space.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub struct Segmenter {
-    tokens: TokenBreaks,
-    sentences: SentenceBreaks,
-    multiwords: Multiwords,
+    tokens: Tokenizer,
+    sentences: SentenceSplitter,
+    multiwords: MultiwordExpander,
 }
 
 impl Segmenter {
+    /// Returns a segmenter that is trained on these sentences.
     pub fn learn(sentences: &[Vec<Token>]) -> Self {
         let stride = 1 + sentences.iter().map(Vec::len).sum::<usize>() / MAX_TOKENS;
         let sample: Vec<_> = sentences.iter().step_by(stride).collect();
@@ -62,22 +64,24 @@ impl Segmenter {
             ends.push(spans.len());
         }
         Self {
-            tokens: TokenBreaks::learn(&text, &spans),
-            sentences: SentenceBreaks::learn(&text, &spans, &ends),
-            multiwords: Multiwords::learn(&sample),
+            tokens: Tokenizer::learn(&text, &spans),
+            sentences: SentenceSplitter::learn(&text, &spans, &ends),
+            multiwords: MultiwordExpander::learn(&sample),
         }
     }
 
+    /// Returns the span of each token of the text.
     pub fn tokens(&self, text: &str) -> Vec<Span> {
         self.tokens.split(text)
     }
 
-    /// How many of the tokens lie before the end of each sentence.
+    /// Returns how many of the tokens lie before the end of each sentence.
     pub fn sentence_ends(&self, text: &str, tokens: &[Span]) -> Vec<usize> {
         self.sentences.ends(text, tokens)
     }
 
-    /// The words of a multiword token, or none. `next` is the token after it in its sentence.
+    /// Returns the words of a multiword token, or none. `next` is the token after it in its
+    /// sentence.
     pub fn words(&self, token: &str, next: Option<&str>) -> Vec<String> {
         self.multiwords.split(token, next)
     }

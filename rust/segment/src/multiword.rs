@@ -6,11 +6,11 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use serde::{Deserialize, Serialize};
 
 use crate::Token;
-use crate::edits::{Edit, End, find_edits, join_up, spell_out};
+use crate::edits::{Edit, End, decompose, find_edits, recompose};
+use crate::perceptron::{Choice, Features, Perceptron};
 use crate::rules::{first, last, plain, shape};
-use crate::weights::{Choice, Features, Weights};
 
-/// A longer token is no word of any language.
+/// The longest token that is expanded. A longer token is no word of any language.
 const MAX_TOKEN_BYTES: usize = 120;
 /// The commonest edits at each end are kept.
 const MAX_EDITS: usize = 500;
@@ -18,21 +18,22 @@ const MAX_EDITS: usize = 500;
 const PRODUCTIVE: f32 = 0.02;
 
 /// A token, its words, the token after it, and its edits at the front and at the back.
-type Case<'a> = (&'a str, &'a [String], Option<&'a str>, [Edit; 2]);
+type TrainingExample<'a> = (&'a str, &'a [String], Option<&'a str>, [Edit; 2]);
 
+/// A lexicon of multiword tokens, and a model for those that it lacks.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Multiwords {
+pub(crate) struct MultiwordExpander {
     /// By the token in lower case, its usual words, for each token that splits at least once.
     known: BTreeMap<String, Vec<String>>,
     fronts: Vec<Edit>,
     backs: Vec<Edit>,
     /// For each word, spelled out, how many different tokens have it.
     stems: BTreeMap<String, u32>,
-    weights: Weights,
+    weights: Perceptron,
 }
 
-impl Multiwords {
+impl MultiwordExpander {
     pub fn learn(sentences: &[&Vec<Token>]) -> Self {
         // By token and by its words: their count, and what first followed them.
         let mut seen: BTreeMap<_, BTreeMap<&[String], _>> = BTreeMap::new();
@@ -68,11 +69,11 @@ impl Multiwords {
         learned
     }
 
-    fn learn_to_guess(&mut self, cases: &[Case]) {
+    fn learn_to_guess(&mut self, cases: &[TrainingExample]) {
         let own_stems = |token: &str, words: &[String]| -> BTreeSet<_> {
             match words {
-                [] => [spell_out(token)].into(),
-                _ => words.iter().map(|word| spell_out(word)).collect(),
+                [] => [decompose(token)].into(),
+                _ => words.iter().map(|word| decompose(word)).collect(),
             }
         };
         for stem in cases.iter().flat_map(|case| own_stems(case.0, case.1)) {
@@ -84,7 +85,7 @@ impl Multiwords {
             .flat_map(|(token, words, next, [front, back])| {
                 let guess = Guess {
                     model: self,
-                    token: spell_out(token),
+                    token: decompose(token),
                     next: *next,
                     own_stems: own_stems(token, words),
                 };
@@ -93,7 +94,7 @@ impl Multiwords {
                     Some((choices, edits.iter().position(|edit| *edit == right)?))
                 })
             });
-        self.weights = Weights::learn(decisions.flatten());
+        self.weights = Perceptron::learn(decisions.flatten());
     }
 
     pub fn split(&self, token: &str, next: Option<&str>) -> Vec<String> {
@@ -114,7 +115,7 @@ impl Multiwords {
         }
         let guess = Guess {
             model: self,
-            token: spell_out(token),
+            token: decompose(token),
             next,
             own_stems: BTreeSet::new(),
         };
@@ -125,13 +126,14 @@ impl Multiwords {
         let back = choose(None)?;
         let front = choose(Some(back))?;
         let stem = front.apply(End::Front, &back.apply(End::Back, &guess.token)?)?;
-        Some([&front.words[..], &[join_up(&stem)?], &back.words].concat())
+        Some([&front.words[..], &[recompose(&stem)?], &back.words].concat())
     }
 }
 
-/// The edit at the back is chosen first, then the one at the front.
+/// The search for the words of an unseen token. The edit at the back is chosen first, then the one
+/// at the front.
 struct Guess<'a> {
-    model: &'a Multiwords,
+    model: &'a MultiwordExpander,
     token: String,
     next: Option<&'a str>,
     /// In training: what the token itself added to the stems, which a new token would not find.
@@ -202,7 +204,7 @@ impl<'a> Guess<'a> {
     }
 }
 
-/// With the edit that changes nothing.
+/// Returns the commonest edits, and the edit that changes nothing.
 fn commonest<'a>(edits: impl Iterator<Item = &'a Edit>) -> Vec<Edit> {
     let mut counts = BTreeMap::from([(Edit::default(), usize::MAX / 2)]);
     edits.for_each(|edit| *counts.entry(edit.clone()).or_default() += 1);
@@ -216,7 +218,8 @@ fn is_printable(text: &str) -> bool {
     !text.is_empty() && !text.contains(|c: char| c.is_control() || c.is_whitespace())
 }
 
-/// A word that the token spells out keeps its letters. Any other follows the token's capitals.
+/// Returns the words in the token's case. A word that the token spells out keeps its letters. Any
+/// other follows the token's capitals.
 fn with_case_of(token: &str, mut words: Vec<String>) -> Vec<String> {
     let is_shouted = token.chars().nth(1).is_some() && !token.contains(char::is_lowercase);
     let mut rest = token;

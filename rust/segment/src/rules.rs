@@ -1,21 +1,18 @@
 //! Where words and sentences end by Unicode's rules (UAX 29), and what those leave to us.
 
-use std::iter::once;
 use std::sync::LazyLock;
 
-use icu_normalizer::ComposingNormalizerBorrowed;
-use icu_properties::props::{
-    DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup, SentenceBreak,
-};
-use icu_properties::{CodePointMapData, CodePointSetData};
+use icu_properties::CodePointMapData;
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup, SentenceBreak};
 use icu_segmenter::{SentenceSegmenter, WordSegmenter, WordSegmenterBorrowed};
+use treeling_script::{fold_arabic, is_default_ignorable};
 
-/// With dictionaries for Chinese, Japanese, Thai, Lao, Khmer and Burmese.
+/// Unicode's word segmenter, with dictionaries for Chinese, Japanese, Thai, Lao, Khmer and Burmese.
 static WORDS: LazyLock<WordSegmenterBorrowed> =
     LazyLock::new(|| WordSegmenter::new_dictionary(Default::default()));
 
-/// The offset after each word of text without white space. Invisible characters never make a
-/// word of their own.
+/// Returns the offset after each word of text without white space. Invisible characters never make
+/// a word of their own.
 pub(crate) fn word_ends(text: &str) -> Vec<usize> {
     let mut ends = Vec::new();
     let mut start = 0;
@@ -33,7 +30,7 @@ pub(crate) fn word_ends(text: &str) -> Vec<usize> {
     ends
 }
 
-/// The offset after each sentence of text that has no line breaks.
+/// Returns the offset after each sentence of text that has no line breaks.
 pub fn sentence_ends(text: &str) -> Vec<usize> {
     // Amharic's full stop is often typed as two word separators. Both have the same length.
     let text = text.replace("፡፡", "።።");
@@ -42,8 +39,8 @@ pub fn sentence_ends(text: &str) -> Vec<usize> {
         .collect()
 }
 
-/// Whether a line ends in a full stop or the like. If so, the sentence ends there even when the
-/// next line starts in lower case.
+/// Returns whether a line ends in a full stop or the like. If so, the sentence ends there even when
+/// the next line starts in lower case.
 pub fn ends_sentence(line: &str) -> bool {
     let classes = CodePointMapData::<SentenceBreak>::new();
     let last = line
@@ -55,7 +52,8 @@ pub fn ends_sentence(line: &str) -> bool {
     matches!(last, Some(SentenceBreak::ATerm | SentenceBreak::STerm)) && !ends_in_initial(line)
 }
 
-/// As in "A. S. Pushkin", where Unicode's rules alone would find three sentences.
+/// Returns whether the text ends in an initial, as in "A. S. Pushkin", where Unicode's rules alone
+/// would find three sentences.
 fn ends_in_initial(text: &str) -> bool {
     let mut backwards = text.trim_end().chars().rev();
     backwards.next() == Some('.')
@@ -63,20 +61,17 @@ fn ends_in_initial(text: &str) -> bool {
         && backwards.next().is_none_or(|c| c == ' ' || c == '.')
 }
 
+/// Returns whether the text has a character that can be seen.
 pub fn is_visible(text: &str) -> bool {
-    !text.chars().all(is_invisible)
+    !text.chars().all(is_default_ignorable)
 }
 
-fn is_invisible(c: char) -> bool {
-    !c.is_ascii() && CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
-}
-
-/// A rough class, by which what is learned of one character holds for others.
+/// Returns a rough class, by which what is learned of one character holds for others.
 pub(crate) fn class(c: char) -> char {
     let category = CodePointMapData::<GeneralCategory>::new().get(c);
     match c {
         ' ' => ' ',
-        _ if GeneralCategoryGroup::Mark.contains(category) || is_invisible(c) => MARK,
+        _ if GeneralCategoryGroup::Mark.contains(category) || is_default_ignorable(c) => MARK,
         _ if c.is_uppercase() => 'A',
         _ if c.is_alphabetic() => 'a',
         _ if c.is_numeric() => '0',
@@ -88,39 +83,29 @@ pub(crate) fn class(c: char) -> char {
 pub(crate) const MARK: char = 'm';
 pub(crate) const PUNCTUATION: char = 'p';
 
-/// The classes of a token's characters, without repeats.
+/// Returns the classes of a token's characters, without repeats.
 pub(crate) fn shape(token: &str) -> String {
     let mut classes: Vec<_> = token.chars().map(class).filter(|&c| c != MARK).collect();
     classes.dedup();
     classes.into_iter().take(4).collect()
 }
 
-/// At most the first `n` characters.
+/// Returns at most the first `n` characters.
 pub(crate) fn first(text: &str, n: usize) -> &str {
     &text[..text.char_indices().nth(n).map_or(text.len(), |(at, _)| at)]
 }
 
-/// At most the last `n` characters.
+/// Returns at most the last `n` characters.
 pub(crate) fn last(text: &str, n: usize) -> &str {
     let start = text.char_indices().rev().take(n).last();
     &text[start.map_or(text.len(), |(at, _)| at)..]
 }
 
-/// Arabic's presentation forms are their letters, however a file was saved.
-pub(crate) fn unshaped(c: char) -> impl Iterator<Item = char> {
-    let is_shaped = matches!(c, '\u{FB50}'..='\u{FDFF}' | '\u{FE70}'..='\u{FEFC}');
-    let nfkc = || ComposingNormalizerBorrowed::new_nfkc().normalize_iter(once(c));
-    let letters = is_shaped.then(|| Vec::from_iter(nfkc()));
-    letters
-        .into_iter()
-        .flatten()
-        .chain((!is_shaped).then_some(c))
-}
-
-/// As features and the lexicon have it.
+/// Returns the text as features and the lexicon have it: in lower case, with no Arabic presentation
+/// forms.
 pub(crate) fn plain(text: &str) -> String {
     match text.as_bytes().contains(&0xEF) {
-        true => String::from_iter(text.chars().flat_map(unshaped)).to_lowercase(),
+        true => String::from_iter(text.chars().flat_map(fold_arabic)).to_lowercase(),
         false => text.to_lowercase(), // no character from U+F000 to U+FFFF
     }
 }

@@ -3,23 +3,24 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Span;
+use crate::perceptron::{Choice, Features, Perceptron};
 use crate::rules::{self, first, last, plain, shape};
-use crate::weights::{Choice, Features, Weights};
 
 /// A stretch without punctuation is taken for one sentence unless it has more tokens than this.
 const LONG_SENTENCE: usize = 60;
-const REACH: usize = 12;
+const CONTEXT_CHARS: usize = 12;
 
+/// A classifier of the places between tokens, which says where sentences end.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct SentenceBreaks {
-    after_marks: Weights,
+pub(crate) struct SentenceSplitter {
+    after_marks: Perceptron,
     /// Learned only from a treebank whose sentences mostly end without punctuation.
-    after_words: Weights,
+    after_words: Perceptron,
 }
 
-impl SentenceBreaks {
-    /// `ends` counts tokens.
+impl SentenceSplitter {
+    /// Returns a splitter that is trained on a text and its sentence ends. `ends` counts tokens.
     pub fn learn(text: &str, tokens: &[Span], ends: &[usize]) -> Self {
         let stream = Stream::new(text, tokens);
         let cases = |after_mark: bool| {
@@ -30,14 +31,14 @@ impl SentenceBreaks {
         let bare = ends.iter().filter(|&&end| !stream.follows_mark(end));
         let is_bare = 2 * bare.count() > ends.len();
         Self {
-            after_marks: Weights::learn(cases(true)),
-            after_words: Weights::learn(cases(false).take_while(|_| is_bare)),
+            after_marks: Perceptron::learn(cases(true)),
+            after_words: Perceptron::learn(cases(false).take_while(|_| is_bare)),
         }
     }
 
     pub fn ends(&self, text: &str, tokens: &[Span]) -> Vec<usize> {
         let stream = Stream::new(text, tokens);
-        let is_end = |weights: &Weights, at| match weights.is_empty() {
+        let is_end = |weights: &Perceptron, at| match weights.is_empty() {
             true => stream.is_rule(at),
             false => weights.choose(&stream.choices(at)) == 1,
         };
@@ -56,7 +57,8 @@ impl SentenceBreaks {
     }
 }
 
-/// Its methods take a place between two tokens, given as the number of tokens before it.
+/// A text and its tokens. Its methods take a place between two tokens, given as the number of
+/// tokens before it.
 struct Stream<'a> {
     text: &'a str,
     tokens: &'a [Span],
@@ -92,7 +94,7 @@ impl<'a> Stream<'a> {
     fn choices(&self, at: usize) -> Vec<Choice> {
         let rule = u8::from(self.is_rule(at));
         let around = [at.wrapping_sub(2), at - 1, at, at + 1].map(|index| self.token(index));
-        let [before, this, next, beyond] = around.map(|token| plain(first(token, REACH)));
+        let [before, this, next, beyond] = around.map(|token| plain(first(token, CONTEXT_CHARS)));
         let [before_kind, this_kind, next_kind, beyond_kind] =
             around.map(|token| match shape(token) {
                 marks if marks == "p" => first(token, 3).to_owned(),

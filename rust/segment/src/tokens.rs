@@ -4,34 +4,34 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+use treeling_script::fold_arabic;
 
 use crate::Span;
-use crate::rules::{
-    MARK, PUNCTUATION, class, first, is_visible, last, plain, shape, unshaped, word_ends,
-};
-use crate::weights::{Choice, Features, Weights};
+use crate::perceptron::{Choice, Features, Perceptron};
+use crate::rules::{MARK, PUNCTUATION, class, first, is_visible, last, plain, shape, word_ends};
 
 /// How much of a neighbouring word a feature holds.
-const REACH: usize = 12;
-const MOST_LISTED_PAIRS: usize = 50;
+const CONTEXT_CHARS: usize = 12;
+const MAX_LISTED_PAIRS: usize = 50;
 
+/// A classifier of the places between characters, which says where tokens end.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct TokenBreaks {
+pub(crate) struct Tokenizer {
     /// The pairs of letters that the treebank splits inside a word of the rules. Only these are
     /// examined, unless they are too many to list, as in Chinese.
     split_letters: Option<BTreeSet<[char; 2]>>,
-    breaks: Weights,
-    joins: Weights,
+    breaks: Perceptron,
+    joins: Perceptron,
 }
 
-impl TokenBreaks {
+impl Tokenizer {
     pub fn learn(text: &str, tokens: &[Span]) -> Self {
         let ends: FxHashSet<_> = tokens.iter().map(|token| token.end).collect();
         let gaps = || runs(text).flat_map(|run| run.gaps());
         let splits = gaps().filter(|gap| gap.is_in_word() && ends.contains(&gap.at));
         let pairs: BTreeSet<_> = splits.map(|gap| gap.pair()).collect();
-        let split_letters = (pairs.len() <= MOST_LISTED_PAIRS).then_some(pairs);
+        let split_letters = (pairs.len() <= MAX_LISTED_PAIRS).then_some(pairs);
         let breaks = gaps()
             .filter(|gap| gap.may_break(&split_letters))
             .map(|gap| (gap.choices(), usize::from(ends.contains(&gap.at))));
@@ -48,8 +48,8 @@ impl TokenBreaks {
                 (choices, usize::from(!ends.contains(&pair[0].end)))
             });
         Self {
-            breaks: Weights::learn(breaks),
-            joins: Weights::learn(joins),
+            breaks: Perceptron::learn(breaks),
+            joins: Perceptron::learn(joins),
             split_letters,
         }
     }
@@ -112,7 +112,7 @@ impl<'a> Run<'a> {
         self.start + self.text.len()
     }
 
-    /// Every place where a token could end, with something visible on both sides.
+    /// Returns every place where a token could end, with something visible on both sides.
     fn gaps(&self) -> Vec<Gap<'a>> {
         let text = self.text;
         let bound = |index: Option<usize>| match index {
@@ -153,12 +153,12 @@ struct Gap<'a> {
 }
 
 impl Gap<'_> {
-    /// Two characters on each side, and spaces beyond the run.
+    /// Returns two characters on each side, and spaces beyond the run.
     fn window(&self) -> [char; 4] {
         let (mut left, mut right) = (self.sides.0.chars().rev(), self.sides.1.chars());
         let [b, a] = [left.next(), left.next()];
         [a, b, right.next(), right.next()]
-            .map(|c| c.and_then(|c| unshaped(c).next()).unwrap_or(' '))
+            .map(|c| c.and_then(|c| fold_arabic(c).next()).unwrap_or(' '))
     }
 
     fn pair(&self) -> [char; 2] {
@@ -189,8 +189,8 @@ impl Gap<'_> {
             PUNCTUATION => x,
             class => class,
         });
-        let [left, far_left] = self.left.map(|text| plain(last(text, REACH)));
-        let [right, far_right] = self.right.map(|text| plain(first(text, REACH)));
+        let [left, far_left] = self.left.map(|text| plain(last(text, CONTEXT_CHARS)));
+        let [right, far_right] = self.right.map(|text| plain(first(text, CONTEXT_CHARS)));
         let length = |text: &str| text.chars().take(5).count();
         let [loose_a, loose_b, loose_c, loose_d] = [sa, sb, sc, sd].map(|x| x.to_ascii_lowercase());
         let features = Features::new(&[
@@ -219,11 +219,11 @@ impl Gap<'_> {
     }
 }
 
-/// Whether a space lies inside a token, as in `10 000` or in Vietnamese.
+/// Returns the choices for whether a space lies inside a token, as in `10 000` or in Vietnamese.
 fn join_choices(left: &str, right: &str) -> Vec<Choice> {
     let shapes = format!("{} {}", shape(left), shape(right));
     let lengths = [left, right].map(|text| text.chars().take(5).count());
-    let [left, right] = [left, right].map(|text| plain(first(text, REACH)));
+    let [left, right] = [left, right].map(|text| plain(first(text, CONTEXT_CHARS)));
     let features = Features::new(&[
         format_args!("shapes {shapes}"),
         format_args!("lengths {shapes} {} {}", lengths[0], lengths[1]),

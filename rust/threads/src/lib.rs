@@ -20,7 +20,7 @@ pub const VARIABLE: &str = "TREELING_THREADS";
 /// More threads than this are taken for a mistake.
 pub const MAX_THREADS: usize = 1024;
 
-/// Zero until it is set or first asked for.
+/// The number of threads, which is zero until it is set or first asked for.
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 static POOL: ArcSwapOption<Pool> = ArcSwapOption::const_empty();
 
@@ -29,7 +29,7 @@ struct Pool {
     process: u32,
 }
 
-/// How many threads [`install`] uses.
+/// Returns how many threads [`install`] uses.
 pub fn count() -> usize {
     if COUNT.load(Ordering::Relaxed) == 0 {
         set_count(None);

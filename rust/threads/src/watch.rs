@@ -14,7 +14,8 @@ pub struct Watch {
 }
 
 impl Watch {
-    /// Whether to give up. The result of cancelled work is thrown away, so it may be incomplete.
+    /// Returns whether to give up. The result of cancelled work is thrown away, so it may be
+    /// incomplete.
     #[inline]
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)

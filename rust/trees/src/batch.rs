@@ -18,7 +18,7 @@ const PARALLEL_FROM: usize = 100_000;
 
 /// How an algorithm's work grows with a sentence's length.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Growth {
+pub enum Complexity {
     Quadratic,
     Cubic,
 }
@@ -31,12 +31,13 @@ pub struct Batch<'a, F> {
 }
 
 impl<'a, F: Float> Batch<'a, F> {
-    /// `lengths` counts words without ROOT; without it, there is no padding.
+    /// Returns the batch, if its shape and lengths agree. `lengths` counts words without ROOT;
+    /// without it, there is no padding.
     #[inline]
     pub fn new(
         scores: ArrayView3<'a, F>,
         lengths: Option<&'a [i64]>,
-        growth: Growth,
+        growth: Complexity,
     ) -> Result<Self, DecodeError> {
         let (sentences, size, heads) = scores.dim();
         if size != heads || size == 0 {
@@ -56,8 +57,8 @@ impl<'a, F: Float> Batch<'a, F> {
                 });
             };
             let (limit, per_arc) = match growth {
-                Growth::Quadratic => (MAX_WORDS_QUADRATIC, 1),
-                Growth::Cubic => (MAX_WORDS_CUBIC, 3 + words / 16),
+                Complexity::Quadratic => (MAX_WORDS_QUADRATIC, 1),
+                Complexity::Cubic => (MAX_WORDS_CUBIC, 3 + words / 16),
             };
             if words > limit {
                 let fault = Fault::TooLong { words, limit };
@@ -72,7 +73,7 @@ impl<'a, F: Float> Batch<'a, F> {
         })
     }
 
-    /// A rough guess at the work on one thread.
+    /// Returns a rough guess at the work on one thread.
     pub fn nanoseconds(&self) -> usize {
         self.nanoseconds
     }

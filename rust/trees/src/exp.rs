@@ -10,7 +10,7 @@ use crate::float::{Float, splat};
 const LN_2_HIGH: f64 = 355.0 / 512.0;
 const LN_2_LOW: f64 = -2.121_944_400_546_905_8e-4;
 
-/// `exp(x)` for an `x` that does not overflow it, but no less than about [`Float::FLOOR`].
+/// Returns `exp(x)` for an `x` that does not overflow it, but no less than about [`Float::FLOOR`].
 #[inline(always)]
 pub fn floored_exp<F: Float, S: Simd>(simd: S, x: F::Vector<S>) -> F::Vector<S> {
     let constant = |value: f64| splat::<F, S>(simd, value);

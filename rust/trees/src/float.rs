@@ -7,12 +7,13 @@ pub const MAX_LANES: usize = <f32 as Float>::LANES;
 
 /// `f32` or `f64`.
 pub trait Float: num_traits::Float + SimdFloatElement + bytemuck::Pod + Send + Sync {
-    /// The same width on every processor, so that sums are taken in the same order.
+    /// A vector of this type. It has the same width on every processor, so that sums are taken in
+    /// the same order.
     type Vector<S: Simd>: SimdFloat<S, Element = Self>;
     const LANES: usize;
     const FRACTION_BITS: u32;
     const EXPONENT_BIAS: f64;
-    /// Of the series that gives `exp` to full precision. It is odd.
+    /// The degree of the series that gives `exp` to full precision. It is odd.
     const TAYLOR_DEGREE: usize;
     /// A little above the subnormal numbers, which are inexact and slow.
     const FLOOR: f64 = f64::from_bits(((1023.0 + Self::FLOOR_EXPONENT) as u64) << 52);
@@ -51,7 +52,7 @@ pub fn splat<F: Float, S: Simd>(simd: S, value: f64) -> F::Vector<S> {
     F::Vector::splat(simd, F::of(value))
 }
 
-/// `start`, `start + 1` and so on.
+/// Returns the vector of `start`, `start + 1` and so on.
 #[inline(always)]
 pub fn counting<F: Float, S: Simd>(simd: S, start: usize) -> F::Vector<S> {
     F::Vector::from_fn(simd, |lane| F::of(lane as f64)) + F::of(start as i32 as f64)

@@ -18,12 +18,13 @@ mod wide;
 use ndarray::ArrayView2;
 use treeling_threads::Watch;
 
-pub use batch::{Batch, Growth, MAX_WORDS_CUBIC, MAX_WORDS_QUADRATIC};
+pub use batch::{Batch, Complexity, MAX_WORDS_CUBIC, MAX_WORDS_QUADRATIC};
 pub use chart::{Scale, best_projective_trees, projective_posteriors};
 pub use error::{DecodeError, Fault};
 pub use float::Float;
 
-/// Logs of this size are rounded by 1e-5, which would show in the marginals.
+/// The furthest that a log-partition may lie below the sum of each word's best score. Logs of this
+/// size are rounded by 1e-5, which would show in the marginals.
 const MAX_SCORE_DEFICIT: f64 = 1e11;
 
 /// How many words may hang from ROOT.
@@ -70,7 +71,7 @@ impl<'s, 'o, F, O> Job<'s, 'o, F, O> {
     }
 }
 
-/// The lowest-numbered sentence that failed, and why.
+/// Returns the lowest-numbered sentence that failed, and why.
 #[inline]
 pub fn first_fault<F, O>(jobs: &[Job<F, O>]) -> Option<(usize, Fault)> {
     jobs.iter()

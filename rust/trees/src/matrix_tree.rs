@@ -41,7 +41,7 @@ fn solve_one<F: Float>(job: &mut Job<F, F>, roots: Roots, watch: &Watch) -> Resu
     }
 }
 
-/// Position `p` of the matrices is word `order[p]`.
+/// Computes one sentence's posterior. Position `p` of the matrices is word `order[p]`.
 fn posterior<W: Weight, F: Float>(
     job: &mut Job<F, F>,
     order: &[usize],
@@ -86,6 +86,7 @@ fn posterior<W: Weight, F: Float>(
     Ok(())
 }
 
+/// The graph's Laplacian matrix, whose determinant is the partition function.
 struct Laplacian<W> {
     size: usize,
     roots: Roots,
@@ -95,7 +96,7 @@ struct Laplacian<W> {
 }
 
 impl<W: Weight> Laplacian<W> {
-    /// The first head that counts in the pivot of `word`.
+    /// Returns the first head that counts in the pivot of `word`.
     #[inline(always)]
     fn first_head(&self, word: usize) -> usize {
         usize::from(self.roots == Roots::One && word > 1)
@@ -130,7 +131,7 @@ impl<W: Weight> Laplacian<W> {
         Ok(())
     }
 
-    /// The derivative of the log-partition by each arc, `[dep, head]`.
+    /// Returns the derivative of the log-partition by each arc, `[dep, head]`.
     #[inline(always)]
     fn gradient(&self, watch: &Watch) -> Result<Vec<W>, Fault> {
         let size = self.size;
@@ -174,7 +175,8 @@ fn add_multiple<W: Weight>(sums: &mut [W], factor: W, terms: &[W]) {
     }
 }
 
-/// Several partial sums let the compiler use vectors without reordering anything.
+/// Returns the dot product. Several partial sums let the compiler use vectors without reordering
+/// anything.
 #[inline(always)]
 fn dot<W: Weight>(left: &[W], right: &[W]) -> W {
     let mut sums = [W::ZERO; 8];

@@ -18,7 +18,7 @@ use treeling_threads::Watch;
 
 use crate::float::{Float, counting, splat};
 use crate::precision::{is_coarse, redo_coarse};
-use crate::row::{Best, Chunks, Row, small_integer};
+use crate::row::{ArgMax, Chunks, Row, small_integer};
 use crate::scratch::Scratch;
 use crate::{Fault, Job, Roots, stop_if_cancelled};
 
@@ -66,7 +66,7 @@ pub fn solve<F: Float>(jobs: &mut [Job<F, i64>], roots: Roots, watch: &Watch) {
 
 impl Node {
     #[inline(always)]
-    fn new<F: Float, S: Simd>(id: usize, best: &Best<F, S>, root: f64) -> Self {
+    fn new<F: Float, S: Simd>(id: usize, best: &ArgMax<F, S>, root: f64) -> Self {
         let score = best.score().widen();
         Self {
             score,
@@ -91,7 +91,7 @@ impl Workspace {
         self.members.clear();
         self.nodes.resize(words, Node::default());
         for (id, node) in self.nodes.iter_mut().enumerate() {
-            let best = Best::of_row(simd, &Row::new(scores, id + 1, 1));
+            let best = ArgMax::of_row(simd, &Row::new(scores, id + 1, 1));
             let root = scores[[id + 1, 0]].widen();
             if !(best.is_usable() && root < f64::INFINITY) {
                 return Err(Fault::NotFinite(id + 1));
@@ -153,7 +153,7 @@ impl Workspace {
         Ok(())
     }
 
-    /// The node without a head that `node` hangs from.
+    /// Returns the node without a head that `node` hangs from.
     #[inline(always)]
     fn top(&mut self, start: usize) -> usize {
         let above = |nodes: &[Node], node: usize| nodes[node].above as usize;
@@ -202,7 +202,7 @@ impl Workspace {
 
         let label = |node: usize| splat::<F, S>(simd, node as i32 as f64);
         let forbidden = splat::<F, S>(simd, FORBIDDEN);
-        let (mut best, mut root) = (Best::<F, S>::new(simd), FORBIDDEN);
+        let (mut best, mut root) = (ArgMax::<F, S>::new(simd), FORBIDDEN);
         for &member in &self.members[start..] {
             let Node { score, gap, .. } = self.nodes[member];
             root = if gap > root { gap } else { root };

@@ -2,10 +2,11 @@
 
 use crate::{Fault, Float, Job};
 
-/// Sums of this size are rounded by 0.001 in `f32`.
+/// The furthest that a tree's score may lie below the sum of each word's best, in `f32`. Sums of
+/// this size are rounded by 0.001 in `f32`.
 const MAX_F32_DEFICIT: f64 = 32_768.0;
 
-/// Whether `sum`, of scores less their words' best, has lost much that `f64` would keep.
+/// Returns whether `sum`, of scores less their words' best, has lost much that `f64` would keep.
 #[inline(always)]
 pub fn is_coarse<F: Float>(sum: f64) -> bool {
     size_of::<F>() < size_of::<f64>() && sum < -MAX_F32_DEFICIT

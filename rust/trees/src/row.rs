@@ -29,13 +29,13 @@ impl Chunks {
         (chunk * self.lanes).min(self.last_start)
     }
 
-    /// How many values the vectors hold when laid end to end.
+    /// Returns how many values the vectors hold when laid end to end.
     #[inline(always)]
     pub fn slots(self) -> usize {
         self.count * self.lanes
     }
 
-    /// Where the value at `index` is among those.
+    /// Returns where the value at `index` is among those.
     #[inline(always)]
     pub fn slot(self, index: usize) -> usize {
         let in_last = index >= self.last_start;
@@ -53,7 +53,7 @@ pub struct Row<'a, F> {
 }
 
 impl<'a, F: Float> Row<'a, F> {
-    /// Row `word` of `[dep, head]` scores, from column `first_head` on.
+    /// Returns row `word` of `[dep, head]` scores, from column `first_head` on.
     #[inline(always)]
     pub fn new(scores: ArrayView2<'a, F>, word: usize, first_head: usize) -> Self {
         let whole = scores.index_axis_move(Axis(0), word);
@@ -66,7 +66,7 @@ impl<'a, F: Float> Row<'a, F> {
         }
     }
 
-    /// The scores from `start` on, with `absent` past the end.
+    /// Returns the scores from `start` on, with `absent` past the end.
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S, start: usize, absent: f64) -> F::Vector<S> {
         match self.adjacent.get(start..start + F::LANES) {
@@ -121,13 +121,13 @@ fn gather<F: Float>(scores: ArrayView1<F>, start: usize, absent: f64) -> [F; MAX
 }
 
 /// The running maximum of some vectors, and whether all they held was usable as a score.
-pub struct Best<F: Float, S: Simd> {
+pub struct ArgMax<F: Float, S: Simd> {
     scores: F::Vector<S>,
     indices: F::Vector<S>,
     usable: <F::Vector<S> as SimdBase<S>>::Mask,
 }
 
-impl<F: Float, S: Simd> Best<F, S> {
+impl<F: Float, S: Simd> ArgMax<F, S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
         Self {
@@ -156,7 +156,7 @@ impl<F: Float, S: Simd> Best<F, S> {
         self.scores = self.scores.max(scores);
     }
 
-    /// Whether there was neither NaN nor +inf. If there was, the maximum means nothing.
+    /// Returns whether there was neither NaN nor +inf. If there was, the maximum means nothing.
     #[inline(always)]
     pub fn is_usable(&self) -> bool {
         self.usable.all_true()
@@ -167,7 +167,7 @@ impl<F: Float, S: Simd> Best<F, S> {
         self.scores.reduce_max()
     }
 
-    /// The first index of the maximum.
+    /// Returns the first index of the maximum.
     #[inline(always)]
     pub fn index(&self) -> usize {
         let beyond = splat::<F, S>(self.scores.token(), f64::INFINITY);
@@ -176,7 +176,7 @@ impl<F: Float, S: Simd> Best<F, S> {
     }
 }
 
-/// A float that holds a whole number below 2³². This avoids the range checks of `as`.
+/// Converts a float that holds a whole number below 2³². This avoids the range checks of `as`.
 #[inline(always)]
 pub fn small_integer<F: Float>(value: F) -> usize {
     (value.widen() + (1u64 << 52) as f64).to_bits() as u32 as usize

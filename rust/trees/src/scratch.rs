@@ -14,7 +14,7 @@ struct CacheLine([u8; 64]);
 pub struct Scratch(Vec<CacheLine>);
 
 impl Scratch {
-    /// At least `len` floats, holding whatever was last written there.
+    /// Returns at least `len` floats, holding whatever was last written there.
     #[inline(always)]
     pub fn floats<F: Float>(&mut self, len: usize) -> &mut [F] {
         let lines = (len * size_of::<F>()).div_ceil(size_of::<CacheLine>());

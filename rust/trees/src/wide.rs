@@ -3,16 +3,17 @@
 use std::f64::consts::LN_2;
 use std::ops::{Add, Div, Mul};
 
+/// A non-negative number that the matrix-tree theorem can be computed in.
 pub trait Weight: Copy + Add<Output = Self> + Mul<Output = Self> + Div<Output = Self> {
     const ZERO: Self;
 
     fn from_f64(value: f64) -> Self;
     fn to_f64(self) -> f64;
-    /// `None` if the result is not zero, yet too small to be told from it.
+    /// Returns the exponential, or `None` if it is not zero, yet too small to be told from it.
     fn exp(log: f64) -> Option<Self>;
     fn ln(self) -> f64;
     fn is_zero(self) -> bool;
-    /// Whether products of two such numbers keep their precision.
+    /// Returns whether products of two such numbers keep their precision.
     fn is_in_range(self) -> bool;
 }
 
@@ -61,14 +62,14 @@ pub struct Wide {
 const BIAS: i64 = 1023;
 const FRACTION_BITS: u32 = 52;
 
-/// `2^exponent`, or 0 below the normal numbers.
+/// Returns `2^exponent`, or 0 below the normal numbers.
 #[inline(always)]
 fn power_of_two(exponent: i64) -> f64 {
     f64::from_bits(((exponent.clamp(-BIAS, BIAS) + BIAS) as u64) << FRACTION_BITS)
 }
 
 impl Wide {
-    /// The value over `2^exponent`.
+    /// Returns the value over `2^exponent`.
     #[inline(always)]
     fn in_units(self, exponent: i64) -> f64 {
         self.fraction * power_of_two(self.exponent - exponent)

@@ -3,12 +3,13 @@
 
 use ndarray::Array3;
 use treeling_threads::{Watch, supervise};
-use treeling_trees::{Batch, DecodeError, Family, Fault, Float, Growth, Roots};
+use treeling_trees::{Batch, Complexity, DecodeError, Family, Fault, Float, Roots};
 
 /// Makes groups of 8, 4, 2 and 1.
 const SENTENCES: usize = 15;
 
-/// Each word prefers the one before it, by a `lead` that leaves the other trees no probability.
+/// Returns each word prefers the one before it, by a `lead` that leaves the other trees no
+/// probability.
 fn check_chain<F: Float>(size: usize, lead: f64, family: Family, roots: Roots) {
     let score = |(_, dep, head): (usize, usize, usize)| match (dep, head) {
         _ if dep == head + 1 => F::of(lead),
@@ -17,7 +18,7 @@ fn check_chain<F: Float>(size: usize, lead: f64, family: Family, roots: Roots) {
         _ => F::zero(),
     };
     let scores = Array3::from_shape_fn((SENTENCES, size, size), score);
-    let batch = Batch::new(scores.view(), None, Growth::Cubic).unwrap();
+    let batch = Batch::new(scores.view(), None, Complexity::Cubic).unwrap();
     let watch = Watch::default();
 
     let mut heads = vec![0; SENTENCES * size];
@@ -53,7 +54,7 @@ fn a_clear_best_tree_has_all_the_probability() {
 #[test]
 fn cancelled_work_reads_no_further_sentence() {
     let scores = Array3::from_elem((2, 3, 3), f64::NAN);
-    let batch = Batch::new(scores.view(), None, Growth::Cubic).unwrap();
+    let batch = Batch::new(scores.view(), None, Complexity::Cubic).unwrap();
     let mut errors = Vec::new();
     let work = |watch: &Watch| {
         while !watch.is_cancelled() {

@@ -82,7 +82,7 @@ impl Reader {
         self.sentences.is_tag(line)
     }
 
-    /// All the remaining sentences. What makes any unfit for training goes into `report`.
+    /// Returns all the remaining sentences. What makes any unfit for training goes into `report`.
     fn read_checked(&mut self, py: Python, report: &mut Report) -> PyResult<Vec<Sentence>> {
         let mut sentences = Vec::new();
         while let Some(item) = self.sentences.next() {
@@ -101,7 +101,7 @@ impl Reader {
         Ok(sentences)
     }
 
-    /// Instead of sentences, the next lines of the text itself. Empty at the end.
+    /// Returns the next lines of the text itself, or an empty string at the end.
     fn read_text(&mut self) -> PyResult<String> {
         self.sentences
             .read_text()

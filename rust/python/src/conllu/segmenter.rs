@@ -11,7 +11,7 @@ pub struct Segmenter(pub Arc<treeling_segment::Segmenter>);
 
 #[pymethods]
 impl Segmenter {
-    /// From what `to_json` gave.
+    /// Returns the segmenter that `to_json` wrote.
     #[new]
     fn new(json: &str) -> PyResult<Self> {
         let read = serde_json::from_str(json).map_err(value_error)?;
@@ -27,7 +27,7 @@ impl Segmenter {
         )
     }
 
-    /// The words of each of a sentence's tokens.
+    /// Returns the words of each of a sentence's tokens.
     fn words(&self, tokens: Vec<String>) -> Vec<Vec<String>> {
         let split = |(index, token): (usize, &String)| {
             let words = self

@@ -44,13 +44,13 @@ impl Sentence {
         self.0.declared_columns()
     }
 
-    /// `names`, and then the other columns that it takes to write all of this sentence.
+    /// Returns `names`, and then the other columns that it takes to write all of this sentence.
     fn extend_columns(&self, names: Vec<PyBackedStr>) -> Vec<String> {
         let merged = conllu::merge_columns(borrowed(&names), self.0.needed_columns());
         merged.into_iter().map(str::to_owned).collect()
     }
 
-    /// Its text in these columns, with no header.
+    /// Returns its text in these columns, with no header.
     fn in_columns(&self, names: Vec<PyBackedStr>) -> String {
         self.0.in_columns(&borrowed(&names))
     }
@@ -72,7 +72,7 @@ impl Sentence {
         self.0.line()
     }
 
-    /// The line of the word at `index` of the lists.
+    /// Returns the line of the word at `index` of the lists.
     fn word_line(&self, index: usize) -> PyResult<usize> {
         let line = self.0.words().nth(index).map(|word| word.line());
         line.ok_or_else(|| PyIndexError::new_err("word index out of range"))
@@ -132,14 +132,14 @@ impl Sentence {
         self.0.tokens().map(describe).collect()
     }
 
-    /// `None` where HEAD is blank, or names neither a word nor ROOT.
+    /// Each word's head, or `None` where HEAD is blank, or names neither a word nor ROOT.
     #[getter]
     fn heads(&self) -> Vec<Option<usize>> {
         self.0.heads().collect()
     }
 
-    /// A copy with these columns replaced. An enhanced graph then mirrors the new tree, or with
-    /// `keep_graph` only in its blank cells.
+    /// Returns a copy with these columns replaced. An enhanced graph then mirrors the new tree, or
+    /// with `keep_graph` only in its blank cells.
     #[pyo3(signature = (*, lemmas=None, upos=None, xpos=None, feats=None, heads=None, deprels=None, misc=None, comments=None, keep_graph=false))]
     #[expect(clippy::too_many_arguments, reason = "keywords in Python")]
     fn annotated(
@@ -186,13 +186,14 @@ impl Sentence {
         Self(self.0.without_graph())
     }
 
-    /// Why it cannot be trained on: one message for each problem, starting with its line.
+    /// Returns why it cannot be trained on: one message for each problem, starting with its line.
     fn training_problems(&self) -> Vec<String> {
         let problems = conllu::training_problems(&self.0);
         problems.iter().map(ToString::to_string).collect()
     }
 
-    /// Likewise, why no tree has all its given heads and relations.
+    /// Returns why no tree has all its given heads and relations, with one message for each
+    /// problem.
     fn arc_problems(&self) -> Vec<String> {
         let problems = conllu::arc_problems(&self.0);
         problems.iter().map(ToString::to_string).collect()

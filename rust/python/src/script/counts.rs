@@ -22,12 +22,13 @@ impl Letters {
         Self(letters)
     }
 
-    /// Each script's name and letters, commonest first.
+    /// Returns each script's name and letters, commonest first.
     fn scripts(&self) -> Vec<(&str, usize)> {
         self.0.scripts()
     }
 
-    /// Letters in the scheme's table, in its scripts, in other non-Latin scripts, and in all.
+    /// Returns how many letters are in the scheme's table, in its scripts, in other non-Latin
+    /// scripts, and in all.
     fn fit(&self, scheme: &Scheme) -> (usize, usize, usize, usize) {
         let fit = self.0.fit(&scheme.rules);
         (fit.in_table, fit.in_script, fit.foreign, fit.total)

@@ -10,12 +10,13 @@ use treeling_script::Scheme;
 
 use super::texts::Texts;
 
-/// Characters in one turn, few enough to stay in a core's own cache.
+/// The number of characters in one turn, few enough to stay in a core's own cache.
 const TURN: usize = 1 << 15;
-/// More would only queue for the GIL.
-const MOST_THREADS: usize = 3;
+/// The most threads that romanise. More would only queue for the GIL.
+const MAX_THREADS: usize = 3;
 
-struct Job<'a> {
+/// The list to romanise, and what the threads share while they do.
+struct SharedWork<'a> {
     originals: Py<PyList>,
     results: Py<PyList>,
     length: usize,
@@ -25,8 +26,8 @@ struct Job<'a> {
     scheme: &'a Scheme,
 }
 
-impl Job<'_> {
-    /// Fill `texts` with the next strings, and give the index of the first. Needs the turn.
+impl SharedWork<'_> {
+    /// Fills `texts` with the next strings, and returns the index of the first. It needs the turn.
     fn take(&self, py: Python, texts: &mut Texts) -> PyResult<usize> {
         let first = self.taken.load(Ordering::Relaxed);
         let mut next = first;
@@ -74,9 +75,10 @@ impl Job<'_> {
     }
 }
 
+/// Returns the romanisation of each string.
 pub fn romanize_all(originals: Bound<PyList>, scheme: &Scheme) -> PyResult<Py<PyList>> {
     let (py, length) = (originals.py(), originals.len());
-    let job = Job {
+    let job = SharedWork {
         originals: originals.unbind(),
         results: PyList::new(py, (0..length).map(|_| py.None()))?.unbind(),
         length,
@@ -90,7 +92,7 @@ pub fn romanize_all(originals: Bound<PyList>, scheme: &Scheme) -> PyResult<Py<Py
     results.convert(&texts, scheme.romanizer());
     results.write_to(job.results.bind(py), 0)?;
     if !job.is_all_taken() {
-        let workers = (0..treeling_threads::count().min(MOST_THREADS)).into_par_iter();
+        let workers = (0..treeling_threads::count().min(MAX_THREADS)).into_par_iter();
         py.detach(|| treeling_threads::install(|| workers.try_for_each(|_| job.work())))?;
     }
     Ok(job.results)

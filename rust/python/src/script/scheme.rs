@@ -17,7 +17,8 @@ pub struct Scheme {
 
 #[pymethods]
 impl Scheme {
-    /// `origin` names the table in errors, and the scheme if the table gives no name.
+    /// Reads a scheme from its table. `origin` names the table in errors, and the scheme if the
+    /// table gives no name.
     #[new]
     #[pyo3(signature = (table, origin = None))]
     fn new(table: String, origin: Option<&Bound<PyString>>) -> PyResult<Self> {

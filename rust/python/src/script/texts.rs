@@ -20,7 +20,7 @@ impl Texts {
         self.characters.len()
     }
 
-    /// Replace the texts by what `convert` appends for each of `originals`.
+    /// Replaces the texts by what `convert` appends for each of `originals`.
     pub fn convert(&mut self, originals: &Self, mut convert: impl FnMut(&[char], &mut Vec<char>)) {
         self.clear();
         for text in originals.iter() {
@@ -29,7 +29,7 @@ impl Texts {
         }
     }
 
-    /// Replace the items of `list` from `first` on.
+    /// Replaces the items of `list` from `first` on.
     pub fn write_to(&self, list: &Bound<PyList>, first: usize) -> PyResult<()> {
         (first..)
             .zip(self.iter())

@@ -4,7 +4,7 @@ use numpy::ndarray::{ArrayD, Axis};
 use numpy::prelude::*;
 use numpy::{Element, PY_ARRAY_API, PyArray1, PyArray2, PyArray3, PyArrayDyn};
 use pyo3::prelude::*;
-use treeling_trees::{Batch, DecodeError, Family, Float, Growth, Roots};
+use treeling_trees::{Batch, Complexity, DecodeError, Family, Float, Roots};
 
 use super::waiting::wait_for;
 use crate::errors::input_error;
@@ -27,7 +27,7 @@ impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
     }
 
     #[inline]
-    fn batch(&self, growth: Growth) -> PyResult<Batch<'_, F>> {
+    fn batch(&self, growth: Complexity) -> PyResult<Batch<'_, F>> {
         // SAFETY: the casts restate the number of axes just matched. No Rust code writes to a
         // caller's array, and the documentation forbids other Python threads to do so meanwhile.
         let scores = match *self.array.shape() {
@@ -56,7 +56,7 @@ impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
     }
 }
 
-/// `PyArray::zeros` panics where this raises `MemoryError`.
+/// Returns an array of zeros. It raises `MemoryError` where `PyArray::zeros` would panic.
 #[inline]
 fn zeros<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
     let (axes, lengths) = (shape.len() as _, shape.as_ptr().cast_mut().cast());
@@ -76,8 +76,8 @@ pub fn best_trees<'py, F: Float + Element>(
     roots: Roots,
 ) -> PyResult<Bound<'py, PyAny>> {
     let batch = scores.batch(match family {
-        Family::Projective => Growth::Cubic,
-        Family::NonProjective => Growth::Quadratic,
+        Family::Projective => Complexity::Cubic,
+        Family::NonProjective => Complexity::Quadratic,
     })?;
     scores.result(1, |heads| {
         wait_for(scores.array.py(), batch.nanoseconds(), |watch| {
@@ -92,7 +92,7 @@ pub fn posterior<'py, F: Float + Element>(
     family: Family,
     roots: Roots,
 ) -> PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>)> {
-    let (py, batch) = (scores.array.py(), scores.batch(Growth::Cubic)?);
+    let (py, batch) = (scores.array.py(), scores.batch(Complexity::Cubic)?);
     let batch_shape = &scores.array.shape()[..scores.array.ndim() - 2];
     let mut log_partitions = ArrayD::<F>::zeros(batch_shape);
     let totals = log_partitions

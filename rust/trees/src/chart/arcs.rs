@@ -9,7 +9,7 @@ use super::cells::{Chart, Table};
 use crate::Fault;
 use crate::exp::floored_exp;
 use crate::float::{Float, splat};
-use crate::row::{Best, Row};
+use crate::row::{ArgMax, Row};
 
 /// There are about this many times more projective trees with each further word.
 const TREES_PER_WORD: f64 = 6.75;
@@ -121,7 +121,7 @@ pub fn read_marginals<F: Float>(
 
 #[inline(always)]
 fn best_of<F: Float, S: Simd>(simd: S, row: &Row<F>, dep: usize) -> Result<F, Fault> {
-    let best = Best::of_row(simd, row);
+    let best = ArgMax::of_row(simd, row);
     if !best.is_usable() {
         return Err(Fault::NotFinite(dep));
     }

@@ -10,6 +10,7 @@ use fearless_simd::prelude::*;
 use crate::float::{Float, counting};
 use crate::scratch::Scratch;
 
+/// One of the tables of Eisner's chart.
 #[derive(Clone, Copy)]
 pub enum Table {
     /// The arc from a span's start to its end; after the outside pass, its marginal.
@@ -26,6 +27,7 @@ pub enum Table {
     OutsideLeft,
 }
 
+/// Eisner's chart for a group of equally long sentences.
 pub struct Chart<'a, F> {
     values: &'a mut [F],
     /// Words and ROOT.
@@ -38,7 +40,7 @@ pub struct Chart<'a, F> {
 }
 
 impl<'a, F: Float> Chart<'a, F> {
-    /// A chart with the tables up to `last`, holding stale values.
+    /// Returns a chart with the tables up to `last`, holding stale values.
     #[inline(always)]
     pub fn new(scratch: &'a mut Scratch, positions: usize, sentences: usize, last: Table) -> Self {
         // A vector of margin on each side. An odd count spreads the rows over the cache's sets.
@@ -54,7 +56,7 @@ impl<'a, F: Float> Chart<'a, F> {
         }
     }
 
-    /// The same chart by value, which lets a loop keep its layout in registers.
+    /// Returns the same chart by value, which lets a loop keep its layout in registers.
     #[inline(always)]
     pub fn local(&mut self) -> Chart<'_, F> {
         Chart {
@@ -63,7 +65,7 @@ impl<'a, F: Float> Chart<'a, F> {
         }
     }
 
-    /// The index of the value `offset` along a row.
+    /// Returns the index of the value `offset` along a row.
     #[inline(always)]
     pub fn at(&self, table: Table, width: usize, offset: usize) -> usize {
         let start = F::LANES + offset;
@@ -74,13 +76,14 @@ impl<'a, F: Float> Chart<'a, F> {
         }
     }
 
-    /// How many values a row has.
+    /// Returns how many values a row has.
     #[inline(always)]
     pub fn row_len(&self, width: usize) -> usize {
         (self.positions - width) * self.sentences
     }
 
-    /// The index of the arc from ROOT to `dep`. That from each next head is a `pitch` further.
+    /// Returns the index of the arc from ROOT to `dep`. That from each next head is a `pitch`
+    /// further.
     #[inline(always)]
     pub fn arcs_to(&self, sentence: usize, dep: usize) -> usize {
         self.at(Table::ToRight, dep, sentence)
@@ -106,7 +109,7 @@ impl<'a, F: Float> Chart<'a, F> {
         vector.store_slice(&mut self.values[index..index + F::LANES]);
     }
 
-    /// Which lanes of the vector at `offset` come before `end`.
+    /// Returns which lanes of the vector at `offset` come before `end`.
     #[inline(always)]
     pub fn before<S: Simd>(
         simd: S,
@@ -123,7 +126,7 @@ impl<'a, F: Float> Chart<'a, F> {
         self.store::<S>(self.at(table, width, self.row_len(width)), zero);
     }
 
-    /// The vector at `start + moved`.
+    /// Returns the vector at `start + moved`.
     ///
     /// # Safety
     /// That must be within a row or its margins.

@@ -12,7 +12,7 @@ use super::cells::Chart;
 use super::cells::Table::{OutsideLeft, Right};
 use super::inside::inside;
 use super::outside::outside;
-use super::semiring::{Floored, LogSum};
+use super::semiring::{Floored, LogSumExp};
 use super::{SCRATCH, for_each_group};
 use crate::float::MAX_LANES;
 use crate::{Fault, Float, Job, MAX_SCORE_DEFICIT, Roots};
@@ -34,7 +34,8 @@ pub fn projective_posteriors<F: Float>(
     });
 }
 
-/// Leaves [`Fault::TooFarApart`] on the jobs that need more range, and returns their drifts.
+/// Runs inside-outside on probabilities. Leaves [`Fault::TooFarApart`] on the jobs that need more
+/// range, and returns their drifts.
 fn with_probabilities<F: Float>(
     group: &mut [Job<F, F>],
     scale: Scale,
@@ -111,7 +112,8 @@ fn both_passes<F: Float>(
     }
 }
 
-/// By how much the log of a span's value grows with each word, until it nears the range's end.
+/// Returns by how much the log of a span's value grows with each word, until it nears the range's
+/// end.
 #[cold]
 fn drift_of<F: Float>(chart: &Chart<F>, sentence: usize) -> f64 {
     let mut drift = 0.0;
@@ -162,14 +164,14 @@ fn with_logs(job: &mut Job<f64, f64>, roots: Roots, watch: &Watch) -> Result<(),
     SCRATCH.with_borrow_mut(|scratch| {
         let chart = &mut Chart::new(scratch, job.words() + 1, 1, OutsideLeft);
         let removed = dispatch!(Level::new(), simd => load_scores(simd, chart, 0, job.scores))?;
-        dispatch!(Level::new(), simd => inside::<LogSum<_, _>, _, _>(simd, chart, roots, watch))?;
+        dispatch!(Level::new(), simd => inside::<LogSumExp<_, _>, _, _>(simd, chart, roots, watch))?;
         let total = chart.get(chart.at(Right, job.words(), 0));
         if total == f64::NEG_INFINITY {
             return Err(Fault::NoTree);
         } else if total < -MAX_SCORE_DEFICIT {
             return Err(Fault::TooFarApart);
         }
-        dispatch!(Level::new(), simd => outside::<LogSum<_, _>, _, _>(simd, chart, roots, watch))?;
+        dispatch!(Level::new(), simd => outside::<LogSumExp<_, _>, _, _>(simd, chart, roots, watch))?;
         read_marginals(chart, 0, job.output, |marginal| marginal.exp().min(1.0));
         job.log_partition = removed + total;
         Ok(())

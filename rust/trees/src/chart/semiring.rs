@@ -5,11 +5,12 @@ use fearless_simd::prelude::*;
 use crate::exp::floored_exp;
 use crate::float::{Float, splat};
 
+/// A running sum of products, a vector at a time.
 pub trait Semiring<F: Float, S: Simd>: Copy {
     const ZERO: f64;
     const ONE: f64;
 
-    /// A sum of no terms.
+    /// Returns a sum of no terms.
     fn empty(simd: S) -> Self;
     /// Adds the product of `x` and `y`.
     fn add(&mut self, x: F::Vector<S>, y: F::Vector<S>);
@@ -26,11 +27,11 @@ pub trait Semiring<F: Float, S: Simd>: Copy {
     }
 }
 
-/// The best score.
+/// The Viterbi semiring, whose sum is the best score.
 #[derive(Clone, Copy)]
-pub struct Max<F: Float, S: Simd>(F::Vector<S>);
+pub struct Viterbi<F: Float, S: Simd>(F::Vector<S>);
 
-impl<F: Float, S: Simd> Semiring<F, S> for Max<F, S> {
+impl<F: Float, S: Simd> Semiring<F, S> for Viterbi<F, S> {
     const ZERO: f64 = f64::NEG_INFINITY;
     const ONE: f64 = 0.0;
 
@@ -50,8 +51,8 @@ impl<F: Float, S: Simd> Semiring<F, S> for Max<F, S> {
     }
 }
 
-/// Probabilities, with [`Float::FLOOR`] added to every result. Nothing underflows, so each value
-/// is an upper bound, and the outside pass can tell how much the floors added.
+/// The semiring of probabilities, with [`Float::FLOOR`] added to every result. Nothing underflows,
+/// so each value is an upper bound, and the outside pass can tell how much the floors added.
 #[derive(Clone, Copy)]
 pub struct Floored<F: Float, S: Simd>(F::Vector<S>);
 
@@ -85,14 +86,14 @@ impl<F: Float, S: Simd> Semiring<F, S> for Floored<F, S> {
     }
 }
 
-/// Logs of probabilities: slow, but of any range. The sum is `exp(largest) · multiple`.
+/// The log semiring: slow, but of any range. The sum is `exp(largest) · multiple`.
 #[derive(Clone, Copy)]
-pub struct LogSum<F: Float, S: Simd> {
+pub struct LogSumExp<F: Float, S: Simd> {
     largest: F::Vector<S>,
     multiple: F::Vector<S>,
 }
 
-impl<F: Float, S: Simd> Semiring<F, S> for LogSum<F, S> {
+impl<F: Float, S: Simd> Semiring<F, S> for LogSumExp<F, S> {
     const ZERO: f64 = f64::NEG_INFINITY;
     const ONE: f64 = 0.0;
 

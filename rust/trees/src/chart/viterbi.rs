@@ -9,7 +9,7 @@ use super::arcs::load_scores;
 use super::cells::Table::{Between, Left, LeftArc, Right, RightArc};
 use super::cells::{Chart, Table};
 use super::inside::inside;
-use super::semiring::Max;
+use super::semiring::Viterbi;
 use super::{SCRATCH, for_each_group};
 use crate::precision::{is_coarse, redo_coarse};
 use crate::{Fault, Float, Job, Roots};
@@ -33,7 +33,8 @@ pub fn best_projective_trees<F: Float>(jobs: &mut [Job<F, i64>], roots: Roots, w
     redo_coarse(jobs, |wide| best_projective_trees(wide, roots, watch));
 }
 
-/// Leaves [`Fault::TooFarApart`] on the jobs that need more precision.
+/// Runs Eisner's algorithm on a group of jobs. Leaves [`Fault::TooFarApart`] on the jobs that need
+/// more precision.
 fn decode<F: Float>(
     chart: &mut Chart<F>,
     group: &mut [Job<F, i64>],
@@ -46,7 +47,7 @@ fn decode<F: Float>(
         job.fault = dispatch!(level, simd => load_scores(simd, chart, sentence, job.scores)).err();
     }
     let stopped =
-        dispatch!(level, simd => inside::<Max<F, _>, F, _>(simd, chart, roots, watch)).err();
+        dispatch!(level, simd => inside::<Viterbi<F, _>, F, _>(simd, chart, roots, watch)).err();
     pending.resize(chart.positions + 1, Side::default());
     for (sentence, job) in group.iter_mut().enumerate() {
         let total = chart.get(chart.at(Right, job.words(), sentence));
@@ -96,7 +97,8 @@ fn trace<F: Float>(chart: &Chart<F>, sentence: usize, pending: &mut [Side], head
     }
 }
 
-/// Which of `terms` ways to cut a span in two gave it its score, given the parts at the first.
+/// Returns which of `terms` ways to cut a span in two gave it its score, given the parts at the
+/// first.
 #[inline(always)]
 fn best_split<F: Float>(
     chart: &Chart<F>,

@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize, Serializer};
 
 const EPOCHS: usize = 10;
-/// Beside a prior of 1, one mistake with ten features is nearly enough to change a decision.
-const STEP: f32 = 0.1;
+/// The size of an update. Beside a prior of 1, one mistake with ten features is nearly enough to
+/// change a decision.
+const LEARNING_RATE: f32 = 0.1;
 /// A right choice that leads by less than this counts as a mistake.
 const MARGIN: f32 = 0.9;
 const NEGLIGIBLE: f32 = 0.005;
@@ -39,7 +40,7 @@ pub(crate) struct Choice<Description = Features> {
 }
 
 impl Choice {
-    /// "No" and "yes", of which the prior favours `expected`.
+    /// Returns the choices "no" and "yes", of which the prior favours `expected`.
     pub fn no_or_yes(expected: bool, features: Features) -> Vec<Self> {
         let no = Self {
             prior: 0.0,
@@ -50,11 +51,12 @@ impl Choice {
     }
 }
 
+/// The weight of each feature, by its name.
 #[derive(Clone, Debug, Default, Deserialize)]
-pub(crate) struct Weights(FxHashMap<String, f32>);
+pub(crate) struct Perceptron(FxHashMap<String, f32>);
 
-impl Weights {
-    /// Each case is its choices, and the index of the right one.
+impl Perceptron {
+    /// Returns the trained perceptron. Each case is its choices, and the index of the right one.
     pub fn learn(cases: impl IntoIterator<Item = (Vec<Choice>, usize)>) -> Self {
         let mut ids = FxHashMap::default();
         let mut number = |choice: Choice| Choice {
@@ -79,7 +81,7 @@ impl Weights {
         self.0.is_empty()
     }
 
-    /// The index of the best choice; of equal ones, the first.
+    /// Returns the index of the best choice; of equal ones, the first.
     pub fn choose(&self, choices: &[Choice]) -> usize {
         let score = |choice: &Choice| {
             let known = choice.features.names().filter_map(|name| self.0.get(name));
@@ -89,8 +91,8 @@ impl Weights {
     }
 }
 
-/// In order, so that the same data gives the same file.
-impl Serialize for Weights {
+/// Writes the features in order, so that the same data gives the same file.
+impl Serialize for Perceptron {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         BTreeMap::from_iter(&self.0).serialize(serializer)
     }
@@ -108,7 +110,7 @@ fn average_perceptron(mut cases: Vec<(Vec<Choice<Vec<usize>>>, usize)>, size: us
                 choice.prior - handicap + choice.features.iter().map(|&id| weights[id]).sum::<f32>()
             }));
             if rival != *right {
-                for (index, step) in [(*right, STEP), (rival, -STEP)] {
+                for (index, step) in [(*right, LEARNING_RATE), (rival, -LEARNING_RATE)] {
                     for &id in &choices[index].features {
                         weights[id] += step;
                         average[id] += step * (1.0 - done as f32 / total as f32);
