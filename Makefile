@@ -31,6 +31,7 @@ lint: install
 	cargo fmt --manifest-path rust/fuzz/Cargo.toml --check
 	cargo clippy --manifest-path rust/fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
 	"$(BIN)/mypy"
+	"$(BIN)/python" .ci/check_stubs.py
 	"$(BIN)/lint-imports"
 
 # These two need uv.

@@ -4,6 +4,8 @@ from typing import Self, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = ["MAX_SMOOTHING", "Corpus", "Learner", "Table"]
+
 MAX_SMOOTHING: float
 
 _Progress: TypeAlias = Callable[[int], object]

@@ -1,6 +1,17 @@
 from collections.abc import Callable, Sequence
 from typing import IO, Self, final
 
+__all__ = [
+    "MAX_WORDS",
+    "Reader",
+    "Report",
+    "Segmenter",
+    "Sentence",
+    "check_json_line",
+    "from_words",
+    "header_line",
+]
+
 MAX_WORDS: int
 
 @final

@@ -1,5 +1,7 @@
 from .conllu import Sentence
 
+__all__ = ["alignment", "blank_cells", "count"]
+
 def count(
     gold: list[Sentence],
     system: list[Sentence],

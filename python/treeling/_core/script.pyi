@@ -3,6 +3,8 @@ from typing import Self, final
 
 from .conllu import Sentence
 
+__all__ = ["Collapse", "Letters", "Scheme", "WordCounts", "normalize"]
+
 def normalize(words: Sequence[str]) -> list[str]: ...
 
 @final

@@ -3,6 +3,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = [
+    "MAX_THREADS",
+    "MAX_WORDS_CUBIC",
+    "MAX_WORDS_QUADRATIC",
+    "best_trees",
+    "posterior",
+    "set_thread_count",
+    "thread_count",
+]
+
 MAX_THREADS: int
 MAX_WORDS_QUADRATIC: int
 MAX_WORDS_CUBIC: int
