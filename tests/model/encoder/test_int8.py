@@ -5,11 +5,18 @@ import torch
 from transformers import BertConfig, XLMRobertaConfig
 
 import tiny
+import treeling
 from treeling import corpus
 from treeling.model.network import open_encoder
 from treeling.recipes import load_recipe
 
 SENTENCES = [sentence.forms for sentence in corpus.read(tiny.TRAIN)] + [["да"] * 90]
+
+# Only the processor may excuse these tests. A kernel that torch has dropped must fail them.
+pytestmark = pytest.mark.skipif(
+    not torch.backends.cpu.get_cpu_capability().startswith("AVX"),
+    reason="this processor has no 8-bit kernels",
+)
 
 
 @pytest.fixture(scope="module", params=["bert", "xlm-roberta", "real"])
@@ -19,8 +26,7 @@ def words(request, tmp_path_factory):
     if request.param != "real":
         name = tiny.make_encoder(folder, family.get(request.param, XLMRobertaConfig))
     words = open_encoder(load_recipe(encoder=name))
-    if not words.is_int8:
-        pytest.skip("this processor has no 8-bit kernels")
+    assert words.is_int8
     return words
 
 
@@ -44,4 +50,11 @@ def test_the_cache_tells_them_from_exact_vectors(encoder):
         open_encoder(load_recipe(settings={"encoder.int8": choice}, encoder=encoder))
         for choice in (True, False)
     )
-    assert (rounded.identity() != exact.identity()) == rounded.is_int8
+    assert rounded.identity() != exact.identity()
+
+
+def test_a_model_with_the_default_settings_parses_in_int8(model):
+    parser = treeling.load(model)
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        list(parser.parse("Иван спи."))
+    assert "onednn::qlinear_pointwise" in {event.name for event in profile.events()}
