@@ -2,12 +2,15 @@ import json
 import subprocess
 import sys
 
-import pytest
-
-from support import run_cli
+from support import assert_refused, run_cli
 from treeling import corpus
-from treeling.errors import InputError
 from treeling.translit.collapse import count_words, find_collapse
+
+
+def analyzed(*options, stdin):
+    done = run_cli("analyze", "-", *options, stdin=stdin)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def collapse(text, scheme):
@@ -42,27 +45,26 @@ def test_a_stray_foreign_letter_makes_nothing_collapse():
     assert collapse("кал " * 10 + "α", "myv").letters == {}
 
 
-def test_the_report_picks_the_scheme_that_fits(command):
-    report = json.loads(command("analyze", "-", "--json", stdin="мел мэл ok кудо" + " ал" * 4))
+def test_the_report_picks_the_scheme_that_fits():
+    report = json.loads(analyzed("--json", stdin="мел мэл ok кудо" + " ал" * 4))
     assert (report["words"], report["scheme"]["name"]) == (8, "myv")
     assert (report["scripts"], report["collapse"]["touched"]) == ({"Cyrillic": 90, "Latin": 10}, 25)
-    assert "  mel\tмел мэл\n" in command("analyze", "-", stdin="мел мэл")
+    assert "  mel\tмел мэл\n" in analyzed(stdin="мел мэл")
 
 
-def test_pieces_are_counted_in_both_scripts(command, tmp_path):
+def test_pieces_are_counted_in_both_scripts(tmp_path):
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "кал", "k", "##al", "mel"]
     (tmp_path / "vocab.txt").write_text("\n".join(pieces), encoding="utf-8")
     (tmp_path / "config.json").write_text('{"model_type": "bert"}')
-    output = command("analyze", "-", "--json", "--encoder", tmp_path, stdin="кал кал кал мел")
+    output = analyzed("--json", "--encoder", tmp_path, stdin="кал кал кал мел")
     assert json.loads(output)["pieces"] == {
         "original": {"per_word": 1, "unknown": 25},
         "romanized": {"per_word": 1.75, "unknown": 0},
     }
 
 
-def test_an_empty_file_is_refused(command):
-    with pytest.raises(InputError, match="has no words"):
-        command("analyze", "-", stdin="\n")
+def test_an_empty_file_is_refused():
+    assert_refused(run_cli("analyze", "-", stdin="\n"), "has no words")
 
 
 def test_scores_are_split_by_collapsed_letters(tmp_path):

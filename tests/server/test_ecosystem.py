@@ -1,3 +1,4 @@
+import dataclasses
 import hashlib
 import json
 import shutil
@@ -39,7 +40,8 @@ def test_spacy_gets_the_parsers_annotation(nlp, parser, tmp_path):
 
 def test_spacy_keeps_given_sentences_and_whole_multiword_tokens(nlp):
     split = corpus.Sentence("\n".join(row + "\t_" * 8 for row in ("1-2\tчая", "1\tчай", "2\tа")))
-    nlp.get_pipe("treeling").parser.segmenter = Segmenter.learn([split])
+    parser = nlp.get_pipe("treeling").parser
+    parser.model = dataclasses.replace(parser.model, segmenter=Segmenter.learn([split]))
     words = ["Иван", "пие", "чая", "Мария", "спи"]
     doc = nlp(spacy.tokens.Doc(nlp.vocab, words, sent_starts=[True, False, False, True, False]))
     assert [[token.text for token in span] for span in doc.sents] == [words[:3], words[3:]]
