@@ -1,0 +1,36 @@
+"""This module reads a whole file, as bytes and as text."""
+
+import codecs
+import re
+
+from treeling._util.files import StrPath, open_input
+from treeling.errors import InputError
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how a zip archive and an old Excel file begin
+
+
+def read_bytes(path: StrPath) -> bytes:
+    """Return the content of a file or of standard input. A .gz or .xz file is unpacked."""
+    with open_input(path) as file:
+        return file.read()
+
+
+def decode_text(data: bytes, name: str) -> str:
+    """Return UTF-8, or UTF-16 with its byte order mark, as text whose lines end in LF."""
+    if data.startswith(_WORKBOOKS):
+        raise InputError(
+            f"{name}: is a workbook, a document or an archive, not text. "
+            "Save it as CSV UTF-8 or as plain text, or unpack it."
+        )
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{name}, line {line}: not UTF-8. It is probably in a legacy code page, such as "
+            "Windows-1252, and the file does not say which. Save it as UTF-8."
+        ) from None
+    if "\0" in text:
+        raise InputError(f"{name}: is not UTF-8 text, as it holds zero bytes. Save it as UTF-8.")
+    return re.sub(r"\r+\n|\r", "\n", text).replace("\n\ufeff", "\n")
