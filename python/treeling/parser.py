@@ -1,7 +1,6 @@
 """The parser annotates sentences with a trained model. All parsing goes through it."""
 
 import hashlib
-import tempfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -27,6 +26,7 @@ from treeling.model.constraints import Constraints, check_given
 from treeling.model.examples import Example, Featurizer
 from treeling.model.inference import ArcProbabilities, Logits, Prediction, Predictor
 from treeling.model.labels import write_labels
+from treeling.model.pickling import model_from_state, model_state
 from treeling.model.weights import trained_weights
 from treeling.view.notebook import ParsedSentence, ParsedText
 
@@ -74,13 +74,7 @@ class Parser:
         return f"<Parser trained on {self.model.provenance.sentences:,} sentences>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle the files of a model folder, since adapters and int8 layers cannot be pickled."""
-        with tempfile.TemporaryDirectory() as scratch:
-            self.save(saved := Path(scratch, "model"))
-            files = {path.name: path.read_bytes() for path in saved.iterdir()}
-        base = self.model.network.encoder.spec.base if self.model.network.encoder else None
-        local_encoder = base if base and Path(base).is_dir() else None
-        return _unpickled, (files, local_encoder), {"history": self.history}
+        return _unpickled, (model_state(self.model), self.history)
 
     @overload
     def parse(self, source: TokenList, **options: Unpack[ParseOptions]) -> TokenList: ...
@@ -250,11 +244,8 @@ def load(
     return Parser(opened)
 
 
-def _unpickled(files: dict[str, bytes], encoder: str | None) -> Parser:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        for name, content in files.items():
-            Path(scratch, name).write_bytes(content)
-        return load(scratch, encoder=encoder)
+def _unpickled(state: dict[str, Any], history: list[dict[str, Any]]) -> Parser:
+    return Parser(model_from_state(state), history)
 
 
 def _to_sentence(item: object, number: int) -> Sentence:

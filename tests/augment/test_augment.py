@@ -76,7 +76,8 @@ def test_each_language_has_its_own_bigram_model_however_it_is_packed(made, raw, 
     (tmp_path / "plain").write_bytes(b"".join(lines[:200]))
     options = {"method": "unsup", "sentences": 20}
     together = made([tmp_path / n for n in ("aa.1.txt.gz", "bb.txt", "aa.2.txt.xz")], **options)
-    assert [s.sent_id for s in together[19:21]] == ["aa-20", "bb-1"]
+    assert [s.sent_id.rpartition("-")[0] for s in together[19:21]] == ["aa-20", "bb-1"]
+    assert len({s.sent_id.rpartition("-")[2] for s in together[:20]}) == 20
     alone = made({"aa": tmp_path / "plain"}, **options)
     assert list(map(str, together[:20])) == list(map(str, alone))
 

@@ -1,5 +1,8 @@
 """What `train` makes of incomplete and faulty treebanks."""
 
+import os
+import shutil
+
 import pytest
 import torch
 
@@ -133,3 +136,9 @@ def test_a_folder_gives_all_that_is_not_held_out(tmp_path, names, trained_on):
     for name in names:
         (tmp_path / f"{name}.conllu").touch()
     assert [path.stem for path in treebank_files(tmp_path, "train")] == trained_on
+
+
+def test_a_watched_file_may_have_a_name_that_is_not_utf_8(train, tmp_path):
+    watched = shutil.copy(tiny.TEST, tmp_path / os.fsdecode(b"caf\xe9.conllu"))
+    train(output=tmp_path / "model", watch=watched, settings={"training.steps": 1})
+    assert "caf" in (tmp_path / "model.history.jsonl").read_text("utf-8")

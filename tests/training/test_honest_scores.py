@@ -178,3 +178,10 @@ def test_a_helper_treebank_lends_no_xpos(train, tmp_path):
 
 def test_a_later_batch_of_the_same_language_may_bring_xpos(train, tmp_path):
     assert "_" not in xpos_of(train([tiny.TEST, tagged(tmp_path / "batch.conllu", "ours-")]))
+
+
+def test_a_helper_treebank_lends_a_student_no_xpos(parser, raw, tmp_path):
+    helper = tagged(tmp_path / "helper.conllu", "theirs-", lambda form: f"ъ{form[::-1]}")
+    settings = STILL | {"raw.words": 50}
+    student = treeling.distill(raw, parser, treebanks=[tiny.TEST, helper], settings=settings)
+    assert xpos_of(student) == {"_"}

@@ -19,6 +19,7 @@ from treeling._util.files import (
     is_regular_output,
     open_input,
 )
+from treeling._util.hashes import fingerprint
 from treeling._util.locks import locked
 from treeling._util.progress import log
 from treeling.augment.languages import files_by_language
@@ -30,6 +31,7 @@ from treeling.errors import InputError
 from treeling.parser import Parser, load
 from treeling.rawtext.files import candidate_files
 from treeling.rawtext.filtering import FilterStats, SentenceFilter, read_excluded
+from treeling.rawtext.keys import text_key
 
 DEFAULT_METHOD: Method = "anchored"
 DEFAULT_SENTENCES = 300
@@ -125,7 +127,9 @@ def _write(
         for language, own in paths.items():
             for sentence in labeller.trees(partial(shards.read, own)) if own else ():
                 written[language] += 1
-                name = display_name(f"{language}-{written[language]}")
+                # The hash keeps IDs apart when the outputs of several runs are joined.
+                suffix = f"{fingerprint(text_key(sentence)) % 16**8:08x}"
+                name = display_name(f"{language}-{written[language]}-{suffix}")
                 yield mark_artificial(sentence, name, labeller.method)
 
     destination.write(labelled())

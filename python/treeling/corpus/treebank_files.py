@@ -55,7 +55,8 @@ def _files_of_part(folder: StrPath, part: str) -> list[Path]:
 
 def treebank_names(paths: Sequence[StrPath]) -> list[str]:
     """Return names such as `br_keb`, or the paths themselves if those would be ambiguous."""
-    names = [CONLLU_NAME.sub("", Path(path).name).removesuffix("-ud-test") for path in paths]
+    files = [Path(display_name(path)).name for path in paths]
+    names = [CONLLU_NAME.sub("", file).removesuffix("-ud-test") for file in files]
     return names if len({*names, "dev"}) > len(names) else [*map(display_name, paths)]
 
 

@@ -52,7 +52,7 @@ def plot_curves(
     1).
     """
     paths = as_list(histories)
-    names = [Path(path).name.removesuffix(".history.jsonl") for path in paths]
+    names = [Path(display_name(path)).name.removesuffix(".history.jsonl") for path in paths]
     if len(set(names)) < len(names):
         names = [display_name(path) for path in paths]
     runs = {name: read_history(path, metric) for name, path in zip(names, paths, strict=True)}

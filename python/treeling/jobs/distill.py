@@ -12,12 +12,14 @@ from treeling._util.progress import log
 from treeling.augment.shards import Shards
 from treeling.errors import InputError
 from treeling.model.folder import MODEL
+from treeling.model.rows import with_xpos_tags
 from treeling.parser import Parser, load
 from treeling.rawtext.filtering import sample_raw
 from treeling.recipes import Recipe, load_recipe
 from treeling.training.data import read_annotated
 from treeling.training.finishing import finish_model
 from treeling.training.fitting import fit_model
+from treeling.training.languages import own_xpos_tags
 from treeling.training.run import is_finished, open_run
 from treeling.training.vector_cache import EncoderCache
 
@@ -69,6 +71,12 @@ def distill(
         labelled = [result.sentence for result in shards.read(shards.fill(data.raw, "labelling"))]
         with_labels = replace(data, train=[*data.train, labelled])
         fitted = fit_model(with_labels, chosen, provenance, cache, run)
+        # As in `train`, a treebank of another language lends no XPOS.
+        own_tags = set(teacher.model.network.vocabulary.labels.get("xpos", ()))
+        if data.train:
+            own_tags |= own_xpos_tags(data)
+        network = with_xpos_tags(fitted.model.network, own_tags)
+        fitted = fitted._replace(model=replace(fitted.model, network=network))
         student = finish_model(fitted, data, teacher.segmenter, cache)
         run.save(student)
         distributed.run_on_main(shards.clear)  # only now that the model is safe

@@ -1,0 +1,32 @@
+"""Sending a model to another process, where it is rebuilt: adapters cannot be pickled."""
+
+from dataclasses import fields
+from typing import Any
+
+import torch
+
+from treeling.corpus import Segmenter
+from treeling.model.folder import Model
+from treeling.model.network import Network, open_encoder
+from treeling.model.weights import restore_weights, trained_weights
+
+
+def model_state(model: Model) -> dict[str, Any]:
+    """Return all that makes up a model, in a form that can be pickled. Nothing is pruned."""
+    network = model.network
+    state = {field.name: getattr(model, field.name) for field in fields(model)}
+    state["segmenter"] = model.segmenter.to_json() if model.segmenter else None
+    spec = network.encoder.spec if network.encoder else None
+    weights = trained_weights(network)
+    state["network"] = network.recipe, network.vocabulary, spec, weights, network.device
+    return state
+
+
+def model_from_state(state: dict[str, Any]) -> Model:
+    """Return the model that `model_state` took apart, on the same device."""
+    recipe, vocabulary, spec, weights, device = state["network"]
+    with torch.random.fork_rng(devices=[]):  # the new weights are all overwritten
+        network = Network(recipe, vocabulary, open_encoder(recipe, spec))
+    restore_weights(network, weights)
+    segmenter = Segmenter(state["segmenter"]) if state["segmenter"] else None
+    return Model(**state | {"network": network.to(device), "segmenter": segmenter})
