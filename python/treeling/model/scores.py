@@ -1,7 +1,7 @@
 """The scores that the network gives a batch, from which a loss or a decoder works."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from torch import Tensor
 
@@ -21,3 +21,8 @@ class Scores:
     arcs: Tensor | None  # [sentence, dependent, head], ROOT at 0; -inf for an impossible head
     # Maps any choice of heads [words] to [words, relations]. Scoring all pairs would cost far more.
     score_relations: Callable[[Tensor], Tensor] | None
+    # The columns that follow the tag, and so are not in `tags`. Each maps any choice of UPOS
+    # [words], with IGNORE_INDEX for an unknown tag, to logits whose last axis is to be chosen from:
+    # [words, rules] for "lemmas", and [words, feature, value] for "feats", where value 0 is none.
+    # A value that the treebank never has with that tag is -inf.
+    score_by_upos: dict[str, Callable[[Tensor], Tensor]] = field(default_factory=dict)
