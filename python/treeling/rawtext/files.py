@@ -6,11 +6,9 @@ from pathlib import Path
 
 from treeling import corpus
 from treeling._util.files import StrPath, can_be_reread, files_under, open_input
-from treeling._util.hashes import fingerprint
 from treeling._util.progress import log
 from treeling.corpus import Format, Segmenter, Sentence
 from treeling.errors import InputError
-from treeling.rawtext.keys import text_key
 
 __all__ = ["candidate_files", "read_sentences", "refusal", "text_files"]
 
@@ -57,7 +55,7 @@ def read_sentences(
     """Yield each sentence of a file of raw text, or the error that makes it unreadable.
 
     Text `for_people` to annotate is read as `parse` reads it: errors are raised, and sentences get
-    lasting IDs.
+    the same IDs.
     """
     with open_input(path) as file:
         reader = corpus.reader_of(
@@ -66,15 +64,4 @@ def read_sentences(
         for item in corpus.with_errors(reader):
             if for_people and isinstance(item, InputError):
                 raise item
-            is_unnamed = for_people and not reader.is_conllu
-            yield _named(item, path) if is_unnamed and isinstance(item, Sentence) else item
-
-
-def _named(sentence: Sentence, path: StrPath) -> Sentence:
-    """Return the sentence with an ID made of its file's name and a hash of its text.
-
-    A running number would change with the segmenter, and clash.
-    """
-    stem = re.sub(r"\W+", "-", Path(path).name.partition(".")[0]).strip("-") or "text"
-    name = f"{stem}-{fingerprint(text_key(sentence)) % 16**10:010x}"
-    return sentence.annotated(comments=f"# sent_id = {name}\n# text = {corpus.text_of(sentence)}\n")
+            yield item
