@@ -108,7 +108,8 @@ def test_select_passes_over_what_is_annotated(model, raw, tmp_path):
     assert run_cli(*arguments, "-o", chosen).returncode == 0
     assert sorted(map(corpus.text_of, corpus.read(chosen))) == sorted(set(new) - set(known))
     assert violations(chosen) == ""
-    assert all(sentence.sent_id.startswith("pool-") for sentence in corpus.read(chosen))
+    texts = {s.sent_id: corpus.text_of(s) for s in corpus.read_input(pool, "lines")}
+    assert all(texts[s.sent_id] == corpus.text_of(s) for s in corpus.read(chosen))
     assert_refused(run_cli(*arguments, "-o", chosen), "exists already")
     assert_refused(run_cli(*arguments, "-o", pool, "--force"), "is an input too")
 
