@@ -3,13 +3,13 @@
 
 use crate::{Cause, Column, MAX_WORDS, Problem, Row, Sentence};
 
-pub(crate) const UPOS: [&str; 17] = [
+pub const UPOS: [&str; 17] = [
     "ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON", "PROPN",
     "PUNCT", "SCONJ", "SYM", "VERB", "X",
 ];
 
 #[rustfmt::skip]
-const RELATIONS: [&str; 37] = [
+pub const RELATIONS: [&str; 37] = [
     "acl", "advcl", "advmod", "amod", "appos", "aux", "case", "cc", "ccomp", "clf", "compound",
     "conj", "cop", "csubj", "dep", "det", "discourse", "dislocated", "expl", "fixed", "flat",
     "goeswith", "iobj", "list", "mark", "nmod", "nsubj", "nummod", "obj", "obl", "orphan",
