@@ -29,7 +29,7 @@ def foreign_letters(text):
         ("cu", "Ⱄⰾⱁⰲⱁ ⰱⱏⰹⱅⰹ", "Slovo byti"),
         ("am", "ሰላም ነው። መኪና ሏ", "salām naw. mäkinā lwa"),
         ("bxr", "Қазақ λόγος", "Qazaq logos"),
-        (None, "Москва Αθήνα თბილისი 北京", "Moskva Athina tbilisi BeiJing"),
+        (None, "Москва Αθήνα თბილისი 北京", "Moskva Athina tbilisi beijing"),
         (None, "«Çà, Việt» — 5 €\t🙂", "«Çà, Việt» — 5 €\t🙂"),
         ("ug", "ئ ب ئ", "' b '"),
     ],

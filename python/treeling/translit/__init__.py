@@ -7,6 +7,7 @@ from treeling.translit.files import romanize_file, romanize_sentence
 from treeling.translit.fit import check_fit, fitting_scheme
 from treeling.translit.schemes import (
     GENERAL,
+    LATEST_READING,
     Scheme,
     SchemeLike,
     load_scheme,
@@ -16,6 +17,7 @@ from treeling.translit.schemes import (
 
 __all__ = [
     "GENERAL",
+    "LATEST_READING",
     "Scheme",
     "SchemeLike",
     "check_fit",
@@ -29,6 +31,10 @@ __all__ = [
 ]
 
 
-def normalize(words: Sequence[str]) -> list[str]:
-    """Return the words in NFC, with presentation forms folded and invisible characters stripped."""
-    return _core.script.normalize(words)
+def normalize(words: Sequence[str], reading: int = 1) -> list[str]:
+    """Return the words in NFC, with presentation forms folded and invisible characters stripped.
+
+    That is reading 1, on which fingerprints rest. Reading 2 also folds look-alike letters and
+    apostrophes, so it is for comparing words and never for writing them.
+    """
+    return _core.script.normalize(words, reading)

@@ -12,6 +12,7 @@ from treeling.errors import InputError
 
 __all__ = [
     "GENERAL",
+    "LATEST_READING",
     "Scheme",
     "SchemeLike",
     "load_scheme",
@@ -24,6 +25,8 @@ SchemeLike: TypeAlias = Scheme | StrPath | None
 """A scheme, a shipped scheme's name, a table's path, or None for the general fallback."""
 
 GENERAL = "general"
+LATEST_READING = 2
+"""The version of normalisation and romanisation. A stored model keeps the one it learned."""
 _TABLES = Path(__file__).parent / "tables"
 
 
@@ -33,7 +36,7 @@ def shipped_schemes() -> tuple[str, ...]:
     return tuple(sorted(path.stem for path in _TABLES.glob("*.tsv")))
 
 
-def load_scheme(scheme: SchemeLike = None) -> Scheme:
+def load_scheme(scheme: SchemeLike = None, reading: int = LATEST_READING) -> Scheme:
     """Return the scheme of this name or file, or the general one for None.
 
     To store a scheme, write its `table` to a file, and later load that file.
@@ -41,13 +44,13 @@ def load_scheme(scheme: SchemeLike = None) -> Scheme:
     if isinstance(scheme, Scheme):
         return scheme
     if scheme is None or scheme in shipped_schemes():
-        return _shipped(scheme or GENERAL)
+        return _shipped(scheme or GENERAL, reading)
     if not Path(scheme).exists():
         raise InputError(
             f"there is no scheme or file '{scheme}'. Name a table of your own, or one of "
             f"{', '.join(shipped_schemes())}; {GENERAL} takes any script."
         )
-    return _from_file(scheme)
+    return _from_file(scheme, reading)
 
 
 @overload
@@ -62,12 +65,12 @@ def romanize(text: Sequence[str], scheme: SchemeLike = None) -> str | list[str]:
 
 
 @cache
-def _shipped(name: str) -> Scheme:
-    return _from_file(_TABLES / f"{name}.tsv")
+def _shipped(name: str, reading: int) -> Scheme:
+    return _from_file(_TABLES / f"{name}.tsv", reading)
 
 
-def _from_file(path: StrPath) -> Scheme:
-    scheme = _compiled(read_small_file(path, "a scheme"), str(path))
+def _from_file(path: StrPath, reading: int) -> Scheme:
+    scheme = _compiled(read_small_file(path, "a scheme"), str(path), reading)
     if not scheme.n_letters and scheme.name != GENERAL:
         raise InputError(f"{path}: has no rules. Add some, or use the scheme {GENERAL}.")
     return scheme

@@ -16,10 +16,10 @@ pub mod script {
     use super::scheme::Scheme;
 
     #[pyfunction]
-    fn normalize(words: Vec<PyBackedStr>) -> Vec<String> {
-        words
-            .iter()
-            .map(|word| treeling_script::normalize(word).into_owned())
-            .collect()
+    fn normalize(words: Vec<PyBackedStr>, reading: usize) -> PyResult<Vec<String>> {
+        let reading = super::scheme::numbered_reading(reading)?;
+        Ok(Vec::from_iter(
+            words.iter().map(|word| reading.read(word).into_owned()),
+        ))
     }
 }

@@ -95,11 +95,12 @@ struct Word<'a> {
 
 impl<'a> Word<'a> {
     fn new(form: &'a String, count: usize, scheme: &Scheme) -> Self {
+        let small = scheme.folded(form).to_lowercase();
         Self {
             form,
             count,
-            folded: normalize(form).to_lowercase(),
-            latin: scheme.romanize(&form.to_lowercase()).to_lowercase(),
+            folded: normalize(&small).into_owned(),
+            latin: scheme.romanize(&small).to_lowercase(),
         }
     }
 }
@@ -137,7 +138,7 @@ fn spellings(letters: &LetterCounts, words: &[Word], scheme: &Scheme) -> Sources
     {
         let rules = scheme.rules(letter);
         if rules.is_empty() && script != Script::Latin {
-            note(&String::from_iter(latin_for(letter)), letter.to_string());
+            note(&latin_for(letter, scheme.reading()), letter.to_string());
         }
         for rule in rules {
             let source = rule.source_text();

@@ -34,6 +34,24 @@ pub(crate) fn lower(c: char) -> char {
     }
 }
 
+/// Returns whether it is a capital. Unicode says so of Cherokee's everyday letters, which are not.
+pub(crate) fn is_capital(c: char) -> bool {
+    let category = CodePointMapData::<GeneralCategory>::new().get(c);
+    matches!(
+        category,
+        GeneralCategory::UppercaseLetter | GeneralCategory::TitlecaseLetter
+    ) && script_of_letter(c) != Some(Script::Cherokee)
+}
+
+/// Returns whether the letter is one of a stretch of capitals, and does not just start a name.
+pub(crate) fn is_among_capitals(word: &[char], at: usize) -> bool {
+    let before = word[..at].iter().copied().rfind(|&c| !is_mark(c));
+    let after = word[at + 1..].iter().copied().find(|&c| !is_mark(c));
+    is_capital(word[at])
+        && (after.is_some_and(is_capital)
+            || before.is_some_and(is_capital) && !after.is_some_and(char::is_lowercase))
+}
+
 pub(crate) fn script_name(script: Script) -> &'static str {
     PropertyNamesLong::new().get(script).unwrap_or("Unknown")
 }

@@ -5,9 +5,10 @@ use std::hint::select_unpredictable;
 
 use rustc_hash::FxHashMap;
 
+use crate::Reading;
 use crate::entry::*;
-use crate::fallback::latin_for;
-use crate::letters::{is_mark, is_separator};
+use crate::fallback::{INHERENT_VOWEL, cancels_inherent_vowel, has_inherent_vowel, latin_for};
+use crate::letters::{is_capital, is_mark, is_separator};
 use crate::normalize::{can_compose, can_reorder, is_normalized, may_compose};
 use crate::rule::{Neighbours, Rule};
 use crate::table::Table;
@@ -27,14 +28,14 @@ struct Cursor {
     at: usize,
     block: [char; BLOCK + SPELLING],
     filled: usize,
-    /// `SILENT` and `VISIBLE`, if the word so far has such characters.
-    word: u16,
+    /// `SILENT`, `VISIBLE` and the clashes of the word's characters so far.
+    word: u32,
     /// The flags of the character before `at`.
-    left: u16,
+    left: u32,
 }
 
 impl Lookup {
-    pub fn new(table: &Table) -> Self {
+    pub fn new(table: &Table, reading: Reading) -> Self {
         let rules = || table.rules.values().flatten();
         let left = Neighbours::union(rules().filter_map(|rule| rule.after.as_ref()));
         let right = Neighbours::union(rules().filter_map(|rule| rule.before.as_ref()));
@@ -52,8 +53,12 @@ impl Lookup {
             let entry = &mut entries[c as usize];
             *entry = match rules.iter().find(is_plain) {
                 Some(rule) => Entry::new(c, rule.latin.chars()),
-                None => Entry::new(c, latin_for(c)),
+                None => general_entry(c, reading),
             };
+            entry.cancels = cancels_inherent_vowel(c).into();
+            if reading != Reading::First {
+                entry.note_clashes(c);
+            }
             if is_separator(c) {
                 entry.flags = SEPARATOR;
             }
@@ -63,10 +68,16 @@ impl Lookup {
                 let looks_right = rule.source.len() > 1 || rule.before.is_some();
                 entry.flags |= if looks_right { LOOKS_RIGHT } else { LOOKS_LEFT };
                 let is_stable = |&c: &char| is_normalized(c) && !can_compose(c) && !can_reorder(c);
-                let choice = match rule.source.iter().all(is_stable) {
+                let mut choice = match rule.source.iter().all(is_stable) {
                     true => Entry::new(c, rule.latin.chars()),
                     false => Entry::IRREGULAR,
                 };
+                if reading != Reading::First {
+                    rule.source.iter().for_each(|&c| choice.note_clashes(c));
+                    let has_capital = rule.source[1..].iter().any(|&c| is_capital(c));
+                    let is_mixed = choice.flags & choice.flags >> HALF & CLASHING != 0;
+                    choice.flags |= flag(IRREGULAR, has_capital || is_mixed);
+                }
                 choices.entry(c).or_default().push((rule.clone(), choice));
             }
         }
@@ -78,8 +89,8 @@ impl Lookup {
     }
 
     /// Romanises from `start`, the start of a word, up to the end or to a word that needs more
-    /// care: one that is not normalised or would vanish. In that case, gives an offset in that word
-    /// or at its end, and `latin` may hold a part of it.
+    /// care: one that is not normalised, would vanish, mixes scripts or is in capitals. In that
+    /// case, gives an offset in that word or at its end, and `latin` may hold a part of it.
     pub fn copy_spellings(
         &self,
         text: &[char],
@@ -91,7 +102,7 @@ impl Lookup {
             block: ['\0'; BLOCK + SPELLING],
             filled: 0,
             word: 0,
-            left: u16::MAX,
+            left: u32::MAX,
         };
         let is_complete = loop {
             self.copy_plain(text, &mut cursor);
@@ -99,18 +110,19 @@ impl Lookup {
                 latin.extend_from_slice(&cursor.block[..std::mem::take(&mut cursor.filled)]);
             }
             if cursor.at == text.len() {
-                break cursor.word != SILENT;
+                break !is_silent(cursor.word);
             }
             let (entry, width) = self.choose(text, cursor.at);
             let written = cursor.block[..cursor.filled].last().or(latin.last());
-            if cursor.word == SILENT && entry.flags & SEPARATOR != 0
+            if is_silent(cursor.word) && entry.flags & SEPARATOR != 0
+                || entry.flags & cursor.word >> HALF & CLASHING != 0
                 || entry.flags & (REORDERS | COMPOSES | IRREGULAR) != 0
                     && needs_nfc(entry, &text[..=cursor.at], written)
             {
                 break false;
             }
             cursor.block[cursor.filled..][..SPELLING].copy_from_slice(&entry.spelling);
-            cursor.filled += usize::from(entry.length);
+            cursor.filled += entry.length_before(self.entry_at(text, cursor.at + width));
             cursor.word = continued(cursor.word, entry);
             cursor.at += width;
             cursor.left = entry.flags | self.entry(text[cursor.at - 1]).flags;
@@ -124,22 +136,26 @@ impl Lookup {
     #[inline(never)]
     fn copy_plain(&self, text: &[char], cursor: &mut Cursor) {
         let (mut at, mut filled, mut word) = (cursor.at, cursor.filled, cursor.word);
-        let entry_at = |at: usize| text.get(at).map_or(&Entry::IRREGULAR, |&c| self.entry(c));
-        let (mut left, mut entry) = (cursor.left, entry_at(at));
+        let (mut left, mut entry) = (cursor.left, self.entry_at(text, at));
         while filled < BLOCK {
-            let right = entry_at(at + 1);
-            let woken = (left & (SOUGHT_LEFT | ENDS_IN_MARK) | right.flags & SOUGHT_RIGHT) >> 8;
-            let ends_silent_word = u16::from(word == SILENT) * SEPARATOR;
-            if entry.flags & (COMPOSES | IRREGULAR | woken | ends_silent_word) != 0 {
+            let right = self.entry_at(text, at + 1);
+            let nearby = left & (SOUGHT_LEFT | ENDS_IN_MARK) | right.flags & SOUGHT_RIGHT | word;
+            // A separator matters until something visible has come before it.
+            if entry.flags & (nearby >> HALF ^ (SEPARATOR | COMPOSES | IRREGULAR)) != 0 {
                 break;
             }
             // A copy of fixed size is two moves, and the next spelling overwrites the excess.
             cursor.block[filled..][..SPELLING].copy_from_slice(&entry.spelling);
-            filled += usize::from(entry.length);
+            filled += entry.length_before(right);
             word = continued(word, entry);
             (left, entry, at) = (entry.flags, right, at + 1);
         }
         (cursor.at, cursor.filled, cursor.word, cursor.left) = (at, filled, word, left);
+    }
+
+    #[inline]
+    fn entry_at(&self, text: &[char], at: usize) -> &Entry {
+        text.get(at).map_or(&Entry::IRREGULAR, |&c| self.entry(c))
     }
 
     #[inline]
@@ -160,12 +176,23 @@ impl Lookup {
     }
 }
 
+fn general_entry(c: char, reading: Reading) -> Entry {
+    let vowel = has_inherent_vowel(c, reading).then_some(INHERENT_VOWEL);
+    let mut entry = Entry::new(c, latin_for(c, reading).chars().chain(vowel));
+    entry.inherent = (vowel.is_some() && entry.length > 0).into();
+    entry
+}
+
+fn is_silent(word: u32) -> bool {
+    word & (SILENT | VISIBLE) == SILENT
+}
+
 #[inline]
-fn continued(word: u16, entry: &Entry) -> u16 {
+fn continued(word: u32, entry: &Entry) -> u32 {
     select_unpredictable(
         entry.flags & SEPARATOR != 0,
         0,
-        word | entry.flags & (SILENT | VISIBLE),
+        word | entry.flags & (SILENT | VISIBLE | CLASHING << HALF),
     )
 }
 
