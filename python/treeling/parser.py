@@ -61,7 +61,7 @@ class Parser:
 
     def __init__(self, model: folder.Model, history: Sequence[dict[str, Any]] = ()) -> None:
         self.model = model
-        self.featurizer = Featurizer(self.model.network.vocabulary)
+        self.featurizer = Featurizer(model.network.vocabulary, model.network.recipe.encoder.reading)
         self.history = list(history)
         """The scores taken during training, if this process trained it."""
 

@@ -20,7 +20,7 @@ from treeling.model.encoder import loading
 from treeling.model.encoder.spec import ADAPTED_ENCODER, EncoderSpec
 from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
-from treeling.training.checkpoint import RunDescription, claim, describe_run
+from treeling.training.checkpoint import RunDescription, claim, describe_run, resumed_recipe
 from treeling.training.loop import fit
 
 
@@ -43,11 +43,15 @@ def adapt(
     text. With `reuse` or `resume`, an output that this same job has finished is kept as it is.
     The other options are those of `treeling.train`.
     """
-    chosen = load_recipe(recipe, settings, encoder)
-    text, folder = read_raw(raw, exclude), Path(output)
+    chosen, folder = load_recipe(recipe, settings, encoder), Path(output)
+    saved = ADAPTED_ENCODER.peek(folder) if resume or reuse else None
+    if saved and not force:
+        chosen = chosen.with_encoder(reading=saved.adaptation.reading)
+    if resume:
+        chosen = resumed_recipe(chosen, folder)
+    text = read_raw(raw, exclude, chosen.encoder.reading)
     job = describe_adaptation(text, chosen, seed)
     job_sha256 = digest(sorted(job.items()))
-    saved = ADAPTED_ENCODER.peek(folder) if resume or reuse else None
     if saved and saved.job_sha256 == job_sha256:
         log.info("%s is already adapted", folder)
         return saved.held_out_loss
@@ -90,6 +94,8 @@ def describe_adaptation(text: RawText, recipe: Recipe, seed: int) -> RunDescript
         "seed": seed,
         "raw text": text.digest(),
     }
+    if recipe.encoder.reading > 1:  # so that the hash of a job with the first stays as it was
+        facts["encoder.reading"] = recipe.encoder.reading
     return describe_run(recipe, ["adapt"], facts)
 
 

@@ -17,7 +17,7 @@ from treeling.corpus import Sentence
 from treeling.errors import InputError
 from treeling.model.privacy.personal import personal_words
 from treeling.rawtext.filtering import FilterStats, SentenceFilter
-from treeling.translit import normalize
+from treeling.translit import LATEST_READING, normalize
 
 MIN_WORDS = 1000
 MAX_RAW_WORDS = 200_000_000
@@ -42,7 +42,9 @@ class RawText(NamedTuple):
         return digest([*self.words, *parts])
 
 
-def read_raw(paths: Paths, exclude: Iterable[Sentence] = ()) -> RawText:
+def read_raw(
+    paths: Paths, exclude: Iterable[Sentence] = (), reading: int = LATEST_READING
+) -> RawText:
     """Returns the text of files or folders, without repeated sentences or those in `exclude`."""
     numbers: dict[str, int] = {}
     train, held_out = array("I"), array("I")
@@ -52,7 +54,8 @@ def read_raw(paths: Paths, exclude: Iterable[Sentence] = ()) -> RawText:
     usable = SentenceFilter(exclude, max_words=corpus.MAX_WORDS).sentences(paths, stats)
     for n_kept, sentence in enumerate(usable, 1):
         part = train if n_kept % HELD_OUT_EVERY else held_out
-        part.extend(numbers.setdefault(word, len(numbers)) for word in normalize(sentence.forms))
+        words = normalize(sentence.forms, reading)
+        part.extend(numbers.setdefault(word, len(numbers)) for word in words)
         if part is train:
             personal.update(compress(train[-len(sentence) :], personal_words(sentence)))
         if len(train) > MAX_RAW_WORDS:

@@ -52,7 +52,9 @@ def choose_scheme(text: RawText, name: str) -> translit.Scheme:
 
 def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> EncoderSpec:
     """Returns the base encoder with new pieces for both scripts, whose rows are untrained."""
-    scheme = choose_scheme(text, recipe.adapt.scheme)
+    reading = recipe.encoder.reading
+    chosen_scheme = choose_scheme(text, recipe.adapt.scheme)
+    scheme = translit.Scheme(chosen_scheme.table, chosen_scheme.name, reading)
     spec = EncoderSpec.open(recipe.encoder.name)
     if spec.adaptation:
         raise InputError(f"{recipe.encoder.name}: is adapted already. Start from {spec.base}.")
@@ -75,7 +77,9 @@ def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> EncoderSpec:
         rows = initial_embeddings(
             [*pieces.values()], tokenizer, scheme, base.get_input_embeddings().weight
         )
-    adaptation = Adaptation(scheme=scheme.table, pieces=tuple(pieces.values()), modules={})
+    adaptation = Adaptation(
+        scheme=scheme.table, pieces=tuple(pieces.values()), modules={}, reading=reading
+    )
     return EncoderSpec(spec.base, adaptation, {ROWS: rows, **base_signatures(base)})
 
 

@@ -122,7 +122,7 @@ def fusion_weights(parser: Parser, text: str) -> tuple[list[str], Tensor]:
         raise InputError("the model fuses no modules. Train one with --recipe scriptmix.")
     if not sentences:
         raise InputError("the text is empty. Give a sentence.")
-    return encoder.fusion_weights(normalize(sentences[0].forms))
+    return encoder.fusion_weights(normalize(sentences[0].forms, encoder.settings.reading))
 
 
 def plot_fusion_weights(

@@ -16,6 +16,7 @@ from treeling.model.rows import with_xpos_tags
 from treeling.parser import Parser, load
 from treeling.rawtext.filtering import sample_raw
 from treeling.recipes import Recipe, load_recipe
+from treeling.training.checkpoint import resumed_recipe
 from treeling.training.data import read_annotated
 from treeling.training.finishing import finish_model
 from treeling.training.fitting import fit_model
@@ -48,6 +49,8 @@ def distill(
         raise InputError("there is no raw text. Name at least one file.")
     if folder:
         MODEL.check_destination(folder, force=force or resume)
+    if folder and resume:
+        chosen = resumed_recipe(chosen, folder)
     data = read_annotated(chosen, treebanks, dev)
     teacher = model if isinstance(model, Parser) else load(model)
     raw_sentences = sample_raw(raw, chosen.raw.words, data.dev, teacher.segmenter)

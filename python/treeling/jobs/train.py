@@ -14,6 +14,7 @@ from treeling.model.folder import MODEL
 from treeling.parser import Parser, load
 from treeling.rawtext.filtering import sample_raw
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
+from treeling.training.checkpoint import resumed_recipe
 from treeling.training.data import read_annotated
 from treeling.training.finishing import finish_model
 from treeling.training.fitting import fit_model
@@ -55,6 +56,8 @@ def train(
         raise InputError("there is nothing to resume without an output folder. Name one.")
     if folder:  # before the long part; a model that is there may be this very one
         MODEL.check_destination(folder, force=force or resume)
+    if folder and resume:
+        chosen = resumed_recipe(chosen, folder)
 
     with using_device(device), tempfile.TemporaryDirectory() as scratch:
         held_out = [*data.dev, *chain(*data.watched.values())]

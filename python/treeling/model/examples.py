@@ -62,7 +62,8 @@ class Batch(NamedTuple):
 class Featurizer:
     """A featurizer turns sentences into a network's input, by its vocabulary."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, reading: int) -> None:
+        self._reading = reading
         self._feature_ids = {feature: i + 1 for i, feature in enumerate(vocabulary.spelling)}
         self._label_ids = {
             column: {label: i for i, label in enumerate(labels)}
@@ -78,7 +79,7 @@ class Featurizer:
     def unlabelled(self, sentence: Sentence) -> Example:
         """Return a sentence's example, without targets."""
         forms = sentence.forms
-        pairs = zip(normalize(forms), lemma_forms(forms), strict=True)
+        pairs = zip(normalize(forms, self._reading), lemma_forms(forms), strict=True)
         return Example([WordInput(form, lemma_form) for form, lemma_form in pairs])
 
     def labelled(self, sentence: Sentence) -> Example:
@@ -136,4 +137,4 @@ class Featurizer:
         return torch.from_numpy(mask)
 
     def _known_features(self, word: str) -> list[int]:
-        return [i for i in map(self._feature_ids.get, spelling_features(word)) if i]
+        return [i for i in map(self._feature_ids.get, spelling_features(word, self._reading)) if i]

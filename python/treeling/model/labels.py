@@ -79,7 +79,7 @@ class Vocabulary(Strict):
         """Return the vocabulary of training data, commonest first. `raw` adds spelling features."""
         has_heads = any(is_annotated(sentence, ["heads"]) for sentence in sentences)
         return cls(
-            spelling=_commonest_features(sentences, raw, recipe.spelling),
+            spelling=_commonest_features(sentences, raw, recipe.spelling, recipe.encoder.reading),
             labels=_labels_by_frequency(sentences, recipe.heads),
             has_trees="heads" in recipe.heads.columns and has_heads,
         )
@@ -104,17 +104,17 @@ def _labels_by_frequency(
 
 
 def _commonest_features(
-    annotated: Iterable[Sentence], raw: Iterable[Sentence], settings: SpellingSettings
+    annotated: Iterable[Sentence], raw: Iterable[Sentence], settings: SpellingSettings, reading: int
 ) -> tuple[str, ...]:
     if not settings.size:
         return ()
-    words = Counter(word for sentence in raw for word in normalize(sentence.forms))
+    words = Counter(word for sentence in raw for word in normalize(sentence.forms, reading))
     for sentence in annotated:
-        for word in normalize(sentence.forms):
+        for word in normalize(sentence.forms, reading):
             words[word] += ANNOTATED_WEIGHT
     features: Counter[str] = Counter()
     for word, count in words.items():
-        features.update(dict.fromkeys(spelling_features(word), count))
+        features.update(dict.fromkeys(spelling_features(word, reading), count))
     return tuple(feature for feature, _ in features.most_common(settings.max_features))
 
 

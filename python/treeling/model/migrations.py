@@ -32,7 +32,7 @@ def recipe_text_to_hash(recipe: Recipe) -> str:
 
     Finished models and stopped experiments are recognised by the hash of this text.
     """
-    text = recipe.model_dump_json()
+    text = recipe.model_dump_json(exclude={"encoder": {"reading"}})
     for style, settings in HEAD_STYLES.items():
         spelled_out = json.dumps(settings, separators=(",", ":")).strip("{}")
         text = text.replace(spelled_out, f'"style":"{style}"')

@@ -3,7 +3,7 @@
 import unicodedata
 from itertools import groupby
 
-from treeling.translit import romanize
+from treeling.translit import load_scheme, romanize
 
 __all__ = ["LEXICAL_KINDS", "is_lexical", "spelling_features"]
 
@@ -13,12 +13,12 @@ MAX_SHAPE = 4
 LEXICAL_KINDS = ("word", "prefix", "suffix")
 
 
-def spelling_features(word: str) -> list[str]:
+def spelling_features(word: str, reading: int) -> list[str]:
     """Return as features the word itself, its shape, and its romanised prefixes and suffixes.
 
     Romanising opens up syllabic scripts, where one sign holds a stem's end and a suffix's start.
     """
-    latin = romanize(word).lower()
+    latin = romanize(word, load_scheme(None, reading)).lower()
     shape = [category for category, _ in groupby(map(unicodedata.category, word))][:MAX_SHAPE]
     features = [
         f"word {word.lower()}",

@@ -17,6 +17,8 @@ from pydantic import (
     model_validator,
 )
 
+from treeling.translit import LATEST_READING
+
 __all__ = [
     "HEAD_STYLES",
     "SCRIPTS",
@@ -80,6 +82,7 @@ class EncoderSettings(Strict):
     piece_masking: Probability = 0
     mix: bool = False
     layer_dropout: Probability = 0
+    reading: Annotated[int, Field(ge=1, le=LATEST_READING)] = 1  # for spelling features too
 
 
 class ModuleSettings(Strict):
@@ -251,6 +254,6 @@ class Recipe(Strict):
             raise ValueError("with no encoder.depths, spelling.size must be above 0")
         return self
 
-    def with_encoder(self, **changes: str) -> Self:
+    def with_encoder(self, **changes: str | int) -> Self:
         """Return a copy with these settings of the encoder changed."""
         return self.model_copy(update={"encoder": self.encoder.model_copy(update=changes)})

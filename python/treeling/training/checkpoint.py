@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -128,13 +128,27 @@ class Checkpoints:
         self._is_stale = False
 
 
+def _folder_beside(output: Path) -> Path:
+    place = output.resolve()
+    return place.parent / f"{place.name}.checkpoint"
+
+
+def resumed_recipe(recipe: Recipe, output: Path) -> Recipe:
+    """Return the recipe with the reading that a stopped run began with, if there is such a run."""
+    for path in _folder_beside(output).glob("*.stage"):
+        # Damage is reported when the stage is restored.
+        with suppress(ValueError, KeyError, safetensors.SafetensorError):
+            job = json.loads(read_metadata(path)["job"])
+            return recipe.with_encoder(reading=job.get("encoder.reading", 1))
+    return recipe
+
+
 @contextmanager
 def claim(
     output: Path, kind: FolderFormat[Any], *, resume: bool, force: bool
 ) -> Iterator[Checkpoints]:
     """Keep other runs away from `output`. Its checkpoints go once the block has succeeded."""
-    place = output.resolve()
-    checkpoints = Checkpoints(place.parent / f"{place.name}.checkpoint", resume=resume)
+    checkpoints = Checkpoints(_folder_beside(output), resume=resume)
 
     def check() -> None:
         is_stopped = any(checkpoints.folder.glob("*.stage"))

@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from treeling.model.spelling import LEXICAL_KINDS, spelling_features
+from treeling.translit import LATEST_READING
 
 N_CONTEXTS = 600
 # A feature that was seen this often gets half of a whole vector's length.
@@ -20,13 +21,16 @@ HALF_TRUST_COUNT = 3
 
 
 def feature_vectors(
-    sentences: Sequence[Sequence[str]], features: Sequence[str], size: int
+    sentences: Sequence[Sequence[str]],
+    features: Sequence[str],
+    size: int,
+    reading: int = LATEST_READING,
 ) -> Tensor:
     """Return count vectors [features, kinds x size] from sentences of normalised words."""
     counts = Counter(chain.from_iterable(sentences))
     numbers = {word: number for number, word in enumerate(counts)}
     word_features = [
-        *map(spelling_features, counts),
+        *(spelling_features(word, reading) for word in counts),
         ["edge"],
     ]  # the last stands around each sentence
     frequencies: Counter[str] = Counter()

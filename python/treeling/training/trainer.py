@@ -52,6 +52,8 @@ class Trainer:
         self.seed = provenance.seed
         with seeded(self.seed):
             encoder = cache.encoder(recipe)
+            if encoder and encoder.spec.adaptation:
+                self.recipe = recipe = recipe.with_encoder(reading=encoder.spec.adaptation.reading)
             vocabulary = Vocabulary.collect(data.sentences, recipe, data.raw)
             start = WarmStart.find(recipe, encoder, vocabulary)
             if start:
@@ -158,9 +160,10 @@ class Trainer:
     def _add_count_vectors(self) -> None:
         embedding, size = self.network.spelling_reader, self.recipe.raw.vector_size
         if embedding and size and self.data.raw:
-            words = [normalize(sentence.forms) for sentence in self.data.raw]
+            reading = self.recipe.encoder.reading
+            words = [normalize(sentence.forms, reading) for sentence in self.data.raw]
             with seeded(self.seed):
-                vectors = feature_vectors(words, self.network.vocabulary.spelling, size)
+                vectors = feature_vectors(words, self.network.vocabulary.spelling, size, reading)
             embedding.add_count_vectors(vectors)
 
     def _announce(self, n_sentences: int, steps: int) -> None:

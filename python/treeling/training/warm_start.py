@@ -188,7 +188,9 @@ def _has_base(
 
 def _reads_alike(encoder: "WordEncoder", recipe: Recipe) -> bool:
     is_bare = not (encoder.spec.adaptation or encoder.module_settings.task)
-    return is_bare and encoder.settings.script == recipe.encoder.script
+    ours, theirs = encoder.settings, recipe.encoder
+    spells_alike = ours.script != "latin" or ours.reading == theirs.reading
+    return is_bare and ours.script == theirs.script and spells_alike
 
 
 def _copy_rows(

@@ -21,7 +21,7 @@ from treeling.model.encoder.spec import ADAPTED_ENCODER
 from treeling.model.folder import MODEL
 from treeling.parser import Parser
 from treeling.recipes import Recipe, load_recipe
-from treeling.training.checkpoint import claim
+from treeling.training.checkpoint import claim, resumed_recipe
 from treeling.training.data import TrainingData
 from treeling.training.fitting import fit_model
 from treeling.training.run import Run
@@ -134,7 +134,9 @@ def _run(split: Split, recipe: Recipe, metric: str, seed: int, stem: Path) -> tu
     def train_and_score() -> tuple[float, int]:
         with claim(place, MODEL, resume=True, force=False) as checkpoints:
             run = Run(None, checkpoints)
-            model = fit_model(data, recipe, provenance, EncoderCache(), run).model
+            model = fit_model(
+                data, resumed_recipe(recipe, place), provenance, EncoderCache(), run
+            ).model
             scores = scoring.evaluate(split.test, Parser(model).annotate(split.test), partial=True)
         assert model.network.encoder, "every row of the tables has one"
         return scores[metric], model.network.encoder.count_parameters()

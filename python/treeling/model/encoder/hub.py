@@ -19,7 +19,7 @@ from treeling.model.storage.places import public_name
 from treeling.model.weights import with_prefix
 from treeling.recipes import load_recipe
 from treeling.recipes.settings import LanguageModule
-from treeling.translit import SchemeLike, load_scheme
+from treeling.translit import LATEST_READING, SchemeLike, load_scheme
 
 EMBEDDINGS = "embeddings"
 SCHEME = "scheme.tsv"
@@ -100,7 +100,9 @@ def import_module(
     if any(".pool." not in key for key in misfits):  # those repeat the prefixes
         raise ModelError(f"{folder}: has other layers than {spec.base}. Name its own encoder.")
     if not spec.adaptation:
-        adaptation = Adaptation(scheme=load_scheme(scheme).table, pieces=(), modules={})
+        adaptation = Adaptation(
+            scheme=load_scheme(scheme).table, pieces=(), modules={}, reading=LATEST_READING
+        )
         spec = EncoderSpec(spec.base, adaptation, signatures)
     weights = {key: w.detach() for key, w in modules.weights_of(transformer, name).items()}
     spec.with_module(name, config, with_prefix(name, weights)).save(

@@ -16,7 +16,7 @@ from treeling.model.privacy.personal import is_personal
 from treeling.model.storage.format import FolderFormat
 from treeling.model.storage.places import LOCAL
 from treeling.recipes.settings import LanguageModule, Strict
-from treeling.translit import Scheme, load_scheme
+from treeling.translit import LATEST_READING, Scheme, load_scheme
 
 ROWS = "rows"
 
@@ -34,6 +34,7 @@ class Adaptation(Strict):
     scheme: str  # the romanisation table itself
     pieces: tuple[Piece, ...]
     modules: dict[LanguageModule, dict[str, Any]]  # configurations as `adapters` writes them
+    reading: int = 1  # the version of normalisation and romanisation that it learned
 
 
 class EncoderManifest(Strict):
@@ -88,9 +89,14 @@ class EncoderSpec:
         """Returns the pieces that were added to the base's vocabulary."""
         return self.adaptation.pieces if self.adaptation else ()
 
-    def scheme(self) -> Scheme:
-        """Returns the romanisation scheme that it was adapted with, or else the default one."""
-        return Scheme(self.adaptation.scheme, "the encoder") if self.adaptation else load_scheme()
+    def scheme(self, reading: int = LATEST_READING) -> Scheme:
+        """Returns the romanisation scheme that it was adapted with, or else the default one.
+
+        `reading` is that of the default one. An adapted encoder has its own.
+        """
+        if self.adaptation:
+            return Scheme(self.adaptation.scheme, "the encoder", self.adaptation.reading)
+        return load_scheme(None, reading)
 
     def with_only_modules(self, names: Collection[LanguageModule]) -> Self:
         """Returns this spec with only these language modules, in this order."""
@@ -151,6 +157,6 @@ class EncoderSpec:
         base = without_revision(self.base), loading.revision(self.base)
         digest = hashlib.sha256(repr(base).encode())
         if self.adaptation:
-            digest.update(self.adaptation.model_dump_json().encode())
+            digest.update(self.adaptation.model_dump_json(exclude_defaults=True).encode())
             digest.update(safetensors.torch.save(self.weights))
         return digest.hexdigest()

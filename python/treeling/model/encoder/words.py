@@ -57,7 +57,7 @@ class WordEncoder(nn.Module):
             self.layers = [*range(1, self.layers[-1] + 1)]
         config.num_hidden_layers = self.layers[-1]
         self.tokenizer = SubwordTokenizer.of(spec)
-        self.scheme = spec.scheme() if settings.script == "latin" else None
+        self.scheme = spec.scheme(settings.reading) if settings.script == "latin" else None
         if settings.fine_tune:
             loading.set_dropout(config, settings.inner_dropout)
         self.transformer = loading.load_transformer(spec.base, config)
@@ -82,7 +82,10 @@ class WordEncoder(nn.Module):
 
     def identity(self) -> str:
         """Returns a string that changes whenever the vectors before any training would."""
+        facts: tuple[object, ...]
         facts = (self.spec.identity(), self.layers, self.settings.script, self.settings.pooling)
+        if self.scheme and not self.spec.adaptation and self.settings.reading > 1:
+            facts += (self.settings.reading,)
         return f"{facts!r} int8" if self.is_int8 else repr(facts)
 
     def train(self, mode: bool = True) -> Self:

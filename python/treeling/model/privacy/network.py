@@ -37,8 +37,9 @@ def anonymize(
     for sentence in annotated:
         forms.update(dict.fromkeys(_public(sentence, sentence.forms), MIN_RAW_COUNT))
     counts = Counter(dict.fromkeys(inherited, MIN_RAW_COUNT))
-    for word, count in zip(normalize([*forms]), forms.values(), strict=True):
-        counts.update(dict.fromkeys(spelling_features(word), count))
+    reading = network.recipe.encoder.reading
+    for word, count in zip(normalize([*forms], reading), forms.values(), strict=True):
+        counts.update(dict.fromkeys(spelling_features(word, reading), count))
     spelling = [
         feature
         for feature in network.vocabulary.spelling
@@ -75,10 +76,10 @@ def _scrubbed(
     for at, rule in enumerate(labels.get("lemmas", ())):
         if not is_attested(rule) or _is_personal_rule(rule):
             labels["lemmas"][at] = NO_RULE  # an adaptive softmax cannot lose a label
-    return rearranged(network, _without_personal(spelling), labels)
+    return rearranged(network, _without_personal(spelling, network.recipe.encoder.reading), labels)
 
 
-def _without_personal(spelling: Sequence[str]) -> list[str]:
+def _without_personal(spelling: Sequence[str], reading: int) -> list[str]:
     """Returns the features without personal words, or affixes that no other word has."""
     texts = {}
     for feature in spelling:
@@ -89,7 +90,7 @@ def _without_personal(spelling: Sequence[str]) -> list[str]:
     words = {feature for feature in texts if feature.startswith("word ")}
 
     def features_of(some_words: set[str]) -> set[str]:
-        return {feature for word in some_words for feature in spelling_features(texts[word])}
+        return {each for word in some_words for each in spelling_features(texts[word], reading)}
 
     if words & personal:
         only_personal = features_of(words & personal) - features_of(words - personal)
