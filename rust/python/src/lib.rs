@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 mod bigram;
 mod conllu;
 mod errors;
+mod rules;
 mod scorer;
 mod script;
 mod trees;
@@ -12,5 +13,7 @@ mod trees;
 #[pymodule]
 mod _core {
     #[pymodule_export]
-    use crate::{bigram::bigram, conllu::conllu, scorer::scorer, script::script, trees::trees};
+    use crate::{
+        bigram::bigram, conllu::conllu, rules::rules, scorer::scorer, script::script, trees::trees,
+    };
 }
