@@ -2,6 +2,8 @@ import json
 import os
 import shutil
 import socket
+import subprocess
+import sys
 
 import pytest
 import sentencepiece
@@ -158,7 +160,14 @@ def dead_hub():
 
 def test_an_unreachable_encoder_gives_one_paragraph_and_no_output(tmp_path, dead_hub):
     arguments = ["train", tiny.TRAIN, "-o", tmp_path / "model", "--encoder", "absent/encoder"]
-    result = run_cli(*arguments, HF_ENDPOINT=dead_hub)
+    # The Hub's client would wait 23 seconds between its retries.
+    no_waiting = "import time; time.sleep = lambda _: None; import treeling.__main__"
+    result = subprocess.run(
+        [sys.executable, "-c", no_waiting, *arguments],
+        env=os.environ | {"HF_ENDPOINT": dead_hub},
+        capture_output=True,
+        encoding="utf-8",
+    )
     assert_refused(result, "absent/encoder", "connection")
     assert len(result.stderr.splitlines()) <= 2
     assert list(tmp_path.iterdir()) == []
