@@ -147,5 +147,7 @@ def test_the_style_of_a_stopped_job_becomes_its_settings(name, style):
 @pytest.mark.parametrize("name", ["quick", "udify"])
 def test_a_recipe_keeps_the_hash_by_which_its_model_is_recognised(name):
     stored = json.loads((STORED / name / "model.json").read_bytes())
-    recipe = load_recipe(settings=dict(flatten(stored["recipe"])))
+    decoding = {"decoding.rules": name != "udify"}
+    recipe = load_recipe(settings=dict(flatten(stored["recipe"])) | decoding)
+    assert MODEL.peek(STORED / name).recipe.decoding == recipe.decoding
     assert digest([recipe_text_to_hash(recipe)]) == stored["origin"]["recipe_sha256"]

@@ -36,6 +36,7 @@ from treeling.model.weights import (
 )
 from treeling.recipes import Recipe
 from treeling.recipes.settings import Strict
+from treeling.rules import Rules
 from treeling.translit import shipped_schemes
 
 SIGNATURE = "signature"
@@ -63,6 +64,7 @@ class ModelManifest(Strict):
     calibration: Calibration = Calibration()
     record: TrainingSummary = TrainingSummary()
     may_hold_rare_words: bool = False  # of raw text, which format 1 did not leave out
+    rules: Rules = Rules()
 
     @property
     def inheritable_spelling(self) -> Sequence[str]:
@@ -81,6 +83,7 @@ class Model:
     calibration: Calibration = field(default_factory=Calibration)
     summary: TrainingSummary = field(default_factory=TrainingSummary)
     may_hold_rare_words: bool = False
+    rules: Rules = field(default_factory=Rules)
 
 
 MODEL = FolderFormat(
@@ -120,6 +123,7 @@ def save_model(model: Model, folder: Path, *, force: bool) -> None:
         calibration=model.calibration,
         record=model.summary,
         may_hold_rare_words=model.may_hold_rare_words,
+        rules=model.rules,
     )
     _set_edited_card_aside(folder)
     MODEL.write(folder, manifest, tensors, force=force, card=_card(manifest))
@@ -197,4 +201,5 @@ def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:
         manifest.calibration,
         manifest.record,
         manifest.may_hold_rare_words,
+        rules=manifest.rules,
     )

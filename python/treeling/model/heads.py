@@ -145,18 +145,19 @@ class RelationScorer(nn.Module):
         )
 
     def forward(self, word_states: WordStates, head_of_word: Tensor) -> Tensor:
-        """Return [words, relations] for the given heads [words]."""
-        word_mask = word_states.word_mask
+        """Return [words, relations] for heads [words], or [words, k, relations] for [words, k]."""
+        word_mask, size = word_states.word_mask, self.roles.size
+        candidates = head_of_word.view(len(head_of_word), -1)  # [words, k]
         dependents, heads = self.roles(word_states)
         dependents = dependents[:, 1:][word_mask]
-        heads = select_positions(heads, pad_words(head_of_word, word_mask))[word_mask]
-        by_relation = (dependents @ self.bilinear).unflatten(1, (-1, heads.size(1)))
-        scores: Tensor = (by_relation @ heads[..., None]).squeeze(-1)
-        scores += self.linear(torch.cat([dependents, heads], -1))
+        heads = select_positions(heads, pad_words(candidates, word_mask).flatten(1))
+        heads = heads.unflatten(1, (word_mask.size(1), -1))[word_mask]  # [words, k, size]
+        by_relation = (dependents @ self.bilinear).unflatten(1, (-1, size))
+        scores: Tensor = heads @ by_relation.mT
+        scores += self.linear(torch.cat([dependents[:, None].expand_as(heads), heads], -1))
         if self.by_offset:
-            offsets = offset_classes(word_mask.nonzero()[:, 1] + 1, head_of_word)
-            scores += self.by_offset(offsets)
-        return scores
+            scores += self.by_offset(offset_classes(word_mask.nonzero()[:, 1:] + 1, candidates))
+        return scores.view(*head_of_word.shape, -1)
 
 
 def _zeroed(module: nn.Module) -> nn.Module:

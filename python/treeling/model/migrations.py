@@ -33,13 +33,21 @@ def recipe_text_to_hash(recipe: Recipe) -> str:
     Finished models and stopped experiments are recognised by the hash of this text.
     """
     text = recipe.model_dump_json(exclude={"encoder": {"reading"}})
+    if recipe.decoding.rules != _is_of_a_paper(recipe.model_dump()):
+        text = text.replace(f'"decoding":{recipe.decoding.model_dump_json()},', "")
     for style, settings in HEAD_STYLES.items():
         spelled_out = json.dumps(settings, separators=(",", ":")).strip("{}")
         text = text.replace(spelled_out, f'"style":"{style}"')
     return text
 
 
+def _is_of_a_paper(recipe: Document) -> bool:
+    """Format 1 does not name its recipe, but only the papers' have no BiLSTM and no spelling."""
+    return not (recipe["context"]["layers"] or recipe["spelling"]["size"])
+
+
 def _model_1_to_2(document: Document) -> None:
+    document["recipe"]["decoding"] = {"rules": not _is_of_a_paper(document["recipe"])}
     heads = document["recipe"]["heads"]
     heads.update(HEAD_STYLES[heads.pop("style", "plain")])
     # Format 1 kept every word of raw text, and every word of a model that training started from.

@@ -19,7 +19,8 @@ class Scores:
     tags: dict[str, Tensor]  # by column: [words, labels]; -inf for a lemma rule that does not fit
     early_upos: Tensor | None  # [words, tags], as scored before the BiLSTM
     arcs: Tensor | None  # [sentence, dependent, head], ROOT at 0; -inf for an impossible head
-    # Maps any choice of heads [words] to [words, relations]. Scoring all pairs would cost far more.
+    # Maps heads [words] to [words, relations], or candidates [words, k] to [words, k, relations].
+    # Scoring all pairs would cost far more.
     score_relations: Callable[[Tensor], Tensor] | None
     # The columns that follow the tag, and so are not in `tags`. Each maps any choice of UPOS
     # [words], with IGNORE_INDEX for an unknown tag, to logits whose last axis is to be chosen from:

@@ -26,6 +26,7 @@ __all__ = [
     "CalibrationSettings",
     "Column",
     "ContextSettings",
+    "DecodingSettings",
     "EncoderSettings",
     "HeadSettings",
     "LanguageModule",
@@ -220,6 +221,12 @@ class RawSettings(Strict):
     minutes: NonNegativeFloat = 0
 
 
+class DecodingSettings(Strict):
+    """These settings say how an analysis is chosen from the network's scores."""
+
+    rules: bool = True  # if not, each column is chosen alone, as in the papers
+
+
 class CalibrationSettings(Strict):
     """These settings govern the cross-validation that calibrates a model without a dev set."""
 
@@ -237,6 +244,7 @@ class Recipe(Strict):
     heads: HeadSettings
     training: TrainingSettings
     adapt: AdaptSettings
+    decoding: DecodingSettings = DecodingSettings()
     raw: RawSettings = RawSettings()
     calibration: CalibrationSettings = CalibrationSettings()
 

@@ -21,6 +21,7 @@ from treeling.model.summary import TrainingSummary
 from treeling.model.weights import restore_weights
 from treeling.recipes import Recipe
 from treeling.recipes.settings import TrainingSettings
+from treeling.rules import Rules
 from treeling.training.checkpoint import describe_run
 from treeling.training.count_vectors import feature_vectors
 from treeling.training.data import TrainingData
@@ -59,7 +60,8 @@ class Trainer:
             if start:
                 vocabulary = start.extend(vocabulary)
             self.network = Network(recipe, vocabulary, encoder).to(distributed.device())
-        self.model = Model(self.network, provenance, summary=_lineage(start, data))
+        rules = Rules.learn(data.sentences)
+        self.model = Model(self.network, provenance, summary=_lineage(start, data), rules=rules)
         self.parser = CachingParser(self.model, cache)
         self.inherited_spelling = start.inheritable_spelling if start else ()
         self.treebanks = [self._examples(sentences) for sentences in data.train]
