@@ -14,6 +14,8 @@ use crate::rule::{Neighbours, Rule};
 use crate::table::Table;
 
 const PLANE: usize = 1 << 16;
+/// Its entry is irregular, and stands for all characters beyond the plane, and for the text's end.
+const OUTSIDE: char = '\u{FFFF}';
 /// Characters that a `Cursor` collects before they are appended to the result.
 const BLOCK: usize = 128;
 
@@ -47,7 +49,7 @@ impl Lookup {
         };
         let mut entries = vec![Entry::IRREGULAR; PLANE];
         let mut choices = FxHashMap::<_, Vec<_>>::default();
-        for c in ('\0'..='\u{FFFF}').filter(|&c| is_separator(c) || is_normalized(c)) {
+        for c in ('\0'..OUTSIDE).filter(|&c| is_separator(c) || is_normalized(c)) {
             let rules = table.rules.get(&c).map_or(&[][..], Vec::as_slice);
             let is_plain = |rule: &&Rule| rule.source.len() == 1 && !rule.has_context();
             let entry = &mut entries[c as usize];
@@ -113,6 +115,10 @@ impl Lookup {
                 break !is_silent(cursor.word);
             }
             let (entry, width) = self.choose(text, cursor.at);
+            // Clashes do not reach across a hyphen or other punctuation.
+            if cursor.at > 0 && text[cursor.at - 1].is_ascii_punctuation() {
+                cursor.word &= !(CLASHING << HALF);
+            }
             let written = cursor.block[..cursor.filled].last().or(latin.last());
             if is_silent(cursor.word) && entry.flags & SEPARATOR != 0
                 || entry.flags & cursor.word >> HALF & CLASHING != 0
@@ -155,12 +161,12 @@ impl Lookup {
 
     #[inline]
     fn entry_at(&self, text: &[char], at: usize) -> &Entry {
-        text.get(at).map_or(&Entry::IRREGULAR, |&c| self.entry(c))
+        self.entry(text.get(at).copied().unwrap_or(OUTSIDE))
     }
 
     #[inline]
     fn entry(&self, c: char) -> &Entry {
-        self.entries.get(c as usize).unwrap_or(&Entry::IRREGULAR)
+        &self.entries[(c as usize).min(OUTSIDE as usize)]
     }
 
     /// Returns the spelling at this place, and how many characters it stands for.

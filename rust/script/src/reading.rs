@@ -30,26 +30,25 @@ impl Reading {
     /// Returns the word as a model sees it.
     pub fn read(self, word: &str) -> Cow<'_, str> {
         let normalized = normalize(word);
-        if self == Self::First || normalized.is_ascii() && !normalized.contains(['`', '\'']) {
+        if self == Self::First || normalized.is_ascii() && !normalized.contains(['`', '\'', '"']) {
             return normalized;
         }
         fold_apostrophes(&fold_look_alikes(&normalized, |_| false)).into()
     }
 }
 
-/// Returns a word with the keyboard's `'` and `"` for all that looks like them. Quotation marks
-/// without a letter keep their direction.
+/// Returns a word with the letters `ʼ` and `ˮ` for all that looks like them, since models take the
+/// keyboard's signs for punctuation. Quotation marks without a letter stay as they are.
 fn fold_apostrophes(word: &str) -> String {
-    if !word.contains(char::is_alphabetic) {
-        return word.to_owned();
-    }
-    let plain = |c| match c {
-        '`' | '´' | '‘' | '’' | '‛' | '′' | '＇' => '\'',
-        'ʹ' | 'ʻ' | 'ʼ' | 'ʽ' | 'ꞌ' | 'Ꞌ' | '՚' | '׳' | '᾽' | '᾿' | 'ߴ' | 'ߵ' => {
-            '\''
-        }
-        '“' | '”' | '″' | 'ʺ' | 'ˮ' | '״' => '"',
+    let letter = |c| match c {
+        '\'' | '`' | '´' | '‘' | '’' | '‛' | '′' | '＇' => 'ʼ',
+        'ʹ' | 'ʻ' | 'ʽ' | 'ꞌ' | 'Ꞌ' | '՚' | '׳' | '᾽' | '᾿' | 'ߴ' | 'ߵ' => '\'',
+        '"' | '“' | '”' | '″' | 'ʺ' | '״' => 'ˮ',
         _ => c,
     };
-    String::from_iter(word.chars().map(plain)).replace("''", "\"")
+    let folded = String::from_iter(word.chars().map(letter)).replace("ʼʼ", "ˮ");
+    match folded.contains(|c: char| c.is_alphabetic() && c != 'ʼ' && c != 'ˮ') {
+        true => folded,
+        false => word.to_owned(),
+    }
 }

@@ -31,9 +31,19 @@ impl Texts {
 
     /// Replaces the items of `list` from `first` on.
     pub fn write_to(&self, list: &Bound<PyList>, first: usize) -> PyResult<()> {
-        (first..)
-            .zip(self.iter())
-            .try_for_each(|(index, text)| list.set_item(index, to_python(list.py(), text)?))
+        let mut bytes = Vec::new();
+        for (index, text) in (first..).zip(self.iter()) {
+            // Both loops are vectorised, unlike Python's own search for the widest character.
+            let string = if text.iter().fold(0, |bits, &c| bits | c as u32) <= 0xFF {
+                bytes.clear();
+                bytes.extend(text.iter().map(|&c| c as u8));
+                from_latin1(list.py(), &bytes)?
+            } else {
+                to_python(list.py(), text)?
+            };
+            list.set_item(index, string)?;
+        }
+        Ok(())
     }
 
     pub fn clear(&mut self) {
@@ -75,6 +85,15 @@ impl Texts {
         unsafe { self.characters.set_len(self.characters.len() + length) };
         self.ends.push(self.characters.len());
         Ok(())
+    }
+}
+
+fn from_latin1<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyAny>> {
+    let (start, length) = (bytes.as_ptr().cast(), bytes.len() as isize);
+    // SAFETY: any bytes are valid Latin-1, and the call returns a new reference or null.
+    unsafe {
+        let string = ffi::PyUnicode_DecodeLatin1(start, length, std::ptr::null());
+        Bound::from_owned_ptr_or_err(py, string)
     }
 }
 
