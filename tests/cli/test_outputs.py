@@ -169,7 +169,7 @@ def test_a_save_during_the_run_is_kept_and_so_is_the_result(
     with pytest.raises(treeling.InputError, match="changed while"):
         parser.parse_file(half, output, keep=True)
     assert output.read_text(encoding="utf-8") == GOLD
-    assert sum(map(is_draft, corpus.read(output.with_suffix(".1.conllu")))) == GOLD.count("\n\n")
+    assert sum(map(is_draft, corpus.read(output.with_suffix(".conllu.new1")))) == GOLD.count("\n\n")
 
 
 def test_the_input_is_closed_before_it_is_replaced(parser, tmp_path, monkeypatch):
@@ -243,3 +243,31 @@ def test_clearing_confidence_and_highlights_is_no_work_to_protect(parser, text, 
     corpus.write([without_confidence(sentence) for sentence in corpus.read(output)], output)
     parser.parse_file(saved(text, "Котката пие."), output)
     assert [sentence.forms[0] for sentence in corpus.read(output)] == ["Котката"]
+
+
+def test_an_added_comment_protects_a_draft(parser, text, tmp_path):
+    parser.parse_file(text, output := tmp_path / "batch.conllu")
+    saved(output, "# text_en = Ivan drinks tea.\n" + output.read_text("utf-8"))
+    with pytest.raises(treeling.InputError, match="has 1 sentence"):
+        parser.parse_file(text, output)
+
+
+@pytest.mark.parametrize(
+    "added",
+    [{}, {"misc": ["Translit=Ivan"]}, {"comments": "# sent_id = 1\n# text_en = John\n"}],
+)
+def test_unannotated_words_are_protected_unless_the_result_has_them(parser, tmp_path, added):
+    corpus.write([corpus.from_words(["Иван"], 1).annotated(**added)], words := tmp_path / "words")
+    with pytest.raises(treeling.InputError, match="--force"):
+        treeling.view.draw(tiny.TRAIN, words)
+    parser.parse_file(shutil.copy(words, tmp_path / "copy"), words, keep=True)
+    if added:
+        with pytest.raises(treeling.InputError, match="--force"):
+            treeling.view.draw(tiny.TRAIN, words)
+
+
+@pytest.mark.parametrize("column", [8, 9])
+def test_keep_spares_an_output_that_has_more_notes_than_its_input(parser, tmp_path, column):
+    richer = with_cells(GOLD, lambda _, cells: cells.__setitem__(column, "0:x"))
+    with pytest.raises(treeling.InputError, match="would be lost"):
+        parser.parse_file(tiny.TEST, saved(tmp_path / "v2", richer), keep=True)

@@ -7,7 +7,13 @@ import treeling
 from treeling import bigram, corpus
 from treeling.augment import augment
 from treeling.corpus.confidence import with_confidence
-from treeling.corpus.drafts import ARTIFICIAL, is_draft, with_draft_mark, without_draft_mark
+from treeling.corpus.drafts import (
+    ARTIFICIAL,
+    human_part,
+    is_draft,
+    with_draft_mark,
+    without_draft_mark,
+)
 from treeling.translit import romanize_sentence
 
 GOLD = next(corpus.read(tiny.TRAIN))
@@ -60,3 +66,22 @@ def test_keep_leaves_the_highlights_of_given_cells_to_the_annotator(parser):
     assert [line for line in filled.comments.split("\n") if "highlight" in line] == [
         "# highlight tokens = 2"
     ]
+
+
+def test_the_mark_tells_a_persons_cells_from_the_models(parser):
+    given = GOLD.annotated(lemmas=["_"] * len(GOLD), upos=["_", *GOLD.upos[1:]])
+    [draft] = parser.annotate([given], keep=True)
+    assert " filled LEMMA UPOS:1 " in draft.comments
+    for later in (draft, *parser.annotate([draft], keep=True)):
+        assert str(human_part(later)) == str(given)
+    assert human_part(romanize_sentence(draft)).upos == given.upos
+
+
+def test_a_treebank_stays_gold_where_a_model_only_added_lemmas(parser, encoder, tmp_path):
+    bare = [each.annotated(lemmas=["_"] * len(each)) for each in corpus.read(tiny.TRAIN)]
+    corpus.write(parser.annotate(bare, keep=True), path := tmp_path / "filled.conllu")
+    scores = treeling.evaluate(path, tiny.TRAIN)
+    assert (scores["LAS"], "Lemmas" in scores) == (100, False)
+    settings = tiny.SETTINGS | {"training.steps": 2}
+    spreads = treeling.crossval(path, 2, encoder=encoder, settings=settings)
+    assert ("LAS" in spreads, "Lemmas" in spreads) == (True, False)

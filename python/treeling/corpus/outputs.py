@@ -1,6 +1,6 @@
 """This module writes a command's result without losing a person's work.
 
-A file is replaced without `force` only if it holds drafts, or annotation that the new result has
+A file is replaced without `force` only if it holds drafts, or work that the new result has
 too, or just what an earlier run wrote there. The last is known from a checksum in the cache.
 """
 
@@ -26,7 +26,7 @@ from treeling._util.files import (
     open_output,
 )
 from treeling.corpus import Sentence
-from treeling.corpus.drafts import annotation_hash, edited_misc_hash, human_annotation_hash
+from treeling.corpus.drafts import has_human_work, human_cells, is_draft
 from treeling.errors import InputError
 
 __all__ = ["Destination"]
@@ -81,8 +81,10 @@ class Destination:
         if new != self._checksum:
             self._refuse_loss(staged)
         if _checksum(self._file) not in (self._checksum, new, None):
-            stem, dot, suffixes = self._file.name.partition(".")
-            places = (self._file.with_name(f"{stem}.{n}{dot}{suffixes}") for n in count(1))
+            # With another ending, it is not trained on as one of its folder's treebanks.
+            packing = self._file.suffix if self._file.suffix.lower() in (".gz", ".xz") else ""
+            name = self._file.name.removesuffix(packing)
+            places = (self._file.with_name(f"{name}.new{n}{packing}") for n in count(1))
             aside = next(place for place in places if not place.exists())
             shutil.copyfile(staged, aside)
             raise InputError(
@@ -103,22 +105,18 @@ class Destination:
         with suppress(OSError, ValueError):
             recorded = self._record_path().read_text(encoding="ascii").split(" ")
         is_untouched = recorded[0] == self._checksum
-        annotated = _human_annotation(self._file)
-        if annotated is None and not is_untouched:
+        at_risk = _sentences_at_risk(self._file, is_own_output=is_untouched)
+        if at_risk is None and not is_untouched:
             raise InputError(
                 f"{self.path}: exists already, and is not the untouched output of an earlier run. "
                 "Choose a new name, or add --force."
             )
         is_copy = is_untouched and self._source_key() and recorded[1:] == [self._source_key()]
-        if annotated and not is_copy:
-            kept: set[str] = set()
-            if successor:
-                kept.update(*(_human_annotation(successor) or ()))
-            if lost := sum(not parts <= kept for parts in annotated):
-                raise InputError(
-                    f"{self.path}: has {lost:,} sentence(s) whose annotation is not an untouched "
-                    "draft, and would be lost. Choose a new name, or add --force."
-                )
+        if at_risk and not is_copy and (lost := _count_lost(at_risk, successor)):
+            raise InputError(
+                f"{self.path}: has {lost:,} sentence(s) that are not untouched drafts, and whose "
+                "annotation or notes would be lost. Choose a new name, or add --force."
+            )
         self._is_cleared = True
 
     def _record_path(self) -> Path:
@@ -144,21 +142,35 @@ def _checksum(path: Path) -> str | None:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _human_parts(sentence: Sentence) -> set[str]:
-    """Return a hash of each part of a sentence that may be a person's work."""
-    human = human_annotation_hash(sentence)
-    if not human and sentence.declared_columns:
-        # No model fills the extra columns of CoNLL-U Plus, so even a draft there counts.
-        human = annotation_hash(sentence)
-    return {part for part in (human, edited_misc_hash(sentence)) if part}
+def _sentences_at_risk(path: Path, *, is_own_output: bool) -> list[Sentence] | None:
+    """Return the sentences that may have a person's work, or None if the file is no CoNLL-U.
 
-
-def _human_annotation(path: Path) -> list[set[str]] | None:
-    """Return the hashes of each sentence with a person's work, or None if this is no CoNLL-U."""
+    Even unannotated words may have been cut by hand, unless Treeling wrote the file.
+    """
+    found, is_empty = [], True
     try:
-        with open_input(path) as file:
-            reader = corpus.reader_of(file, path, "conllu", lenient=True, quiet=True)
-            hashes = [_human_parts(sentence) for sentence in reader]
+        for sentence in _read(path):
+            is_empty = False
+            if has_human_work(sentence) or not (is_own_output or is_draft(sentence)):
+                found.append(sentence)
     except InputError:
         return None
-    return [each for each in hashes if each] if hashes else None
+    return None if is_empty else found
+
+
+def _count_lost(sentences: list[Sentence], successor: Path | None) -> int:
+    """Return how many of the sentences have work that the file `successor` lacks."""
+    waiting: dict[tuple[str, ...], list[Sentence]] = {}
+    for sentence in sentences:
+        waiting.setdefault(tuple(sentence.forms), []).append(sentence)
+    with suppress(InputError):  # it is no CoNLL-U
+        for new in _read(successor) if successor else ():
+            if versions := waiting.get(tuple(new.forms)):
+                kept = set(human_cells(new))
+                versions[:] = [old for old in versions if not kept.issuperset(human_cells(old))]
+    return sum(map(len, waiting.values()))
+
+
+def _read(path: Path) -> Iterator[Sentence]:
+    with open_input(path) as file:
+        yield from corpus.reader_of(file, path, "conllu", lenient=True, quiet=True)

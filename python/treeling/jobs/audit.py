@@ -55,14 +55,14 @@ def audit(
     chosen = load_recipe(recipe, settings, encoder)
     data = read_annotated(chosen, treebanks, lenient=lenient)
     results = {
-        id(sentence): result
+        str(sentence): result
         for fold in cross_validate(data, chosen, folds, seed, EncoderCache(), every_sentence=True)
         for sentence, result in zip(fold.gold, fold.results, strict=True)
     }
     suspects, marked = [], []
     for path, sentences in zip(data.paths, data.train, strict=True):
         for sentence in checked(sentences):
-            disputed = _disputed(sentence, results[id(sentence)], display_name(path))
+            disputed = _disputed(sentence, results[str(sentence)], display_name(path))
             if found := [suspect for suspect in disputed if suspect.confidence >= threshold]:
                 tags = [suspect.word for suspect in found if suspect.column == "UPOS"]
                 arcs = [suspect.word for suspect in found if suspect.column != "UPOS"]

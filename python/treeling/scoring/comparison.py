@@ -8,7 +8,7 @@ from treeling import _core
 from treeling._util.files import StrPath, display_name
 from treeling._util.progress import log
 from treeling.corpus import Sentence, SentenceLike, as_sentence, read
-from treeling.corpus.drafts import HOW_TO_CHECK, is_draft
+from treeling.corpus.drafts import HOW_TO_CHECK, gold_part
 from treeling.errors import InputError
 from treeling.scoring.agreement import GoldWord, compare_words
 from treeling.scoring.metrics import Score
@@ -59,7 +59,24 @@ def compare(gold: Treebank, system: Treebank, *, partial: bool, lenient: bool) -
     """Return a comparison that leaves out gold's drafts, and warn of what gold lacks."""
     comparison = Comparison(gold, system, partial=partial, lenient=lenient)
     name, n_sentences = comparison.names[0], len(comparison.gold)
-    drafts = [index for index, sentence in enumerate(comparison.gold) if is_draft(sentence)]
+    drafts, n_shared = [], 0
+    for index, sentence in enumerate(comparison.gold):
+        gold_cells = gold_part(sentence)
+        if gold_cells is None:
+            drafts.append(index)
+        elif gold_cells is not sentence:
+            comparison.gold[index] = gold_cells
+            n_shared += 1
+    if n_shared:
+        comparison.partial = True
+        log.warning(
+            "warning: %s: a model has filled cells in %d of %d sentences. They are left out of "
+            "the scores, as blank cells are with --partial. %s",
+            name,
+            n_shared,
+            n_sentences,
+            HOW_TO_CHECK,
+        )
     if len(drafts) == n_sentences:
         log.warning(
             "warning: %s has only untouched drafts, which are no gold. The figures are the "
@@ -76,7 +93,7 @@ def compare(gold: Treebank, system: Treebank, *, partial: bool, lenient: bool) -
             n_sentences,
             HOW_TO_CHECK,
         )
-    if not partial:
+    if not comparison.partial:
         _warn_of_blanks(name, comparison.scored_gold())
     return comparison
 

@@ -16,7 +16,7 @@ def evaluate(
 
     The two sides may be tokenised differently. With `partial`, blank gold cells are left out, and
     so are metrics that have no gold at all.
-    Untouched drafts in `gold` are left out, unless it has nothing else.
+    What a model wrote in untouched drafts of `gold` is left out, unless it has nothing else.
     """
     return f1_scores(score(gold, system, partial=partial, lenient=lenient))
 

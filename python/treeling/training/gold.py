@@ -4,13 +4,18 @@ from collections.abc import Iterable, Sequence
 
 from treeling._util.progress import log
 from treeling.corpus import Sentence
-from treeling.corpus.drafts import HOW_TO_CHECK, is_draft
+from treeling.corpus.drafts import HOW_TO_CHECK, gold_part, is_draft
 from treeling.model.summary import SentenceSet
 
 
 def checked(sentences: Iterable[Sentence]) -> list[Sentence]:
-    """Return the sentences that are not untouched drafts."""
-    return [sentence for sentence in sentences if not is_draft(sentence)]
+    """Return the sentences that a person has annotated, with a model's untouched cells blank."""
+    return [gold for gold in map(gold_part, sentences) if gold is not None]
+
+
+def unchecked(sentences: Iterable[Sentence]) -> list[Sentence]:
+    """Return the untouched drafts that have no cell of a person's."""
+    return [sentence for sentence in sentences if gold_part(sentence) is None]
 
 
 def scorable(sentences: Iterable[Sentence], learned: SentenceSet) -> list[Sentence]:
@@ -22,8 +27,8 @@ def report_drafts(name: str, sentences: Sequence[Sentence]) -> None:
     """Say how many of a treebank's sentences are untouched drafts, if any are."""
     if n_drafts := sum(map(is_draft, sentences)):
         log.warning(
-            "%s: %d of its %d sentences are untouched drafts, which no score or calibration "
-            "uses. %s",
+            "%s: %d of its %d sentences are untouched drafts. No score or calibration uses the "
+            "cells that a model filled in them. %s",
             name,
             n_drafts,
             len(sentences),
