@@ -1,0 +1,78 @@
+"""`treeling.merge`: corrected sentences back into their places in the corpus."""
+
+from typing import NamedTuple
+
+from treeling._util.files import Paths, StrPath, as_list, display_name, is_same_file
+from treeling._util.progress import log
+from treeling.corpus import Format, Sentence, is_conllu_file, read, read_input
+from treeling.corpus.drafts import HOW_TO_CHECK
+from treeling.corpus.outputs import Destination
+from treeling.corpus.treebank_files import treebank_files
+from treeling.errors import InputError
+from treeling.merging.merger import Merger, Problem
+from treeling.view.trees import printable
+
+
+class MergeResult(NamedTuple):
+    """The result of a merge is the corpus's sentences, and what a person should look at."""
+
+    sentences: list[Sentence]
+    problems: list[Problem]
+
+
+def merge(
+    corpus: StrPath,
+    batches: Paths,
+    output: StrPath | None = None,
+    *,
+    format: Format = "auto",
+    lenient: bool = False,
+    force: bool = False,
+) -> MergeResult:
+    """Return the corpus with the corrected sentences of the batches in their places.
+
+    Confidence, highlights and draft marks are removed. Of an untouched draft, only what a person
+    wrote is taken. The result is also written to `output`, which may be the corpus itself if that
+    is CoNLL-U. Only `force` replaces another file whose work would be lost.
+    """
+    # A folder of batches may hold the corpus, and the result of an earlier merge.
+    files = [
+        file
+        for given in as_list(batches)
+        for file in treebank_files(given, "train")
+        if file is given or not (is_same_file(file, corpus) or is_same_file(file, output))
+    ]
+    if [corpus, *files].count("-") > 1:
+        raise InputError("standard input can be read only once. Name files for the others.")
+    is_conllu = is_conllu_file(corpus, format)
+    is_in_place = is_conllu and is_same_file(corpus, output)
+    if is_in_place:
+        destination = Destination(output, files, keeps=corpus)
+    else:
+        destination = Destination(output, [corpus, *files], force=force)
+    merger = Merger(
+        display_name(corpus),
+        list(read_input(corpus, format, lenient=lenient)),
+        has_ids=is_conllu or corpus == "-",
+        replaces_corpus=is_in_place and not force,
+    )
+    for file in files:
+        merger.add(display_name(file), list(read(file, lenient=lenient)))
+    result = MergeResult(list(merger.sentences()), merger.problems)
+    for problem in result.problems:
+        log.warning("warning: %s", printable(str(problem)))
+    if merger.n_drafts:
+        log.warning(
+            "warning: %d sentences of the batches are untouched drafts, so the model's cells in "
+            "them are not merged. %s",
+            merger.n_drafts,
+            HOW_TO_CHECK,
+        )
+    if output is not None:
+        destination.write(result.sentences)
+    log.info(
+        "Merged %d corrected sentences; there are %d in all",
+        merger.n_corrected,
+        len(result.sentences),
+    )
+    return result

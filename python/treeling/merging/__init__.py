@@ -1,0 +1,1 @@
+"""This package puts corrected sentences back in their corpus, for `treeling.merge`."""
