@@ -23,6 +23,7 @@ __all__ = [
     "distill",
     "evaluate",
     "load",
+    "merge",
     "scoring",
     "select",
     "serve",
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from treeling.jobs.audit import audit
     from treeling.jobs.crossval import crossval
     from treeling.jobs.distill import distill
+    from treeling.jobs.merge import merge
     from treeling.jobs.select import select
     from treeling.jobs.train import train
     from treeling.parser import Parser, load
@@ -58,6 +60,7 @@ else:
         "distill": "jobs.distill",
         "evaluate": "scoring",
         "load": "parser",
+        "merge": "jobs.merge",
         "select": "jobs.select",
         "serve": "server",
         "train": "jobs.train",

@@ -18,7 +18,7 @@ from treeling.training.calibrating import calibrate, predict_held_out
 from treeling.training.data import TrainingData
 from treeling.training.evaluator import main_scores
 from treeling.training.fitting import FittedModel
-from treeling.training.gold import checked, scorable
+from treeling.training.gold import checked, scorable, unchecked
 from treeling.training.languages import own_xpos_tags
 from treeling.training.vector_cache import CachingParser, EncoderCache
 
@@ -62,8 +62,8 @@ def _pruned(fitted: FittedModel, data: TrainingData, segmenter: Segmenter | None
     network = fitted.model.network
     if not data.teacher:
         network = with_xpos_tags(network, own_xpos_tags(data))
-    unchecked = chain(data.raw, filter(is_draft, data.sentences))
-    distinct = {sentence_key(sentence): sentence for sentence in unchecked}.values()
+    raw = chain(data.raw, unchecked(data.sentences))
+    distinct = {sentence_key(sentence): sentence for sentence in raw}.values()
     network, segmenter = anonymize(
         network, segmenter, checked(data.sentences), distinct, fitted.inherited_spelling
     )
