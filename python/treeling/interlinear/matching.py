@@ -1,0 +1,84 @@
+"""This module gives analysed words to the tokens of a text that they belong to."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from treeling.interlinear.tokens import is_punctuation
+from treeling.interlinear.utterances import Word
+from treeling.lexicon.keys import form_key, without_accents
+
+MAX_MATCHED_LETTERS = 3000  # matching by spelling takes quadratic time
+# Thai, Lao, Tibetan, Burmese, Khmer, kana and Han are written without spaces between words.
+_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
+
+
+def attach(text: str, analysed: Sequence[Word]) -> tuple[list[Word], bool]:
+    """Return a text's words with their analyses, and whether every analysis found its word.
+
+    They are paired in order if their numbers agree, and otherwise by their spelling.
+    """
+    words = [Word(form) for form in text.split()]
+    places = [place for place, word in enumerate(words) if not is_punctuation(word.form)]
+    lexical = [word for word in analysed if not is_punctuation(word.spelling)]
+    if not words or (len(places) < len(lexical) and _UNSPACED.search(text)):
+        return [word._replace(form=word.spelling) for word in analysed], True
+    tokens = [_letters(words[place].form) for place in places]
+    owners = _owners(tokens, [_letters(word.spelling) for word in lexical])
+    for owner, word in zip(owners, lexical, strict=True):
+        if owner is not None:
+            words[places[owner]] = _extended(words[places[owner]], word)
+    return words, None not in owners
+
+
+def _letters(form: str) -> str:
+    return "".join(filter(str.isalnum, without_accents(form_key(form))))
+
+
+def _extended(word: Word, analysis: Word) -> Word:
+    return Word(
+        word.form,
+        word.morphemes + analysis.morphemes,
+        "-".join(filter(None, (word.gloss, analysis.gloss))),
+        word.word_class or analysis.word_class,
+    )
+
+
+def _owners(tokens: list[str], spellings: list[str]) -> Sequence[int | None]:
+    """Return the token that each spelling belongs to, or None where that is in doubt."""
+    if tokens == spellings:
+        return range(len(tokens))
+    owners = _owners_by_letters(tokens, spellings)
+    # With one word missing and another added, the numbers agree and the order misleads.
+    is_shifted = any(
+        owner is not None and owner != index and spellings[index] == tokens[owner] != tokens[index]
+        for index, owner in enumerate(owners[: len(tokens)])
+    )
+    if len(tokens) == len(spellings) and not is_shifted:
+        return range(len(tokens))
+    for index in range(1, len(owners) - 1):  # an allomorph between two parts of one word
+        if owners[index] is None and owners[index - 1] == owners[index + 1]:
+            owners[index] = owners[index - 1]
+    return owners
+
+
+def _owners_by_letters(tokens: list[str], spellings: list[str]) -> list[int | None]:
+    text, analysis = "".join(tokens), "".join(spellings)
+    if max(len(text), len(analysis)) > MAX_MATCHED_LETTERS:
+        return [None] * len(spellings)
+    token_at, spelling_at = (
+        [index for index, word in enumerate(words) for _ in word] for words in (tokens, spellings)
+    )
+    matched: list[list[int]] = [[] for _ in spellings]  # the token of each matched letter
+    for block in SequenceMatcher(None, text, analysis, autojunk=False).get_matching_blocks():
+        for offset in range(block.size):
+            matched[spelling_at[block.b + offset]].append(token_at[block.a + offset])
+    owners: list[int | None] = []
+    for found, spelling in zip(matched, spellings, strict=True):
+        touched = {*found}
+        if len(touched) > 1:  # a letter at its edge was matched in a neighbouring token
+            touched = {token for token in touched if spelling in tokens[token]}
+        owners.append(
+            touched.pop() if len(touched) == 1 and 2 * len(found) > len(spelling) else None
+        )
+    return owners

@@ -1,0 +1,137 @@
+r"""This module reads backslash files: the texts of Toolbox and Shoebox, and SIGMORPHON's `\t`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from treeling.errors import InputError
+from treeling.interlinear.lines import ANALYSIS, Line, align
+from treeling.interlinear.roles import ROLES, Choices, account_of, check_names, is_chosen, role_of
+from treeling.interlinear.sentences import described, milliseconds
+from treeling.interlinear.utterances import Document, Utterance
+from treeling.readers import Field, decode_text, parse_fields, split_records
+
+TITLE = "id"  # Toolbox's marker for the name of a text
+
+
+def read_toolbox(data: bytes, name: str, choices: Choices) -> Document:
+    """Return the utterances of a backslash file."""
+    fields = [f for f in parse_fields(decode_text(data, name)) if not f.marker.startswith("_")]
+    markers = _choose_markers(fields, name, choices)
+    roles = {marker: role for role, marker in markers.items()}
+    is_padded = any(
+        "  " in field.lines[0].strip() for field in fields if roles.get(field.marker) in ANALYSIS
+    )
+    utterances = [
+        _utterance(record, roles, is_padded) for record in _records(fields, markers, is_padded)
+    ]
+    return Document(utterances, f"backslash markers {account_of(markers)}")
+
+
+def _choose_markers(fields: Sequence[Field], name: str, choices: Choices) -> dict[str, str]:
+    """Return the marker of each role: the user's choice, or the first common one that fits."""
+    used = Counter(field.marker for field in fields if field.marker and field.value)
+    check_names(choices, used, name, "marker")
+    free = [m for m in used if not any(is_chosen(m, choice) for choice in choices.values())]
+    markers = {}
+    for role in ROLES:
+        if role in choices:
+            fitting = [marker for marker in used if is_chosen(marker, choices[role])]
+        else:
+            fitting = [marker for marker in free if role_of(marker) == role and marker != TITLE]
+        if fitting:
+            most = max(used[marker] for marker in fitting)
+            markers[role] = next(marker for marker in fitting if 2 * used[marker] > most)
+    if "text" not in choices and "words" not in markers:
+        # Whatever its name, the line above the analysis is the one that was analysed.
+        analysis = [markers.get(role) for role in ANALYSIS]
+        first = next((m for m in used if m in analysis or role_of(m) in ANALYSIS), None)
+        above = Counter(a.marker for a, b in pairwise(fields) if b.marker == first)
+        for marker, _ in above.most_common(1):
+            if marker in free and role_of(marker) == "text":
+                markers["text"] = marker
+            elif marker in free and role_of(marker) is None:
+                markers.setdefault("text", marker)
+    if not {"text", "words", "morphemes"} & markers.keys():
+        raise InputError(
+            f"{name}: has backslash markers, but none that is known to hold text: "
+            f"{', '.join(used)}. Name it with `treeling import --tier text=MARKER`."
+        )
+    return markers
+
+
+def _records(
+    fields: Sequence[Field], markers: dict[str, str], is_padded: bool
+) -> Iterator[list[Field]]:
+    """Yield the fields of each sentence.
+
+    A reference begins one. Without references a line of text does, unless it continues a wrapped
+    sentence, which has had no translation yet.
+    """
+    if "ref" in markers:
+        yield from split_records(fields, markers["ref"], TITLE)
+        return
+    first = next(markers[role] for role in ("text", "words", "morphemes") if role in markers)
+    last = markers.get("translation")
+    may_wrap = last is not None and (is_padded or first != "t")
+    for text in split_records(fields, TITLE):
+        record: list[Field] = []
+        seen: set[str] = set()
+        block = 0  # where the fields after the record's last blank line begin
+        for field in text:
+            if field.marker == first and first in seen and (last in seen or not may_wrap):
+                # Fields above the text, such as a speaker, belong to it if a blank line says so.
+                leading = record[block:]
+                if not block or any(f.marker in (first, last) for f in leading):
+                    leading = []
+                yield record[: len(record) - len(leading)]
+                record, seen, block = leading, set(), 0
+            record.append(field)
+            seen.add(field.marker)
+            if field.ends_block:
+                block = len(record)
+        yield record
+
+
+def _utterance(record: list[Field], roles: dict[str, str], is_padded: bool) -> Utterance:
+    by_marker: dict[str, list[str]] = {}
+    for field in record:
+        if field.value:
+            by_marker.setdefault(field.marker, []).append(field.value)
+    joined = {marker: " ".join(values) for marker, values in by_marker.items()}
+    values = {role: joined.pop(marker, "") for marker, role in roles.items()}
+    utterance = Utterance(f"line {record[0].line}", values.get("text", ""))
+    utterance.reference, utterance.title = values.get("ref", ""), joined.pop(TITLE, None)
+    times = (milliseconds(values.get(role, "")) for role in ("start", "end"))
+    utterance.comments = described(values.get("translation", ""), values.get("speaker", ""), *times)
+    top = "words" if values.get("words") else "text"
+    aligned = [field for field in record if roles.get(field.marker) in (top, *ANALYSIS)]
+    for bundle in _bundles(aligned, roles, top if values.get(top) else "morphemes"):
+        lines = {"words" if roles[m] == top else roles[m]: line for m, line in bundle.items()}
+        words, failed = align(lines, is_padded=is_padded)
+        utterance.words += words
+        utterance.unaligned += [(role, lines[role].text) for role in failed]
+    if not utterance.text and not utterance.words:  # not yet copied to the interlinear line
+        other = next((marker for marker in joined if role_of(marker) == "text"), "text")
+        utterance.text = joined.pop(other, "")
+    utterance.comments += joined.items()
+    return utterance
+
+
+def _bundles(fields: list[Field], roles: dict[str, str], top: str) -> list[dict[str, Line]]:
+    """Return the lines that stand under one another, for each part of a wrapped sentence."""
+    bundles = split_records(fields, *(marker for marker, role in roles.items() if role == top))
+    has_repeats = any(len({field.marker for field in each}) < len(each) for each in bundles)
+    if has_repeats or all(len(bundle) == 1 for bundle in bundles[:-1]):
+        bundles = [fields]  # each line wraps by itself, or the analysis follows the whole text
+    return [
+        {
+            marker: Line(_unwrapped([f for f in bundle if f.marker == marker]), marker)
+            for marker in dict.fromkeys(field.marker for field in bundle)
+        }
+        for bundle in bundles
+    ]
+
+
+def _unwrapped(fields: list[Field]) -> str:
+    return " ".join(line for field in fields for line in field.lines if line.strip())
