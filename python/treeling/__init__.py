@@ -22,6 +22,7 @@ __all__ = [
     "decode",
     "distill",
     "evaluate",
+    "import_files",
     "load",
     "merge",
     "scoring",
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from treeling.jobs.audit import audit
     from treeling.jobs.crossval import crossval
     from treeling.jobs.distill import distill
+    from treeling.jobs.importing import import_files
     from treeling.jobs.merge import merge
     from treeling.jobs.select import select
     from treeling.jobs.train import train
@@ -59,6 +61,7 @@ else:
         "crossval": "jobs.crossval",
         "distill": "jobs.distill",
         "evaluate": "scoring",
+        "import_files": "jobs.importing",
         "load": "parser",
         "merge": "jobs.merge",
         "select": "jobs.select",

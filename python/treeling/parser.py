@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypedDict, Unpack, cast, overload
 
 from conllu import SentenceList, TokenList
 
-from treeling import corpus
+from treeling import corpus, interlinear
 from treeling._util import distributed
 from treeling._util.batching import chunked
 from treeling._util.devices import using_device
@@ -17,7 +17,7 @@ from treeling._util.files import StrPath, display_name, is_same_file
 from treeling._util.progress import log, progress_bar
 from treeling.corpus import Sentence
 from treeling.corpus.confidence import Confidence, with_confidence
-from treeling.corpus.drafts import annotation_hash, with_draft_mark
+from treeling.corpus.drafts import annotation_hash, is_draft, with_draft_mark
 from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
 from treeling.model import folder
@@ -124,7 +124,9 @@ class Parser:
             only_adds = corpus.is_conllu_file(output, format)
         destination = Destination(output, () if only_adds else source, force=force, keeps=keeps)
         destination.check()
-        sentences = corpus.read_input(source, format, lenient=lenient, segmenter=self.segmenter)
+        sentences = interlinear.read_input(
+            source, format, lenient=lenient, segmenter=self.segmenter
+        )
         parsed = self._annotate(sentences, display_name(source), distributed.shared_map, options)
         if distributed.rank() == 0:
             destination.write(parsed)
@@ -209,6 +211,8 @@ class Parser:
     def _result(self, given: Sentence, prediction: Prediction, *, keep: bool) -> ParseResult:
         kept = given if keep else None
         parsed = write_labels(given, prediction.labels, self.model.network.vocabulary, keep=keep)
+        if "xpos" not in prediction.labels and _has_own_word_classes(given):
+            parsed = parsed.annotated(xpos=given.xpos, keep_graph=True)
         probabilities = self.model.calibration.apply(prediction.logits)
         confidence = sentence_confidence(probabilities, prediction.labels.get("heads", ()), kept)
         if not keep or str(parsed) != str(given):  # a finished sentence stays as it is
@@ -257,6 +261,14 @@ def _to_sentence(item: object, number: int) -> Sentence:
     raise InputError(
         f"sentence {number} is {item!r:.60}. Give a list of strings or a conllu.TokenList."
     )
+
+
+def _has_own_word_classes(sentence: Sentence) -> bool:
+    """Return whether XPOS came with a text, as from `import`, and is no treebank's answer."""
+    if set(sentence.xpos) == {corpus.BLANK}:
+        return False
+    is_annotated = set(sentence.upos) != {corpus.BLANK} or set(sentence.heads) != {None}
+    return not is_annotated or is_draft(sentence)
 
 
 def _warn_if_too_long(sentence: Sentence, name: str) -> None:

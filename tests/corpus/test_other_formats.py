@@ -33,15 +33,17 @@ REFUSED = [
     ("XML", '<s id="1">\n<t word="Тя"/>\n</s>\n'),
     ("XML", "<corpus>" + "<s>Тя спи, а той пие чай.</s>" * 5000),
     ("HTML", "<!DOCTYPE html>\n<title>Чай</title>\n<p>Тя спи."),
-    ("flextext", '<document version="2">\n<interlinear-text>\n</interlinear-text>\n</document>'),
-    ("ELAN", '<?xml version="1.0"?>\n<ANNOTATION_DOCUMENT AUTHOR="">\n'),
-    ("backslash", "\\_sh v3.0  400  Text\n\n\\ref 1\n\\tx Тя спи\n\\ge she sleeps\n"),
-    ("backslash", "\\t Тя спи\n\\g she sleep.3SG\n\\l She sleeps.\n"),
     ("RTF", "{\\rtf1\\ansi Tya spi.\\par}"),
     ("JSON", '{"sentence": "Тя спи."}\n{"sentence": "Той пие."}\n'),
     ("JSON", json.dumps([{"text": "Тя спи."}] * 5000, indent=1)),
     ("JSON", json.dumps({"text": "Тя спи."}, indent=1)),
     ("JSON", '["Тя спи.", "Той пие."]'),
+]
+INTERLINEAR = [
+    ("flextext", '<document version="2">\n<interlinear-text>\n</interlinear-text>\n</document>'),
+    ("ELAN", '<?xml version="1.0"?>\n<ANNOTATION_DOCUMENT AUTHOR="">\n'),
+    ("backslash", "\\_sh v3.0  400  Text\n\n\\ref 1\n\\tx Тя спи\n\\ge she sleeps\n"),
+    ("backslash", "\\t Тя спи\n\\g she sleep.3SG\n\\l She sleeps.\n"),
 ]
 PROSE = [
     "<laughs> Тя спи.\n<cough>\n",
@@ -88,6 +90,12 @@ def test_other_formats_are_refused_by_name(name, text, saved):
             list(read(path))
     with pytest.raises(InputError, match=name):
         list(SentenceFilter().sentences(path, FilterStats()))
+
+
+@pytest.mark.parametrize(("name", "text"), INTERLINEAR, ids=range(len(INTERLINEAR)))
+def test_interlinear_text_is_not_taken_for_a_treebank(name, text, saved):
+    with pytest.raises(InputError, match=f"the file is .*{name}.*`treeling import`"):
+        list(corpus.read(saved(text)))
 
 
 @pytest.mark.parametrize("text", [*READ.values(), *(t for _, t in REFUSED if len(t) < 999)])

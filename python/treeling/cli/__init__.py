@@ -25,6 +25,7 @@ from treeling.cli import (
     crossval,
     distill,
     evaluate,
+    importing,
     merge,
     parse,
     plot,
@@ -49,6 +50,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command("import")(importing.import_files)
 for command in (
     train.train,
     parse.parse,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from treeling import corpus
+from treeling import corpus, interlinear
 from treeling._util.files import StrPath, can_be_reread, files_under, open_input
 from treeling._util.progress import log
 from treeling.corpus import Format, Segmenter, Sentence
@@ -43,7 +43,8 @@ def refusal(path: StrPath, format: Format) -> InputError | None:
         return None
     with open_input(path) as file:
         try:
-            corpus.reader_of(file, path, format, lenient=True, bulk=True)
+            if not interlinear.reader_for(file, path, format):
+                corpus.reader_of(file, path, format, lenient=True, bulk=True)
         except InputError as error:
             return error
     return None
@@ -58,6 +59,9 @@ def read_sentences(
     the same IDs.
     """
     with open_input(path) as file:
+        if glossed := interlinear.reader_for(file, path, format):
+            yield from glossed.sentences(file, path, {})
+            return
         reader = corpus.reader_of(
             file, path, format, lenient=True, bulk=not for_people, segmenter=segmenter
         )

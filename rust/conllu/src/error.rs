@@ -72,8 +72,9 @@ pub enum Cause {
     )]
     HeaderRow,
     #[error(
-        "the file is {0}, which Treeling does not read. Export it as plain text or CoNLL-U. If it \
-         is prose that only looks so, use --format text."
+        "the file is {0}, which is not read here. `treeling import` converts the texts of FLEx, \
+         ELAN and Toolbox. Export others as plain text or CoNLL-U. If it is prose that only looks \
+         so, use --format text."
     )]
     Unsupported(&'static str),
     #[error("this line of JSON Lines is not valid JSON at byte {0}. Correct it or delete it.")]
