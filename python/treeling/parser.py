@@ -13,16 +13,18 @@ from treeling import corpus, interlinear
 from treeling._util import distributed
 from treeling._util.batching import chunked
 from treeling._util.devices import using_device
-from treeling._util.files import StrPath, display_name, is_same_file
+from treeling._util.files import Paths, StrPath, display_name, is_same_file
 from treeling._util.progress import log, progress_bar
 from treeling.corpus import Sentence
 from treeling.corpus.confidence import Confidence, with_confidence
 from treeling.corpus.drafts import annotation_hash, is_draft, with_draft_mark
 from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
+from treeling.lexicon import Lexicon
 from treeling.model import folder
 from treeling.model.confidence import sentence_confidence
 from treeling.model.constraints import Constraints, check_given
+from treeling.model.entries import with_entries
 from treeling.model.examples import Example, Featurizer
 from treeling.model.inference import ArcProbabilities, Logits, Prediction, Predictor
 from treeling.model.labels import write_labels
@@ -30,7 +32,7 @@ from treeling.model.pickling import model_from_state, model_state
 from treeling.model.weights import trained_weights
 from treeling.view.notebook import ParsedSentence, ParsedText
 
-__all__ = ["CHUNK_WORDS", "ParseOptions", "ParseResult", "Parser", "load"]
+__all__ = ["CHUNK_WORDS", "ParseOptions", "ParseResult", "Parser", "as_parser", "load"]
 
 # Sentences are sorted by length within a chunk, which bounds memory whatever the file's size.
 CHUNK_WORDS = 20_000
@@ -59,9 +61,16 @@ class Parser:
     best tree around the given arcs. `confidence` writes probabilities into MISC.
     """
 
-    def __init__(self, model: folder.Model, history: Sequence[dict[str, Any]] = ()) -> None:
-        self.model = model
-        self.featurizer = Featurizer(model.network.vocabulary, model.network.recipe.encoder.reading)
+    def __init__(
+        self,
+        model: folder.Model,
+        history: Sequence[dict[str, Any]] = (),
+        lexicon: Lexicon | None = None,
+    ) -> None:
+        self.model, network = model, model.network
+        self.lexicon = lexicon
+        """The dictionary that it reads on top of the model's own, and that is never saved."""
+        self.featurizer = Featurizer(network.vocabulary, network.recipe, lexicon)
         self.history = list(history)
         """The scores taken during training, if this process trained it."""
 
@@ -74,7 +83,7 @@ class Parser:
         return f"<Parser trained on {self.model.provenance.sentences:,} sentences>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (model_state(self.model), self.history)
+        return _unpickled, (model_state(self.model), self.history, self.lexicon)
 
     @overload
     def parse(self, source: TokenList, **options: Unpack[ParseOptions]) -> TokenList: ...
@@ -173,9 +182,9 @@ class Parser:
                 drafts.append(with_draft_mark(parsed, given))
         return drafts
 
-    def examples(self, sentences: Sequence[Sentence]) -> list[Example]:
-        """Return the sentences as the network's input."""
-        return [self.featurizer.unlabelled(sentence) for sentence in sentences]
+    def examples(self, sentences: Sequence[Sentence], *, keep: bool = False) -> list[Example]:
+        """Return the sentences as the network's input, which with `keep` has their filled cells."""
+        return [self.featurizer.unlabelled(sentence, keep=keep) for sentence in sentences]
 
     def relabel(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Return the sentences with their whole trees kept, and all their labels predicted."""
@@ -204,7 +213,9 @@ class Parser:
         predictor = Predictor(
             self.model.network, self.featurizer, with_arcs=with_arcs, with_logits=confidence
         )
-        predictions = predictor.predict(examples or self.examples(sentences), constraints)
+        predictions = predictor.predict(
+            examples or self.examples(sentences, keep=keep), constraints
+        )
         pairs = zip(sentences, predictions, strict=True)
         return [self._result(given, prediction, keep=keep) for given, prediction in pairs]
 
@@ -215,6 +226,7 @@ class Parser:
             parsed = parsed.annotated(xpos=given.xpos, keep_graph=True)
         probabilities = self.model.calibration.apply(prediction.logits)
         confidence = sentence_confidence(probabilities, prediction.labels.get("heads", ()), kept)
+        parsed, confidence = with_entries(parsed, confidence, self.featurizer.reader.lexicon, kept)
         if not keep or str(parsed) != str(given):  # a finished sentence stays as it is
             parsed = with_confidence(parsed, confidence, kept)
         if not probabilities:
@@ -226,6 +238,8 @@ class Parser:
         network = self.model.network
         hasher = hashlib.sha256(network.vocabulary.model_dump_json().encode())
         hasher.update(repr(network.encoder and network.encoder.identity()).encode())
+        if self.lexicon:
+            hasher.update(repr(self.lexicon.to_json()).encode())
         for weight in trained_weights(network).values():
             hasher.update(weight.numpy().data)
         return hasher.hexdigest()
@@ -236,20 +250,37 @@ class Parser:
 
 
 def load(
-    model: StrPath | None = None, *, encoder: StrPath | None = None, device: str | None = None
+    model: StrPath | None = None,
+    *,
+    encoder: StrPath | None = None,
+    device: str | None = None,
+    lexicon: Paths = None,
 ) -> Parser:
     """Open a model folder, a Hugging Face Hub name, or else the starter, on a GPU if there is one.
 
     `encoder` finds an encoder that has moved, and `device` is a name as for `using_device`.
+    `lexicon` names dictionaries to look words up in.
     """
+    dictionary = Lexicon.load(lexicon) or None
     with using_device(device):
         opened = folder.load_model(folder.STARTER if model is None else model, encoder)
         opened.network.to(distributed.device())
-    return Parser(opened)
+    return Parser(opened, lexicon=dictionary)
 
 
-def _unpickled(state: dict[str, Any], history: list[dict[str, Any]]) -> Parser:
-    return Parser(model_from_state(state), history)
+def as_parser(model: StrPath | Parser | None, lexicon: Paths = None) -> Parser:
+    """Return a parser for a model or its name, which also reads these dictionaries."""
+    if not isinstance(model, Parser):
+        return load(model, lexicon=lexicon)
+    if not (dictionary := Lexicon.load(lexicon)):
+        return model
+    return Parser(model.model, model.history, (model.lexicon or Lexicon()) + dictionary)
+
+
+def _unpickled(
+    state: dict[str, Any], history: list[dict[str, Any]], lexicon: Lexicon | None
+) -> Parser:
+    return Parser(model_from_state(state), history, lexicon)
 
 
 def _to_sentence(item: object, number: int) -> Sentence:

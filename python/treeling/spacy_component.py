@@ -23,8 +23,8 @@ class Component:
     It keeps spaCy's tokens, and its sentences if an earlier component found any.
     """
 
-    def __init__(self, model: str | None) -> None:
-        self.parser = treeling.load(model)
+    def __init__(self, model: str | None, lexicon: str | list[str] | None = None) -> None:
+        self.parser = treeling.load(model, lexicon=lexicon)
 
     def __call__(self, doc: Doc) -> Doc:
         return next(self.pipe([doc]))
@@ -70,11 +70,15 @@ class Component:
 
 
 @Language.factory(
-    "treeling", default_config={"model": None}, assigns=[f"token.{name}" for name in ASSIGNS]
+    "treeling",
+    default_config={"model": None, "lexicon": None},
+    assigns=[f"token.{name}" for name in ASSIGNS],
 )
-def make_component(nlp: Language, name: str, model: str | None) -> Component:
+def make_component(
+    nlp: Language, name: str, model: str | None, lexicon: str | list[str] | None
+) -> Component:
     """Return the component for a model, or for the starter model if that is None."""
-    return Component(model)
+    return Component(model, lexicon)
 
 
 def _copy_annotation(tokens: Sequence[Token], words: list[list[str]], parsed: Sentence) -> None:

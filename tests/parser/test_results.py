@@ -14,7 +14,7 @@ SENTENCES = list(corpus.read(tiny.TEST))
 def test_confidence_is_what_misc_has_before_rounding(parser):
     for result in parser.predict(SENTENCES, confidence=True):
         written = read_confidence(result.sentence)
-        assert {*result.confidence} == {*written} == {"upos", "heads", "deprels"}
+        assert {*result.confidence} == {*written} == {"upos", "heads", "deprels", "feats", "lemmas"}
         for column, numbers in result.confidence.items():
             assert numbers == pytest.approx(written[column], abs=0.0051)
             assert numbers != written[column]

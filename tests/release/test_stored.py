@@ -20,7 +20,7 @@ from treeling._util.hashes import digest
 from treeling.adapt import adapt
 from treeling.model.encoder.spec import EncoderSpec
 from treeling.model.folder import MODEL
-from treeling.model.migrations import migrate_job, recipe_text_to_hash
+from treeling.model.migrations import as_in_format_1, migrate_job, recipe_text_to_hash
 from treeling.recipes import flatten, load_recipe
 
 STORED = Path(__file__).parent / "release-0.1"
@@ -148,6 +148,6 @@ def test_the_style_of_a_stopped_job_becomes_its_settings(name, style):
 def test_a_recipe_keeps_the_hash_by_which_its_model_is_recognised(name):
     stored = json.loads((STORED / name / "model.json").read_bytes())
     decoding = {"decoding.rules": name != "udify"}
-    recipe = load_recipe(settings=dict(flatten(stored["recipe"])) | decoding)
+    recipe = as_in_format_1(load_recipe(settings=dict(flatten(stored["recipe"])) | decoding))
     assert MODEL.peek(STORED / name).recipe.decoding == recipe.decoding
     assert digest([recipe_text_to_hash(recipe)]) == stored["origin"]["recipe_sha256"]

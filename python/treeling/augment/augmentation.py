@@ -28,7 +28,7 @@ from treeling.augment.shards import Shards
 from treeling.corpus import Format, Sentence
 from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
-from treeling.parser import Parser, load
+from treeling.parser import Parser, as_parser
 from treeling.rawtext.files import candidate_files
 from treeling.rawtext.filtering import FilterStats, SentenceFilter, read_excluded
 from treeling.rawtext.keys import text_key
@@ -55,6 +55,7 @@ def augment(
     exclude: Paths = None,
     summary: StrPath | None = None,
     seed: int = 0,
+    lexicon: Paths = None,
     format: Format = "auto",
     anchor: Anchor = Anchor(),  # noqa: B008
     force: bool = False,
@@ -80,7 +81,7 @@ def augment(
     summary_destination = Destination(summary or None, inputs, force=force)
     destination.check()
     summary_destination.check()
-    parser = model if isinstance(model, Parser) else load(model)
+    parser = as_parser(model, lexicon)
     excluded = read_excluded(exclude, format, parser.segmenter)
     sentence_filter = SentenceFilter(excluded, format, segmenter=parser.segmenter)
     if not parser.model.network.vocabulary.has_trees:

@@ -36,6 +36,7 @@ def augment(
         str | None, typer.Option(metavar="FILE", help="Write the counts here too, as JSON.")
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Chooses the sample.")] = 0,
+    lexicon: options.Lexicon = None,
     format: options.InputFormat = "auto",
     encoder: options.MovedEncoder = None,
     force: options.Overwrite = False,
@@ -63,6 +64,7 @@ def augment(
         exclude=exclude,
         summary=summary,
         seed=seed,
+        lexicon=lexicon,
         format=format,
         force=force,
     )

@@ -9,6 +9,7 @@ from treeling.cli import options
 def crossval(
     treebanks: options.Treebanks,
     folds: options.Folds = 5,
+    lexicon: options.Lexicon = None,
     recipe: options.Recipe = "quick",
     encoder: options.Encoder = None,
     seed: options.Seed = 0,
@@ -22,6 +23,7 @@ def crossval(
     spreads = treeling.crossval(
         treebanks,
         folds,
+        lexicon=lexicon,
         recipe=recipe,
         encoder=encoder,
         seed=seed,

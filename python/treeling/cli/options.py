@@ -37,6 +37,10 @@ MovedEncoder = Annotated[
     str | None,
     typer.Option(metavar="NAME|DIR", help="Where the model's encoder is, if it has moved."),
 ]
+Lexicon = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE", help="A dictionary: LIFT, Toolbox, CSV or TSV."),
+]
 Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same model.")]
 Assignments = Annotated[
     list[str] | None,

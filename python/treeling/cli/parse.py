@@ -18,6 +18,7 @@ def parse(
     confidence: Annotated[
         bool, typer.Option("--confidence", help="Write probabilities, and highlight the doubtful.")
     ] = False,
+    lexicon: options.Lexicon = None,
     format: options.InputFormat = "auto",
     encoder: options.MovedEncoder = None,
     lenient: options.Lenient = False,
@@ -25,7 +26,7 @@ def parse(
     device: options.Device = None,
 ) -> None:
     """Tag and parse CoNLL-U or plain text, and write CoNLL-U."""
-    treeling.load(model, encoder=encoder).parse_file(
+    treeling.load(model, encoder=encoder, lexicon=lexicon).parse_file(
         source,
         output,
         format=format,

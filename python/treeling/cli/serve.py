@@ -21,8 +21,9 @@ def serve(
     ] = None,
     host: Annotated[str, typer.Option(help="Others can connect if it is 0.0.0.0.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(help="0 takes any free one.")] = 8000,
+    lexicon: options.Lexicon = None,
     encoder: options.MovedEncoder = None,
     device: options.Device = None,
 ) -> None:
     """Offer a web page, and UDPipe's REST API."""
-    treeling.serve(models, host=host, port=port, encoder=encoder)
+    treeling.serve(models, host=host, port=port, encoder=encoder, lexicon=lexicon)

@@ -19,6 +19,10 @@ def train(
         list[str] | None,
         typer.Option(metavar="FILE|DIR", help="Score this as it learns, in MODEL.history.jsonl."),
     ] = None,
+    lexicon: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="A dictionary, which the model will then hold."),
+    ] = None,
     recipe: options.Recipe = "quick",
     encoder: options.Encoder = None,
     seed: options.Seed = 0,
@@ -35,6 +39,7 @@ def train(
         dev=dev,
         raw=raw,
         watch=watch,
+        lexicon=lexicon,
         recipe=recipe,
         encoder=encoder,
         seed=seed,

@@ -24,7 +24,14 @@ Confidence: TypeAlias = Mapping[str, Sequence[float | None]]
 """By column, the probability that each word's label is right. That of "deprels" counts the head
 too. It is None for a label that was given."""
 
-ATTRIBUTES = {"upos": "UposProb", "heads": "HeadProb", "deprels": "DeprelProb"}
+ATTRIBUTES = {
+    "upos": "UposProb",
+    "heads": "HeadProb",
+    "deprels": "DeprelProb",
+    "feats": "FeatsProb",
+    "lemmas": "LemmaProb",
+}
+OF_TOKENS = ("upos", "feats", "lemmas")  # the columns whose doubt highlights the word itself
 DOUBTFUL = 0.5
 _ITEM = re.compile(rf"({'|'.join(ATTRIBUTES.values())})=(0\.\d+|1\.0+)")
 _COMMENTS = re.compile(r"^# (confidence|highlight tokens|highlight deprels) = .*\n", re.MULTILINE)
@@ -76,17 +83,32 @@ def with_confidence(
 ) -> Sentence:
     """Return the sentence with this confidence, in place of any that it had.
 
-    The tags and arcs that `given` has are highlighted only if they are there, since an annotator
+    The cells and arcs that `given` has are highlighted only if they are there, since an annotator
     may have cleared the highlight, or added one.
     """
     sentence = without_confidence(sentence)
-    tags, arcs = _doubtful(confidence.get("upos", ())), _doubtful(of_arcs(confidence))
+    tags, arcs = _doubtful_words(sentence, confidence, given), _doubtful(of_arcs(confidence))
     if given is not None:
-        tags = _as_given(tags, given, "tokens", [tag != BLANK for tag in given.upos])
+        marked = _as_given([], given, "tokens", [tag != BLANK for tag in given.upos])
+        tags = sorted({*tags, *marked})
         pairs = zip(given.heads, given.deprels, strict=True)
         has_arc = [head is not None and relation != BLANK for head, relation in pairs]
         arcs = _as_given(arcs, given, "deprels", has_arc)
     return highlighted(_with_probabilities(sentence, confidence), tags, arcs)
+
+
+def _doubtful_words(
+    sentence: Sentence, confidence: Confidence, given: Sentence | None
+) -> list[int]:
+    """Return the IDs of the words that have a doubtful cell, unless `given` has that cell too."""
+    words = set()
+    for column in OF_TOKENS:
+        doubtful = _doubtful(confidence.get(column, ()))
+        if given is not None:
+            old, new = getattr(given, column), getattr(sentence, column)
+            doubtful = [at for at in doubtful if old[at - 1] != new[at - 1]]
+        words.update(doubtful)
+    return sorted(words)
 
 
 def _as_given(doubtful: list[int], given: Sentence, kind: str, is_given: list[bool]) -> list[int]:

@@ -2,10 +2,12 @@
 
 import statistics
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TypedDict
 
 from treeling import scoring
 from treeling._util.files import Paths, StrPath
+from treeling.lexicon import Lexicon
 from treeling.recipes import DEFAULT_RECIPE, load_recipe
 from treeling.training.data import read_annotated
 from treeling.training.folds import cross_validate
@@ -27,6 +29,7 @@ def crossval(
     treebanks: Paths,
     folds: int = 5,
     *,
+    lexicon: Paths = None,
     recipe: StrPath = DEFAULT_RECIPE,
     encoder: StrPath | None = None,
     seed: int = 0,
@@ -36,6 +39,7 @@ def crossval(
     """Train once per fold, and score each metric on the filled cells of the fold left out."""
     chosen = load_recipe(recipe, settings, encoder)
     data = read_annotated(chosen, treebanks, lenient=lenient)
+    data = replace(data, lexicon=Lexicon.load(lexicon) or None)
     by_metric: dict[str, list[float]] = {}
     for held_out, results in cross_validate(data, chosen, folds, seed, EncoderCache()):
         scores = scoring.evaluate(held_out, [each.sentence for each in results], partial=True)

@@ -13,7 +13,7 @@ from treeling.augment.shards import Shards
 from treeling.errors import InputError
 from treeling.model.folder import MODEL
 from treeling.model.rows import with_xpos_tags
-from treeling.parser import Parser, load
+from treeling.parser import Parser, as_parser, load
 from treeling.rawtext.filtering import sample_raw
 from treeling.recipes import Recipe, load_recipe
 from treeling.training.checkpoint import resumed_recipe
@@ -34,6 +34,7 @@ def distill(
     *,
     treebanks: Paths = None,
     dev: Paths = None,
+    lexicon: Paths = None,
     recipe: StrPath | Recipe = "student",
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
@@ -42,7 +43,7 @@ def distill(
 ) -> Parser:
     """Train a student on the teacher `model`'s parses of raw text, and on `treebanks` if given.
 
-    The other options are those of `treeling.train`.
+    Only the teacher reads `lexicon`. The other options are those of `treeling.train`.
     """
     chosen, folder = load_recipe(recipe, settings), None if output is None else Path(output)
     if not as_list(raw):
@@ -52,7 +53,7 @@ def distill(
     if folder and resume:
         chosen = resumed_recipe(chosen, folder)
     data = read_annotated(chosen, treebanks, dev)
-    teacher = model if isinstance(model, Parser) else load(model)
+    teacher = as_parser(model, lexicon)
     raw_sentences = sample_raw(raw, chosen.raw.words, data.dev, teacher.segmenter)
     data = replace(data, raw=raw_sentences, teacher=teacher.model.summary)
     if (n_words := sum(map(len, data.raw))) < FEW_WORDS:

@@ -10,6 +10,7 @@ from treeling._util.devices import using_device
 from treeling._util.files import Paths, StrPath, as_list, can_be_reread
 from treeling.corpus import Sentence
 from treeling.errors import InputError
+from treeling.lexicon import Lexicon
 from treeling.model.folder import MODEL
 from treeling.parser import Parser, load
 from treeling.rawtext.filtering import sample_raw
@@ -30,6 +31,7 @@ def train(
     dev: Paths = None,
     raw: Paths = None,
     watch: Paths = None,
+    lexicon: Paths = None,
     recipe: StrPath | Recipe = DEFAULT_RECIPE,
     encoder: StrPath | None = None,
     seed: int = 0,
@@ -45,11 +47,13 @@ def train(
     OUTPUT.history.jsonl. The recipe says how `raw` text is used. `settings` changes the recipe, as
     in `{"training.steps": 100}`. `resume` goes on from the checkpoint of a stopped run, and `force`
     allows replacing a model or a checkpoint. `device` is a name as for `using_device`.
+    `lexicon` names dictionaries, which the model reads and then holds.
     """
     chosen = load_recipe(recipe, settings, encoder)
     if not as_list(treebanks):
         raise InputError("there is no treebank to train on. Name at least one CoNLL-U file.")
     data = read_annotated(chosen, treebanks, dev, watch, lenient=lenient)
+    data = replace(data, lexicon=Lexicon.load(lexicon) or None)
     segmenter = learn_segmenter(data)
     folder = None if output is None else Path(output)
     if resume and not folder:

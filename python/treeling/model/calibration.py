@@ -10,7 +10,13 @@ from treeling.recipes.settings import Strict
 __all__ = ["Calibration", "PlattScaler"]
 
 # How firmly a scaler's intercept and slope resist new data: the inverse of a variance.
-PRIOR_PRECISION = {"upos": (30, 60), "heads": (80, 200), "deprels": (30, 60)}
+PRIOR_PRECISION = {
+    "upos": (30, 60),
+    "heads": (80, 200),
+    "deprels": (30, 60),
+    "feats": (10, 30),
+    "lemmas": (10, 30),
+}
 NEWTON_STEPS = 20
 
 
@@ -51,6 +57,8 @@ class Calibration(Strict):
     upos: PlattScaler = PlattScaler(-0.23, 0.94)
     heads: PlattScaler = PlattScaler(0.17, 0.69)
     deprels: PlattScaler = PlattScaler(-0.11, 0.85)  # given that the head is right
+    feats: PlattScaler = PlattScaler(0, 0.7)
+    lemmas: PlattScaler = PlattScaler(-0.5, 0.5)
 
     def apply(self, logits: Mapping[str, Sequence[float]]) -> dict[str, list[float]]:
         """Return the probabilities for the columns that `logits` has."""

@@ -27,11 +27,11 @@ def confidence_logits(decoded: Decoded, word_mask: Tensor) -> dict[str, Tensor]:
     Those of heads come from the arcs' marginals over all trees.
     """
     logits: dict[str, Tensor] = {}
-    for column in ("upos", "deprels"):
+    for column in ("upos", "deprels", "feats", "lemmas"):
         if column in decoded.label_logits:
             probabilities = decoded.label_logits[column].softmax(-1)
-            chosen = probabilities.gather(1, decoded.labels[column][:, None])[:, 0]
-            logits[column] = chosen.logit(MIN_PROBABILITY)
+            chosen = probabilities.gather(-1, decoded.labels[column][..., None])
+            logits[column] = chosen.flatten(1).prod(1).logit(MIN_PROBABILITY)  # over the features
     if decoded.arc_logits is not None:
         heads, softened = decoded.labels["heads"], decoded.arc_logits / ARC_TEMPERATURE
         marginals = decode.marginals(softened, word_mask.sum(1), projective=False)

@@ -44,6 +44,12 @@ def decode_batch(scores: Scores, constraints: Constraints | None = None) -> Deco
         label_logits["deprels"] = scores.score_relations(labels["heads"])
     for column, logits in label_logits.items():
         labels[column] = logits.argmax(-1)
+    upos = labels.get("upos", torch.full_like(scores.word_mask.nonzero()[:, 0], IGNORE_INDEX))
+    if constraints is not None:
+        upos = constraints.upos.where(constraints.upos != IGNORE_INDEX, upos)
+    for column, score in scores.score_by_upos.items():
+        label_logits[column] = score(upos)
+        labels[column] = label_logits[column].argmax(-1)
     return Decoded(labels, label_logits, arc_logits)
 
 

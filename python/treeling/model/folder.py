@@ -34,7 +34,7 @@ from treeling.model.weights import (
     take_prefixed,
     with_prefix,
 )
-from treeling.recipes import Recipe
+from treeling.recipes import Recipe, load_recipe
 from treeling.recipes.settings import Strict
 from treeling.rules import Rules
 from treeling.translit import shipped_schemes
@@ -170,6 +170,8 @@ def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:
     folder = find_folder(name, [MODEL.manifest_name, WEIGHTS])
     manifest, tensors = MODEL.read(folder)
     recipe = manifest.recipe
+    if folder == STARTER:  # it learned without glosses, but knows the languages that they are in
+        recipe = recipe.model_copy(update={"glosses": load_recipe().glosses})
     spec = EncoderSpec(recipe.encoder.name, manifest.adaptation, take_prefixed(ADAPTATION, tensors))
     if encoder:
         spec = replace(spec, base=absolute_name(str(encoder)))

@@ -11,6 +11,7 @@ from treeling.recipes.settings import HeadSettings
 __all__ = [
     "AdaptiveTagger",
     "ArcScorer",
+    "MorphologyTagger",
     "RelationScorer",
     "WordStates",
     "cluster_ends",
@@ -21,6 +22,9 @@ __all__ = [
 DISTANCES = (1, 2, 3, 4, 6, 9, 14, 24)
 N_OFFSETS = 2 * (len(DISTANCES) + 1) + 1  # left, right, and ROOT
 MIN_ADAPTIVE_LABELS = 15
+# Chosen on dev. A word's state tells the training words apart, and so is soon learned by heart.
+STATE_SCALE = 0.5
+SPELLING_STD = 0.3
 
 
 def offset_classes(dependents: Tensor, heads: Tensor) -> Tensor:
@@ -55,6 +59,24 @@ class AdaptiveTagger(nn.AdaptiveLogSoftmaxWithLoss):
         """Return log probabilities, [words, labels]."""
         with torch.autocast(states.device.type, enabled=False):
             return self.log_prob(states.float())
+
+
+class MorphologyTagger(nn.Linear):
+    """This tagger reads a word's state, its chosen UPOS, and its spelling by a path of its own.
+
+    Each of its tensors has a row for each label.
+    """
+
+    def __init__(self, input_size: int, n_labels: int, spelling_size: int, tag_size: int) -> None:
+        super().__init__(input_size, n_labels)
+        _zeroed(self)
+        self.by_spelling = nn.Parameter(torch.randn(n_labels, spelling_size) * SPELLING_STD)
+        self.by_tag = nn.Parameter(torch.zeros(n_labels, tag_size))
+
+    def forward(self, states: Tensor, spelling: Tensor, tags: Tensor) -> Tensor:  # type: ignore[override]
+        """Return logits [words, labels] from states and the embeddings of spelling and tags."""
+        of_state = super().forward(states * STATE_SCALE)
+        return of_state + spelling @ self.by_spelling.T + tags @ self.by_tag.T
 
 
 def make_tagger(column: str, input_size: int, n_labels: int, settings: HeadSettings) -> nn.Module:

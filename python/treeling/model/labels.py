@@ -1,17 +1,23 @@
 """A vocabulary holds a model's labels, which this module reads from and writes to sentences."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Self, TypeVar
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+from pydantic import Field
 
 from treeling.corpus import BLANK, Sentence, base_relation
+from treeling.model.features import ANY_TAG, FeatureGrid, feature_pairs
 from treeling.model.lemmas import COPY, LemmaRule, find_rule, lemma_forms
+from treeling.model.memory import Memory
 from treeling.model.spelling import spelling_features
 from treeling.recipes.settings import Column, HeadSettings, Recipe, SpellingSettings, Strict
 from treeling.translit import normalize
 
 __all__ = [
+    "ASK_AGAIN",
     "ROOT_RELATION",
     "Label",
     "Vocabulary",
@@ -23,6 +29,7 @@ __all__ = [
 
 ROOT_RELATION = "root"
 UNKNOWN_RELATION = "dep"
+ASK_AGAIN = "?"  # in FEATS, where a blank may mean "no features"
 # So that raw text does not crowd annotated words out of the spelling features.
 ANNOTATED_WEIGHT = 10
 # Of a form and its lemma together. Finding a rule takes the square of that.
@@ -66,6 +73,14 @@ class Vocabulary(Strict):
     has_trees: bool
     # Without a UPOS column, a starting model's tags still feed the context layer.
     hidden_tags: tuple[Label, ...] = ()
+    # By UPOS, each whole FEATS that was seen. If there are any, the labels of FEATS are its pairs.
+    bundles: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    memory: Memory = Memory()
+
+    @cached_property
+    def feature_grid(self) -> FeatureGrid | None:
+        """The layout of the features and their values, if FEATS is predicted by feature."""
+        return FeatureGrid(map(str, self.labels["feats"])) if self.bundles else None
 
     @property
     def guessed_tags(self) -> tuple[Label, ...]:
@@ -74,13 +89,28 @@ class Vocabulary(Strict):
 
     @classmethod
     def collect(
-        cls, sentences: Sequence[Sentence], recipe: Recipe, raw: Iterable[Sentence] = ()
+        cls,
+        sentences: Sequence[Sentence],
+        recipe: Recipe,
+        raw: Iterable[Sentence] = (),
+        other_features: Iterable[str] = (),
     ) -> Self:
-        """Return the vocabulary of training data, commonest first. `raw` adds spelling features."""
+        """Return the vocabulary of training data, commonest first.
+
+        `raw` adds spelling features. So do `other_features`, which are those of glosses and
+        entries, once for each annotated word that has them.
+        """
         has_heads = any(is_annotated(sentence, ["heads"]) for sentence in sentences)
+        labels, bundles = _labels_by_frequency(sentences, recipe.heads), {}
+        if recipe.heads.morphology_size and "feats" in labels:
+            pairs = {pair for feats in labels["feats"] for pair in feature_pairs(str(feats))}
+            labels["feats"], bundles = tuple(sorted(pairs)), _bundles_by_tag(sentences)
         return cls(
-            spelling=_commonest_features(sentences, raw, recipe.spelling, recipe.encoder.reading),
-            labels=_labels_by_frequency(sentences, recipe.heads),
+            spelling=_commonest_features(
+                sentences, raw, other_features, recipe.spelling, recipe.encoder.reading
+            ),
+            labels=labels,
+            bundles=bundles,
             has_trees="heads" in recipe.heads.columns and has_heads,
         )
 
@@ -93,7 +123,7 @@ def _labels_by_frequency(
         if column == "heads":
             continue
         counts = Counter(label for s in sentences for label in gold_labels(s, column) if label)
-        if not counts:
+        if not counts or (column == "feats" and {*counts} == {BLANK}):
             continue
         if column == "lemmas":
             counts[COPY] += 1  # so that some rule fits every form
@@ -103,8 +133,21 @@ def _labels_by_frequency(
     return labels
 
 
+def _bundles_by_tag(sentences: Iterable[Sentence]) -> dict[str, tuple[str, ...]]:
+    bundles = defaultdict(set)
+    for sentence in sentences:
+        for tag, feats in zip(_filled(sentence.upos), _gold_feats(sentence), strict=True):
+            if feats:
+                bundles[tag or ANY_TAG].add(feats)
+    return {tag: tuple(sorted(bundles[tag])) for tag in sorted(bundles)}
+
+
 def _commonest_features(
-    annotated: Iterable[Sentence], raw: Iterable[Sentence], settings: SpellingSettings, reading: int
+    annotated: Iterable[Sentence],
+    raw: Iterable[Sentence],
+    others: Iterable[str],
+    settings: SpellingSettings,
+    reading: int,
 ) -> tuple[str, ...]:
     if not settings.size:
         return ()
@@ -115,24 +158,29 @@ def _commonest_features(
     features: Counter[str] = Counter()
     for word, count in words.items():
         features.update(dict.fromkeys(spelling_features(word, reading), count))
+    for feature in others:
+        features[feature] += ANNOTATED_WEIGHT
     return tuple(feature for feature, _ in features.most_common(settings.max_features))
 
 
 def write_labels(
     sentence: Sentence,
-    predicted: Mapping[str, Sequence[int | None]],
+    predicted: Mapping[str, Sequence[Any]],
     vocabulary: Vocabulary,
     *,
     keep: bool = False,
 ) -> Sentence:
     """Return the sentence with the predicted labels in all cells, or with `keep` the blank ones.
 
-    A column that was never learned comes out blank.
+    A column that was never learned comes out blank. A label is an ID, or a head's position, or
+    for FEATS by feature the places of the values.
     """
     forms = lemma_forms(sentence.forms)
     unknown = [None] * len(forms)
 
     def cells(column: Column, default: str = BLANK) -> list[str]:
+        if column == "feats" and (grid := vocabulary.feature_grid):
+            return [*map(grid.decode, predicted[column])]
         labels = (
             default if number is None else vocabulary.labels[column][number]
             for number in predicted.get(column, unknown)
@@ -179,7 +227,9 @@ def _gold_feats(sentence: Sentence) -> list[str | None]:
         return [None] * len(sentence)
     is_tagged = any(upos != BLANK for upos in sentence.upos)
     return [
-        None if is_tagged and upos == feats == BLANK else _in_ud_order(feats)
+        None
+        if feats == ASK_AGAIN or (is_tagged and upos == feats == BLANK)
+        else _in_ud_order(feats)
         for upos, feats in zip(sentence.upos, sentence.feats, strict=True)
     ]
 

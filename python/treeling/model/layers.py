@@ -1,14 +1,15 @@
 """These are the layers between a word's input and the heads."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from treeling.recipes.settings import ContextSettings, EncoderSettings, SpellingSettings
+from treeling.recipes.settings import ContextSettings, EncoderSettings
 
 __all__ = [
     "BiLSTM",
@@ -17,6 +18,7 @@ __all__ = [
     "LayerMix",
     "SpellingEmbedding",
     "VariationalDropout",
+    "deal_sorted",
     "dropout",
     "pad_words",
     "select_positions",
@@ -33,6 +35,15 @@ def pad_words(words: Tensor, word_mask: Tensor, padding: int = 0) -> Tensor:
 def select_positions(states: Tensor, positions: Tensor) -> Tensor:
     """Return the `states` [sentence, position, size] at `positions` [sentence, n]."""
     return states.gather(1, positions[..., None].expand(-1, -1, states.size(-1)))
+
+
+def deal_sorted(rows: Tensor, entries: Sequence[Any]) -> None:
+    """Rearrange random rows in place, so that the entry that sorts first gets the first one.
+
+    The seed is published, so rows that were dealt in the order of the text would betray it.
+    """
+    order = sorted(range(len(entries)), key=entries.__getitem__)
+    rows.data[order] = rows.data.clone()
 
 
 def dropout(states: Tensor, rate: float, *shape: int) -> Tensor:
@@ -134,11 +145,12 @@ class EncoderProjection(nn.Module):
 class SpellingEmbedding(nn.Module):
     """This layer embeds a word as the sum of the vectors of its spelling features."""
 
-    def __init__(self, n_features: int, settings: SpellingSettings) -> None:
+    def __init__(self, features: Sequence[str], size: int, rate: float, std: float = 0.02) -> None:
         super().__init__()
-        self.embed = nn.Embedding(n_features + 1, settings.size)
-        nn.init.normal_(self.embed.weight, std=0.02)
-        self.dropout = Dropout(settings.dropout)
+        self.embed = nn.Embedding(len(features) + 1, size)
+        nn.init.normal_(self.embed.weight, std=std)
+        deal_sorted(self.embed.weight.data[1:], features)
+        self.dropout = Dropout(rate)
         self.count_vectors: Tensor | None = None
         # The linear map of the count vectors. Checkpoints store it under this name.
         self.read_hints: nn.Parameter | None = None

@@ -9,11 +9,15 @@ from treeling.recipes.settings import HeadSettings
 
 __all__ = ["loss_per_word"]
 
+# A word has many features, which at full weight would draw the network away from the trees.
+FEATURE_WEIGHT = 0.5
+
 
 def loss_per_word(scores: Scores, batch: Batch, settings: HeadSettings) -> Tensor:
     """Return the loss, summed over the columns and averaged over the words.
 
-    A cell whose target is IGNORE_INDEX adds nothing. Relations are scored at the gold heads.
+    A cell whose target is IGNORE_INDEX adds nothing. Relations are scored at the gold heads, and
+    the columns that follow UPOS at the gold tags.
     """
 
     def column_loss(column: str, logits: Tensor, weights: Tensor | None = None) -> Tensor:
@@ -22,6 +26,9 @@ def loss_per_word(scores: Scores, batch: Batch, settings: HeadSettings) -> Tenso
 
     tagger_weights = _sentence_weights(batch) if settings.tagger_average == "sentence" else None
     losses = [column_loss(column, logits, tagger_weights) for column, logits in scores.tags.items()]
+    for column, score in scores.score_by_upos.items():
+        gold_upos = batch.targets.get("upos", torch.full_like(batch.targets["heads"], IGNORE_INDEX))
+        losses.append(column_loss(column, score(gold_upos), tagger_weights))
     if scores.early_upos is not None:
         losses.append(column_loss("upos", scores.early_upos, tagger_weights))
     if scores.arcs is not None:
@@ -41,13 +48,17 @@ def _sentence_weights(batch: Batch) -> Tensor:
 def _cross_entropy(
     logits: Tensor, targets: Tensor, smoothing: float, weights: Tensor | None
 ) -> Tensor:
-    """Return the summed loss. Unlike torch's own, it smooths over the possible labels only."""
+    """Return the summed loss. Unlike torch's own, it smooths over the possible labels only.
+
+    `logits` is [words, labels], or [words, feature, value] with `targets` [words, feature].
+    """
     log_probabilities = logits.float().log_softmax(-1)
-    losses = -log_probabilities.gather(1, targets.clamp(min=0)[:, None])[:, 0]
+    losses = -log_probabilities.gather(-1, targets.clamp(min=0)[..., None])[..., 0]
     if smoothing:
         is_possible = log_probabilities.isfinite()
-        uniform = -log_probabilities.where(is_possible, 0).sum(1) / is_possible.sum(1)
+        uniform = -log_probabilities.where(is_possible, 0).sum(-1) / is_possible.sum(-1)
         losses = (1 - smoothing) * losses + smoothing * uniform
-    if weights is not None:
-        losses = losses * weights
-    return losses.where(targets != IGNORE_INDEX, 0).sum()
+    losses = losses.where(targets != IGNORE_INDEX, 0)
+    if losses.dim() > 1:
+        losses = FEATURE_WEIGHT * losses.sum(1)
+    return (losses if weights is None else losses * weights).sum()

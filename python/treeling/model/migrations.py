@@ -9,11 +9,20 @@ from collections.abc import Callable
 from importlib import resources
 from typing import Any, TypeAlias
 
+from treeling.model.labels import Vocabulary
+from treeling.model.memory import Memory
 from treeling.model.summary import SentenceSet, TrainingSummary
 from treeling.recipes import Recipe, flatten
-from treeling.recipes.settings import HEAD_STYLES
+from treeling.recipes.settings import HEAD_STYLES, GlossSettings
 
-__all__ = ["MODEL_MIGRATIONS", "Migration", "migrate_job", "recipe_text_to_hash"]
+__all__ = [
+    "MODEL_MIGRATIONS",
+    "Migration",
+    "as_in_format_1",
+    "migrate_job",
+    "recipe_text_to_hash",
+    "vocabulary_text_to_hash",
+]
 
 Document: TypeAlias = dict[str, Any]
 Migration: TypeAlias = Callable[[Document], None]
@@ -32,7 +41,10 @@ def recipe_text_to_hash(recipe: Recipe) -> str:
 
     Finished models and stopped experiments are recognised by the hash of this text.
     """
-    text = recipe.model_dump_json(exclude={"encoder": {"reading"}})
+    later: dict[str, Any] = {"encoder": {"reading"}}
+    if recipe == as_in_format_1(recipe):
+        later |= {"glosses": True, "heads": {"morphology_size"}}
+    text = recipe.model_dump_json(exclude=later)
     if recipe.decoding.rules != _is_of_a_paper(recipe.model_dump()):
         text = text.replace(f'"decoding":{recipe.decoding.model_dump_json()},', "")
     for style, settings in HEAD_STYLES.items():
@@ -44,6 +56,18 @@ def recipe_text_to_hash(recipe: Recipe) -> str:
 def _is_of_a_paper(recipe: Document) -> bool:
     """Format 1 does not name its recipe, but only the papers' have no BiLSTM and no spelling."""
     return not (recipe["context"]["layers"] or recipe["spelling"]["size"])
+
+
+def vocabulary_text_to_hash(vocabulary: Vocabulary) -> str:
+    """Return a vocabulary as JSON, in the words of format 1 where those can say it."""
+    is_later = bool(vocabulary.bundles) or vocabulary.memory != Memory()
+    return vocabulary.model_dump_json(exclude=None if is_later else {"bundles", "memory"})
+
+
+def as_in_format_1(recipe: Recipe) -> Recipe:
+    """Return the recipe without glosses and without FEATS by feature, which format 1 lacked."""
+    heads = recipe.heads.model_copy(update={"morphology_size": 0})
+    return recipe.model_copy(update={"heads": heads, "glosses": GlossSettings()})
 
 
 def _model_1_to_2(document: Document) -> None:

@@ -1,5 +1,6 @@
 """The network scores a batch: it embeds the words, runs a BiLSTM, and has a head per column."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -7,7 +8,14 @@ import torch
 from torch import Tensor, nn
 
 from treeling.model.examples import IGNORE_INDEX, Batch
-from treeling.model.heads import ArcScorer, RelationScorer, WordStates, make_tagger
+from treeling.model.features import FeatureInventory
+from treeling.model.heads import (
+    ArcScorer,
+    MorphologyTagger,
+    RelationScorer,
+    WordStates,
+    make_tagger,
+)
 from treeling.model.labels import Vocabulary
 from treeling.model.layers import (
     BiLSTM,
@@ -15,11 +23,12 @@ from treeling.model.layers import (
     EncoderProjection,
     SpellingEmbedding,
     VariationalDropout,
+    deal_sorted,
 )
 from treeling.model.loss import loss_per_word
 from treeling.model.scores import Scores
 from treeling.recipes import Recipe
-from treeling.recipes.settings import Part
+from treeling.recipes.settings import Column, Part
 
 if TYPE_CHECKING:
     from treeling.model.encoder.spec import EncoderSpec
@@ -28,10 +37,12 @@ if TYPE_CHECKING:
 __all__ = ["PARTS", "Network", "open_encoder"]
 
 TREES = "trees"  # the task of heads and relations; each other column is a task
+MORPHOLOGY = ("xpos", "feats", "lemmas")
+HINT_LOGIT = 3.0  # for a pair of FEATS that a gloss or an entry names
 # The network's attributes, under the names by which `training.start_rates` groups them.
 PARTS: dict[Part, tuple[str, ...]] = {
     "vectors": ("vector_reader",),
-    "spelling": ("spelling_reader",),
+    "spelling": ("spelling_reader", "morphology"),
     "context": ("context", "embed_tag"),
     "taggers": ("taggers", "guess_tag"),
     "trees": ("arcs", "relations"),
@@ -76,7 +87,9 @@ class Network(nn.Module):
             self.vector_reader = EncoderProjection(encoder.size, n_layers, tasks, recipe.encoder)
             size += self.vector_reader.size
         if recipe.spelling.size:
-            self.spelling_reader = SpellingEmbedding(len(vocabulary.spelling), recipe.spelling)
+            self.spelling_reader = SpellingEmbedding(
+                vocabulary.spelling, recipe.spelling.size, recipe.spelling.dropout
+            )
         # With few trees, syntax is far easier to learn over tags than over words.
         if recipe.context.tag_size and (n_tags := len(vocabulary.guessed_tags)):
             self.guess_tag = nn.Linear(size, n_tags)
@@ -88,11 +101,29 @@ class Network(nn.Module):
         is_variational = recipe.heads.variational_dropout
         self.dropout = Dropout(0 if is_variational else recipe.heads.dropout)
         self.tree_dropout = VariationalDropout(recipe.heads.dropout if is_variational else 0)
-        self.taggers = nn.ModuleDict(
-            {column: make_tagger(column, size, n, recipe.heads) for column, n in n_labels.items()}
-        )
+        self.taggers = nn.ModuleDict({column: self._tagger(column, size) for column in n_labels})
         self.arcs = ArcScorer(size, recipe.heads) if vocabulary.has_trees else None
         self.relations = RelationScorer(size, n_relations, recipe.heads) if n_relations else None
+        self.morphology = self.inventory = None
+        if recipe.heads.morphology_size and n_labels.keys() & MORPHOLOGY:
+            self.morphology = SpellingEmbedding(
+                vocabulary.spelling, recipe.heads.morphology_size, recipe.spelling.dropout, std=0
+            )
+        if vocabulary.bundles:
+            pairs, tags = ([*map(str, vocabulary.labels.get(c, ()))] for c in ("feats", "upos"))
+            self.inventory = FeatureInventory(pairs, tags, vocabulary.bundles)
+
+    def _tagger(self, column: Column, input_size: int) -> nn.Module:
+        labels, settings = self.vocabulary.labels[column], self.recipe.heads
+        if not (settings.morphology_size and column in MORPHOLOGY):
+            tagger = make_tagger(column, input_size, len(labels), settings)
+        else:
+            tag_size = self.recipe.context.tag_size if self.guess_tag else 0
+            tagger = MorphologyTagger(input_size, len(labels), settings.morphology_size, tag_size)
+        if column in MORPHOLOGY and isinstance(tagger, nn.Linear):
+            for rows in tagger.parameters():
+                deal_sorted(rows, labels)
+        return tagger
 
     @property
     def device(self) -> torch.device:
@@ -110,9 +141,17 @@ class Network(nn.Module):
         The BiLSTM reads `given_upos` [words] in place of the early tagger's, unless IGNORE_INDEX.
         """
         by_task = self._states_by_task(batch, given_upos)
-        tags = {column: tagger(by_task[column].states) for column, tagger in self.taggers.items()}
-        if "lemmas" in tags:
-            tags["lemmas"] = tags["lemmas"].masked_fill(~batch.lemma_rule_mask, -torch.inf)
+        spelling = self.morphology(batch.spelling) if self.morphology else None
+        tags: dict[str, Tensor] = {}
+        score_by_upos: dict[str, Callable[[Tensor], Tensor]] = {}
+        for column, tagger in self.taggers.items():
+            states = by_task[column].states
+            if spelling is not None and column in MORPHOLOGY:
+                score_by_upos[column] = partial(
+                    self._score_by_upos, column, batch, states, spelling
+                )
+            else:
+                tags[column] = _informed(column, tagger(states), batch)
         early_upos = by_task["upos"].early_upos if "upos" in tags else None
         arcs = score_relations = None
         if self.arcs:
@@ -121,7 +160,18 @@ class Network(nn.Module):
             arcs = self.arcs(word_states)
             if self.relations:
                 score_relations = partial(self.relations, word_states)
-        return Scores(batch.word_mask, tags, early_upos, arcs, score_relations)
+        return Scores(batch.word_mask, tags, early_upos, arcs, score_relations, score_by_upos)
+
+    def _score_by_upos(
+        self, column: str, batch: Batch, states: Tensor, spelling: Tensor, upos: Tensor
+    ) -> Tensor:
+        tags = states[:, :0]
+        if self.guess_tag:
+            tags = self.embed_tag.detach()[upos.clamp(min=0)] * (upos != IGNORE_INDEX)[:, None]
+        logits = _informed(column, self.taggers[column](states, spelling, tags), batch)
+        if column == "feats" and self.inventory:
+            logits = self.inventory(logits, upos)
+        return logits
 
     def _states_by_task(self, batch: Batch, given_upos: Tensor | None) -> dict[str, WordStates]:
         """Return what each task's head reads. The tasks differ only under a layer mix."""
@@ -142,6 +192,13 @@ class Network(nn.Module):
         if vectors is None:
             with torch.set_grad_enabled(torch.is_grad_enabled() and not batch.holds_encoder):
                 vectors, starts = self.encoder(batch.sentences)
+                if glossed := [meanings for meanings in batch.meanings if meanings]:
+                    is_glossed = torch.tensor([bool(meanings) for meanings in batch.meanings])
+                    rows = is_glossed.to(vectors.device).repeat_interleave(batch.word_mask.sum(1))
+                    mixed = vectors[rows].lerp(
+                        self.encoder(glossed).words, self.recipe.glosses.weight
+                    )
+                    vectors = vectors.index_put((rows,), mixed)
         return self.vector_reader.standardize(vectors), starts
 
     def _word_states(
@@ -161,7 +218,7 @@ class Network(nn.Module):
             embeddings.append(self.spelling_reader(batch.spelling))
         states = torch.cat(embeddings, -1)
         if self.guess_tag:
-            early_upos = self.guess_tag(self.dropout(states))
+            early_upos = _informed("upos", self.guess_tag(self.dropout(states)), batch)
             states = torch.cat([states, self._embed_upos(early_upos, given_upos)], -1)
         if self.context:
             states = torch.cat([states, self.context(states, batch.word_mask)], -1)
@@ -174,3 +231,14 @@ class Network(nn.Module):
             is_given = given_upos != IGNORE_INDEX
             embedded[is_given] = self.embed_tag[given_upos[is_given]]
         return embedded
+
+
+def _informed(column: str, logits: Tensor, batch: Batch) -> Tensor:
+    """Return a column's logits with what is known of the words beforehand."""
+    if column == "upos" and batch.tag_logits is not None:
+        return logits + batch.tag_logits
+    if column == "feats" and batch.hints is not None:
+        return logits + HINT_LOGIT * batch.hints
+    if column == "lemmas":
+        return logits.masked_fill(~batch.lemma_rule_mask, -torch.inf)
+    return logits

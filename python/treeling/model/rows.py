@@ -9,12 +9,15 @@ from torch import Tensor
 from treeling.model.heads import AdaptiveTagger, cluster_ends
 from treeling.model.labels import Label, Vocabulary
 from treeling.model.lemmas import NO_RULE
+from treeling.model.memory import Memory
 from treeling.model.network import Network
 from treeling.recipes.settings import Column
 
 __all__ = [
     "ACROSS_BY_RELATION",
+    "BY_LABEL",
     "BY_RELATION",
+    "BY_SPELLING",
     "BY_TAG",
     "SPELLING",
     "is_same_inventory",
@@ -24,9 +27,11 @@ __all__ = [
 ]
 
 SPELLING = "spelling_reader.embed.weight"
+BY_SPELLING = (SPELLING, "morphology.embed.weight")
 # The tensors, beside a tagger's, that have a row for each label.
 BY_TAG = ("guess_tag.weight", "guess_tag.bias", "embed_tag")
 BY_RELATION = ("relations.linear.weight", "relations.linear.bias")
+BY_LABEL = ("weight", "bias", "by_spelling", "by_tag")  # within a tagger
 # These have a block of columns for each relation.
 ACROSS_BY_RELATION = ("relations.bilinear", "relations.by_offset.weight")
 
@@ -35,8 +40,7 @@ def label_span(name: str, n_labels: int) -> slice:
     """Return the labels whose rows come first in the tensor `name` of a tagger."""
     common, middle = cluster_ends(n_labels)
     spans = {
-        "weight": slice(n_labels),
-        "bias": slice(n_labels),
+        **dict.fromkeys(BY_LABEL, slice(n_labels)),
         "head.weight": slice(common),
         "tail.0.1.weight": slice(common, middle),
         "tail.1.1.weight": slice(middle, n_labels),
@@ -58,9 +62,12 @@ def sort_labels(network: Network, column: Column, labels: Sequence[Label]) -> li
 
 
 def rearranged(
-    network: Network, spelling: Iterable[str], labels: Mapping[Column, Sequence[Label]]
+    network: Network,
+    spelling: Iterable[str],
+    labels: Mapping[Column, Sequence[Label]],
+    memory: Memory,
 ) -> Network:
-    """Return a network with only these spelling features, and with everything in sorted order.
+    """Return a network with only these spelling features and this memory, all in sorted order.
 
     `labels` has the network's labels in their places, or others in their stead.
     The encoder is shared.
@@ -72,13 +79,14 @@ def rearranged(
         "spelling": tuple(sorted(spelling)),
         "labels": {c: tuple(labels[c][i] for i in order) for c, order in orders.items()},
         "hidden_tags": tuple(sorted(old.hidden_tags)),
+        "memory": memory,
     }
     if (vocabulary := old.model_copy(update=changes)) == old:
         return network
     feature_rows = {feature: row for row, feature in enumerate(old.spelling, 1)}
 
     def arrange(name: str, tensor: Tensor) -> Tensor:
-        if name == SPELLING:
+        if name in BY_SPELLING:
             return tensor[[0, *(feature_rows[feature] for feature in vocabulary.spelling)]]
         if name in BY_TAG:
             return tensor[tag_order]

@@ -28,6 +28,7 @@ __all__ = [
     "ContextSettings",
     "DecodingSettings",
     "EncoderSettings",
+    "GlossSettings",
     "HeadSettings",
     "LanguageModule",
     "LoopSettings",
@@ -112,6 +113,14 @@ class SpellingSettings(Strict):
     dropout: Probability
 
 
+class GlossSettings(Strict):
+    """These settings say how the model reads glosses."""
+
+    read: bool = False  # those in MISC; a dictionary's are read in any case
+    weight: Annotated[float, Field(ge=0, le=1)] = 0.7
+    dropout: Probability = 0.4
+
+
 class ContextSettings(Strict):
     """These settings shape the BiLSTM, and the tag embeddings that it reads."""
 
@@ -138,6 +147,7 @@ class HeadSettings(Strict):
     variational_dropout: bool = False  # one mask for a sentence, and none before the taggers
     smoothed_columns: tuple[Column, ...] = ("upos", "xpos", "feats", "deprels")
     tagger_average: Literal["word", "sentence"] = "word"  # what counts equally in a tagger's loss
+    morphology_size: OptionalWidth = 0  # 0 chooses FEATS whole, and regardless of UPOS
 
 
 # `heads.style` is shorthand for these settings. Stored formats rely on the values, so they stay.
@@ -247,6 +257,7 @@ class Recipe(Strict):
     decoding: DecodingSettings = DecodingSettings()
     raw: RawSettings = RawSettings()
     calibration: CalibrationSettings = CalibrationSettings()
+    glosses: GlossSettings = GlossSettings()
 
     @model_validator(mode="after")
     def _check_parts_agree(self) -> Self:

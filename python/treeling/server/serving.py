@@ -24,11 +24,14 @@ def serve(
     host: str = "127.0.0.1",
     port: int = 8000,
     encoder: StrPath | None = None,
+    lexicon: Paths = None,
 ) -> None:
     """Serve until interrupted. Each model is a folder or a Hub name, perhaps after `NAME=`."""
     paths = _paths_by_name(models) or {"starter": None}
     with _listen(host, port) as listener:
-        parsers = {name: load(path, encoder=encoder) for name, path in paths.items()}
+        parsers = {
+            name: load(path, encoder=encoder, lexicon=lexicon) for name, path in paths.items()
+        }
         for parser in parsers.values():
             parser.parse(["ready"])  # the first call sets up the encoder's kernels
         app = make_app(parsers)

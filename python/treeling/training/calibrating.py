@@ -1,12 +1,14 @@
 """Calibrating a model's confidence on sentences that it has not learned."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from treeling._util.progress import log
-from treeling.corpus import Sentence
+from treeling.corpus import BLANK, Sentence
 from treeling.model.calibration import Calibration
 from treeling.model.folder import Model
+from treeling.model.labels import gold_labels
 from treeling.model.summary import SentenceSet
 from treeling.parser import ParseResult
 from treeling.scoring import word_agreement
@@ -53,11 +55,24 @@ def calibrate(model: Model, held_out: HeldOut) -> Calibration:
     """Return the model's calibration, refitted to how often it was right on held-out words."""
     outcomes = defaultdict(list)
     for gold, result in zip(held_out.gold, held_out.results, strict=True):
-        for column, word, is_right in word_agreement(gold, result.sentence):
+        for column, word, is_right in _agreement(gold, result.sentence):
             if column in result.logits:
                 outcomes[column].append((result.logits[column][word], is_right))
     trust = 1 if model.summary.began_as_starter else TRUST_WITHOUT_STARTER
     return model.calibration.refitted(outcomes, trust)
+
+
+def _agreement(gold: Sentence, parsed: Sentence) -> Iterator[tuple[str, int, bool]]:
+    """Yield what `word_agreement` does, and the same for FEATS and lemmas."""
+    yield from word_agreement(gold, parsed)
+    for word, (feats, found) in enumerate(
+        zip(gold_labels(gold, "feats"), parsed.feats, strict=True)
+    ):
+        if feats:
+            yield "feats", word, feats == found
+    for word, (lemma, found) in enumerate(zip(gold.lemmas, parsed.lemmas, strict=True)):
+        if lemma != BLANK:
+            yield "lemmas", word, lemma == found
 
 
 def _can_afford_folds(model: Model, data: TrainingData) -> bool:

@@ -15,7 +15,8 @@ from treeling._util import distributed
 from treeling._util.files import open_output, remove_work
 from treeling._util.locks import locked
 from treeling.errors import InputError
-from treeling.model.migrations import migrate_job
+from treeling.model.folder import MODEL
+from treeling.model.migrations import as_in_format_1, migrate_job
 from treeling.model.storage.format import FolderFormat
 from treeling.model.storage.tensorfile import read_metadata, read_tensors, serialized
 from treeling.model.weights import live_weights, restore_weights, take_prefixed, with_prefix
@@ -134,12 +135,15 @@ def _folder_beside(output: Path) -> Path:
 
 
 def resumed_recipe(recipe: Recipe, output: Path) -> Recipe:
-    """Return the recipe with the reading that a stopped run began with, if there is such a run."""
+    """Return the recipe without what was added after a stopped or finished run began."""
     for path in _folder_beside(output).glob("*.stage"):
         # Damage is reported when the stage is restored.
         with suppress(ValueError, KeyError, safetensors.SafetensorError):
             job = json.loads(read_metadata(path)["job"])
-            return recipe.with_encoder(reading=job.get("encoder.reading", 1))
+            recipe = recipe.with_encoder(reading=job.get("encoder.reading", 1))
+            return as_in_format_1(recipe) if "heads.style" in job else recipe
+    if (finished := MODEL.peek(output)) and "glosses" not in finished.recipe.model_fields_set:
+        return as_in_format_1(recipe)
     return recipe
 
 

@@ -13,6 +13,7 @@ from treeling._util.progress import log
 from treeling.corpus import BLANK, Sentence
 from treeling.corpus.treebank_files import treebank_files, treebank_names
 from treeling.errors import InputError
+from treeling.lexicon import Lexicon
 from treeling.model.encoder.spec import ADAPTED_ENCODER
 from treeling.model.folder import MODEL, Provenance
 from treeling.model.labels import is_annotated
@@ -32,6 +33,7 @@ class TrainingData:
     raw: Sequence[Sentence] = ()  # for count vectors and self-training
     paths: Sequence[StrPath] = ()  # of the treebanks, if they came from files
     teacher: TrainingSummary | None = None  # of the model that labelled some of the sentences
+    lexicon: Lexicon | None = None  # which the model reads in training, and then holds
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -46,10 +48,11 @@ class TrainingData:
         if recipe.training.start:
             named.append(Path(recipe.training.start, MODEL.manifest_name))
         manifests = [path.read_bytes() for path in named if path.is_file()]
+        entries = self.lexicon.entries if self.lexicon else ()
         return Provenance(
             seed=seed,
             sentences=len(self.sentences),
-            data_sha256=digest(chain(parts, self.dev, ["raw"], self.raw)),
+            data_sha256=digest(chain(parts, self.dev, ["raw"], self.raw, entries)),
             recipe_sha256=digest([recipe_text_to_hash(recipe), *manifests]),
         )
 

@@ -64,7 +64,7 @@ def cross_validate(
     for number, held_out in enumerate(parts, 1):
         log.info("Fold %d of %d", number, folds)
         others = [sentence for part in parts if part is not held_out for sentence in part] + seen
-        rest = TrainingData([others])
+        rest = TrainingData([others], lexicon=data.lexicon)
         fitted = fit_model(rest, recipe, rest.provenance(recipe, seed), cache)
         parser = CachingParser(fitted.model, cache)
         yield Fold(held_out, parser.predict_all(held_out, confidence=True))

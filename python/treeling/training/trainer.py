@@ -1,6 +1,7 @@
 """Learning from annotated sentences."""
 
 import math
+import random
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
@@ -15,7 +16,10 @@ from treeling._util.progress import log
 from treeling.corpus import Sentence
 from treeling.model.examples import Example
 from treeling.model.folder import Model, Provenance
+from treeling.model.inputs import WordReader
 from treeling.model.labels import Vocabulary
+from treeling.model.memory import GlossCounts, Memory
+from treeling.model.migrations import vocabulary_text_to_hash
 from treeling.model.network import PARTS, Network
 from treeling.model.summary import TrainingSummary
 from treeling.model.weights import restore_weights
@@ -36,6 +40,7 @@ from treeling.translit import normalize
 STANDARDIZER_SENTENCES = 2000
 # With this many words to learn from, each of `start_rates` is down to its square root.
 OWN_DATA_WORDS = 5000
+GLOSSED_STEPS = 0.5
 
 
 class Trainer:
@@ -55,7 +60,8 @@ class Trainer:
             encoder = cache.encoder(recipe)
             if encoder and encoder.spec.adaptation:
                 self.recipe = recipe = recipe.with_encoder(reading=encoder.spec.adaptation.reading)
-            vocabulary = Vocabulary.collect(data.sentences, recipe, data.raw)
+            self.gloss_counts = GlossCounts(data.sentences if recipe.glosses.read else ())
+            vocabulary = self._collect_vocabulary()
             start = WarmStart.find(recipe, encoder, vocabulary)
             if start:
                 vocabulary = start.extend(vocabulary)
@@ -64,6 +70,7 @@ class Trainer:
         self.model = Model(self.network, provenance, summary=_lineage(start, data), rules=rules)
         self.parser = CachingParser(self.model, cache)
         self.inherited_spelling = start.inheritable_spelling if start else ()
+        self.inherited_glosses = start.vocabulary.memory.glosses if start else {}
         self.treebanks = [self._examples(sentences) for sentences in data.train]
 
         if start:
@@ -73,7 +80,9 @@ class Trainer:
         self._add_count_vectors()
 
         n_words = sum(map(len, data.sentences))
-        self.default_steps = default_steps(n_words, has_start=start is not None)
+        n_glossed = sum(len(example) for example in chain(*self.treebanks) if example.unglossed)
+        n_read = round(n_words + GLOSSED_STEPS * n_glossed)
+        self.default_steps = default_steps(n_read, has_start=start is not None)
         self.rate_factors = {"encoder": recipe.training.encoder_rate}
         if start:
             power = OWN_DATA_WORDS / (OWN_DATA_WORDS + n_words)
@@ -88,7 +97,7 @@ class Trainer:
             "data": provenance.data_sha256,
             "encoder": encoder and encoder.identity(),
             "starting model": start and start.identity,
-            "vocabulary": digest([vocabulary.model_dump_json()]),
+            "vocabulary": digest([vocabulary_text_to_hash(vocabulary)]),
         }
         sections = Recipe.model_fields.keys() - {"adapt", "calibration"}
         self.description = describe_run(recipe, sections, facts)
@@ -144,17 +153,41 @@ class Trainer:
         if self.evaluator.treebanks:
             self.dev_score = self.evaluator.rescore_last_step()
 
+    def _collect_vocabulary(self) -> Vocabulary:
+        data, recipe, memory = self.data, self.recipe, Memory()
+        if recipe.glosses.read or data.lexicon:
+            memory = Memory.collect(data.sentences, self.gloss_counts.commonest(), data.lexicon)
+        reader = WordReader(memory, recipe)
+        features = (f for s in data.sentences for word in reader.read(s) for f in word.features)
+        vocabulary = Vocabulary.collect(data.sentences, recipe, data.raw, features)
+        return vocabulary.model_copy(update={"memory": memory})
+
     def _examples(self, sentences: Sequence[Sentence]) -> list[Example]:
-        examples = [self.parser.featurizer.labelled(sentence) for sentence in sentences]
+        """Return the examples, each with its twin for gloss dropout if that would differ."""
+        featurizer = self.parser.featurizer
+        examples = [featurizer.labelled(sentence) for sentence in sentences]
+        for sentence, example in zip(sentences, examples, strict=True):
+            if self.recipe.glosses.dropout and any(word.features for word in example.inputs):
+                # New text has words that the memory lacks, so the sentence's own do not count.
+                remembered = self.gloss_counts.elsewhere(sentence, self.inherited_glosses)
+                inputs = featurizer.reader.read_unglossed(sentence, remembered)
+                if inputs != example.inputs:
+                    example.unglossed = Example(inputs, targets=example.targets)
         self.cache.attach_vectors(examples, self.network)
+        self.cache.attach_vectors([e.unglossed for e in examples if e.unglossed], self.network)
         return examples
+
+    def _with_gloss_dropout(self, examples: list[Example], step: int) -> list[Example]:
+        generator, rate = random.Random(repr((self.seed, step))), self.recipe.glosses.dropout
+        return [e.unglossed if e.unglossed and generator.random() < rate else e for e in examples]
 
     @torch.no_grad()
     def _fit_standardizer(self) -> None:
         network, examples = self.network, list(chain(*self.treebanks))
         if network.encoder and network.vector_reader and self.recipe.encoder.size:
             sample = examples[:: 1 + len(examples) // STANDARDIZER_SENTENCES]
-            vectors = [example.vectors for example in sample if example.vectors is not None]
+            mixed = map(self.parser.featurizer.mixed_vectors, sample)
+            vectors = [each for each in mixed if each is not None]
             if not vectors:
                 vectors = [network.encoder([e.words for e in sample]).words]
             network.vector_reader.fit_standardizer(torch.cat(vectors))
@@ -186,7 +219,7 @@ class Trainer:
         frozen_steps = settings.frozen_epochs * sampler.epoch_steps
         for number, examples in enumerate(sampler.steps_from(start), start):
             n_words = sum(map(len, examples))
-            own = distributed.shard(examples)
+            own = distributed.shard(self._with_gloss_dropout(examples, number))
             step = []
             for indices in length_batches([*map(len, own)], settings.batch_words):
                 batch = self.parser.featurizer.batch([own[i] for i in indices], self.network.device)

@@ -22,6 +22,7 @@ from treeling._util.files import cache_root, open_output
 from treeling._util.progress import log, progress_bar
 from treeling.corpus import Sentence
 from treeling.errors import InputError
+from treeling.lexicon import Lexicon
 from treeling.model.examples import Example
 from treeling.model.folder import Model
 from treeling.model.network import Network, open_encoder
@@ -75,15 +76,17 @@ class EncoderCache:
             return
         identity = f"{CACHE_FORMAT} {encoder.identity()} {network.device.type}"
         by_words = self._vectors.setdefault(identity, {})
+        texts = [e.words for e in examples], [*filter(None, (e.meanings for e in examples))]
         chunks = [
             chunk
-            for chunk in chunked(examples, CHUNK_WORDS)
-            if any(tuple(example.words) not in by_words for example in chunk)
+            for sentences in texts
+            for chunk in chunked(sentences, CHUNK_WORDS)
+            if any(tuple(words) not in by_words for words in chunk)
         ]
         limit = cache_bytes()
 
-        def vectors_of(chunk: list[Example]) -> Tensor:
-            return _cached_vectors([example.words for example in chunk], encoder, identity, limit)
+        def vectors_of(chunk: list[list[str]]) -> Tensor:
+            return _cached_vectors(chunk, encoder, identity, limit)
 
         with progress_bar(
             "encoding", "words", sum(len(e) for chunk in chunks for e in chunk)
@@ -94,18 +97,22 @@ class EncoderCache:
                 bar.reset()
             for chunk in chunks:
                 vectors = vectors_of(chunk)
-                for example, own in zip(chunk, vectors.split([*map(len, chunk)]), strict=True):
-                    by_words[tuple(example.words)] = own
+                for words, own in zip(chunk, vectors.split([*map(len, chunk)]), strict=True):
+                    by_words[tuple(words)] = own
                 bar.update(len(vectors))
         for example in examples:
             example.vectors = by_words[tuple(example.words)]
+            if meanings := example.meanings:
+                example.meaning_vectors = by_words[tuple(meanings)]
 
 
 class CachingParser(Parser):
     """A parser that encodes each sentence only once, for jobs that read it many times."""
 
-    def __init__(self, model: Model, cache: EncoderCache | None = None) -> None:
-        super().__init__(model)
+    def __init__(
+        self, model: Model, cache: EncoderCache | None = None, lexicon: Lexicon | None = None
+    ) -> None:
+        super().__init__(model, lexicon=lexicon)
         self.cache = cache or EncoderCache()
 
     def predict_all(
@@ -118,9 +125,9 @@ class CachingParser(Parser):
         parts = distributed.shared_map(lambda chunk: predict(*zip(*chunk, strict=True)), chunks)
         return list(chain.from_iterable(parts))
 
-    def examples(self, sentences: Sequence[Sentence]) -> list[Example]:
+    def examples(self, sentences: Sequence[Sentence], *, keep: bool = False) -> list[Example]:
         """Return the sentences as the network's input, with their vectors attached."""
-        examples = super().examples(sentences)
+        examples = super().examples(sentences, keep=keep)
         self.cache.attach_vectors(examples, self.model.network)
         return examples
 

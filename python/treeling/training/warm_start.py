@@ -19,7 +19,9 @@ from treeling.model.labels import Label, Vocabulary
 from treeling.model.network import Network, open_encoder
 from treeling.model.rows import (
     ACROSS_BY_RELATION,
+    BY_LABEL,
     BY_RELATION,
+    BY_SPELLING,
     BY_TAG,
     SPELLING,
     is_same_inventory,
@@ -72,6 +74,8 @@ class WarmStart:
         has_modules = any(key.startswith("encoder.") for key in tensors)
         keys = (*ARCHITECTURE_KEYS, *MODULE_KEYS) if has_modules else ARCHITECTURE_KEYS
         mismatches = [key for key in keys if ours[key] != theirs[key]]
+        if manifest.recipe.heads.morphology_size not in (0, recipe.heads.morphology_size):
+            mismatches.append("heads.morphology_size")
         if recipe.context.tag_size and new.guessed_tags and not manifest.vocabulary.guessed_tags:
             mismatches.append("set of columns, without UPOS")
         has_same_name = encoder and is_same_base(encoder.spec.base, manifest.recipe.encoder.name)
@@ -111,7 +115,8 @@ class WarmStart:
         spelling = tuple(dict.fromkeys((*new.spelling, *self.vocabulary.spelling)))
         hidden = () if "upos" in labels else self.vocabulary.guessed_tags
         changes = {"labels": labels, "spelling": spelling, "hidden_tags": hidden}
-        return new.model_copy(update=changes)
+        memory = new.memory.on_top_of(self.vocabulary.memory)
+        return new.model_copy(update=changes | {"memory": memory})
 
     @torch.no_grad()
     def copy_into(self, network: Network) -> None:
@@ -120,7 +125,7 @@ class WarmStart:
         for name, target in network.state_dict().items():
             if (source := self.tensors.get(name)) is None:
                 continue
-            if name == SPELLING:
+            if name in BY_SPELLING:
                 _copy_rows(target[1:], new.spelling, source[1:], old.spelling)
             elif name in BY_TAG:
                 _copy_rows(target, new.guessed_tags, source, old.guessed_tags)
@@ -133,7 +138,7 @@ class WarmStart:
             elif name.startswith("taggers."):
                 _, column, kind = name.split(".", 2)
                 wanted, known = (each.labels[cast(Column, column)] for each in (new, old))
-                if kind in ("weight", "bias"):
+                if kind in BY_LABEL:
                     _copy_rows(target, wanted, source, known)
                 elif is_same_inventory(wanted, known):  # an adaptive softmax, cluster by cluster
                     target.copy_(source)

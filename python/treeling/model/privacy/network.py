@@ -7,8 +7,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from treeling.corpus import Segmenter, Sentence
+from treeling.lexicon.keys import form_key
+from treeling.model.glosses import GLOSS_KINDS, read_gloss
 from treeling.model.labels import Cell, Label, gold_labels
 from treeling.model.lemmas import COPY, NO_RULE, LemmaRule, RuleIndex, lemma_forms
+from treeling.model.memory import Memory, cell_cues, glossed_words
 from treeling.model.network import Network
 from treeling.model.privacy.personal import is_personal, personal_words
 from treeling.model.privacy.segmenter import scrub_segmenter
@@ -30,8 +33,8 @@ def anonymize(
 ) -> tuple[Network, Segmenter | None]:
     """Returns the network and the segmenter as they are published.
 
-    A word, affix or lemma rule stays if the annotated sentences have it, if the raw ones have it
-    twice, or if it is among the `inherited` spelling features. Personal words do not count.
+    A word, affix, gloss or lemma rule stays if the annotated sentences have it, if the raw ones
+    have it twice, or if it is among the `inherited` spelling features. Personal words do not count.
     """
     forms = Counter(form for sentence in raw for form in _public(sentence, sentence.forms))
     for sentence in annotated:
@@ -40,13 +43,17 @@ def anonymize(
     reading = network.recipe.encoder.reading
     for word, count in zip(normalize([*forms], reading), forms.values(), strict=True):
         counts.update(dict.fromkeys(spelling_features(word, reading), count))
+    memory = _attested_memory(network.vocabulary.memory, annotated, forms)
+    for gloss in _public_glosses(memory, annotated):
+        counts.update(dict.fromkeys(read_gloss(gloss).features, MIN_RAW_COUNT))
     spelling = [
         feature
         for feature in network.vocabulary.spelling
-        if counts[feature] >= MIN_RAW_COUNT or _split(feature)[0] not in LEXICAL_KINDS
+        if counts[feature] >= MIN_RAW_COUNT
+        or _split(feature)[0] not in (*LEXICAL_KINDS, *GLOSS_KINDS)
     ]
     rules = _attested_rules(network.vocabulary.labels.get("lemmas", ()), annotated, forms)
-    finished = _scrubbed(network, spelling, rules.__contains__)
+    finished = _scrubbed(network, spelling, rules.__contains__, memory)
     return finished, scrub_segmenter(segmenter, annotated) if segmenter else None
 
 
@@ -55,7 +62,9 @@ def scrub_network(network: Network) -> Network:
 
     If all of that is done already, it returns the same object.
     """
-    return _scrubbed(network, network.vocabulary.spelling, lambda _: True)
+    return _scrubbed(
+        network, network.vocabulary.spelling, lambda _: True, network.vocabulary.memory
+    )
 
 
 def without_words(spelling: Iterable[str]) -> list[str]:
@@ -70,13 +79,15 @@ def without_words(spelling: Iterable[str]) -> list[str]:
 
 
 def _scrubbed(
-    network: Network, spelling: Sequence[str], is_attested: Callable[[Label], bool]
+    network: Network, spelling: Sequence[str], is_attested: Callable[[Label], bool], memory: Memory
 ) -> Network:
     labels = {column: [*own] for column, own in network.vocabulary.labels.items()}
     for at, rule in enumerate(labels.get("lemmas", ())):
         if not is_attested(rule) or _is_personal_rule(rule):
             labels["lemmas"][at] = NO_RULE  # an adaptive softmax cannot lose a label
-    return rearranged(network, _without_personal(spelling, network.recipe.encoder.reading), labels)
+    return rearranged(
+        network, _without_personal(spelling, network.recipe.encoder.reading), labels, memory
+    )
 
 
 def _without_personal(spelling: Sequence[str], reading: int) -> list[str]:
@@ -96,6 +107,24 @@ def _without_personal(spelling: Sequence[str], reading: int) -> list[str]:
         only_personal = features_of(words & personal) - features_of(words - personal)
         personal |= only_personal & texts.keys()
     return [feature for feature in spelling if feature not in personal]
+
+
+def _attested_memory(memory: Memory, annotated: Iterable[Sentence], forms: Counter[str]) -> Memory:
+    """Returns the memory without the forms and lemmas that only unchecked text has, and rarely."""
+    cues = {cue for sentence in annotated for own in cell_cues(sentence) for cue in own}
+    counts = Counter(map(form_key, forms.elements()))
+    kept = {
+        "glosses": {
+            form: gloss for form, gloss in memory.glosses.items() if counts[form] >= MIN_RAW_COUNT
+        },
+        "cues": {cue: labels for cue, labels in memory.cues.items() if cue in cues},
+    }
+    return memory.model_copy(update=kept)
+
+
+def _public_glosses(memory: Memory, annotated: Iterable[Sentence]) -> set[str]:
+    glosses = {*memory.glosses.values(), *(entry.gloss for entry in memory.lexicon().entries)}
+    return glosses | {gloss for sentence in annotated for _, gloss in glossed_words(sentence)}
 
 
 def _attested_rules(

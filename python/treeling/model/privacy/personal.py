@@ -14,6 +14,7 @@ _LETTER = r"[^\W\d_]"
 _ADDRESS = re.compile(
     rf"://|(?<!\w)@\w\w|@[\w-]+\.\w|{_LETTER}{{2}}\.{_LETTER}{{2}}|\w\.{_LETTER}{{2,}}/"
 )
+_PERSONAL_IN_GLOSS = re.compile(r"\d{3}|\d\d\W\d|\d\W\d\d|://|@\w|www\.")
 _MAY_HOLD_ADDRESS = re.compile(r"[@＠﹫/／]|\S[.．]\S")
 
 
@@ -21,6 +22,11 @@ _MAY_HOLD_ADDRESS = re.compile(r"[@＠﹫/／]|\S[.．]\S")
 def is_personal(word: str) -> bool:
     """Returns whether a word, in any script, holds a long number or an e-mail or web address."""
     return sum(map(str.isnumeric, word)) >= LONG_NUMBER_DIGITS or _is_address(word)
+
+
+def is_personal_gloss(gloss: str) -> bool:
+    """Returns whether a gloss holds a long number or an address. `3SG.A.3.O` is neither."""
+    return bool(_PERSONAL_IN_GLOSS.search(unicodedata.normalize("NFKC", gloss)))
 
 
 def personal_words(sentence: Sentence) -> list[bool]:

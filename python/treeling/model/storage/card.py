@@ -19,6 +19,10 @@ CONTENTS = (
     "can tell that the model has seen it."
 )
 RARE_WORDS = "Treeling 0.1 trained it, so it may also hold words that its raw text had only once."
+DICTIONARY = (
+    "**It holds a dictionary of {:,} entries,** which training was given: their forms, glosses, "
+    "parts of speech, lemmas and features. Publishing the model publishes those."
+)
 _ROLES = {"start": "A starting model", "teacher": "A teacher"}
 
 
@@ -48,6 +52,10 @@ def write_card(
     contents = [CONTENTS]
     if has_rare_words:
         contents.append(RARE_WORDS)
+    if glosses := vocabulary.memory.glosses:
+        contents.append(f"It holds the glosses of {len(glosses):,} of those words.")
+    if entries := vocabulary.memory.dictionary:
+        contents.append(DICTIONARY.format(len(entries)))
     toml = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()]
     paragraphs: list[Iterable[str]] = [
         ["---", *header, "---"],
