@@ -2,59 +2,62 @@
 
 use icu_properties::props::Script;
 
-use crate::letters::{is_capital, lower, script_of_letter};
-use crate::look_alikes::{CAPITAL_PALOCHKA, CYRILLIC_I, SCRIPTS};
+use crate::letters::{is_capital, is_mark, lower, script_of_letter};
+use crate::look_alikes::{CAPITAL_PALOCHKA, CYRILLIC_I, SCRIPTS, is_in_run};
 use crate::normalize::{can_compose, can_reorder};
 
-pub(crate) const SPELLING: usize = 6;
+pub(crate) const SPELLING: usize = 7;
 
-pub(crate) const SEPARATOR: u32 = 1;
-pub(crate) const SILENT: u32 = 1 << 1;
+/// It matters after a word of silent letters only.
+pub(crate) const SEPARATOR: u16 = 1;
 /// It has a rule that depends on the character before it, or after it.
-pub(crate) const LOOKS_LEFT: u32 = 1 << 3;
-pub(crate) const LOOKS_RIGHT: u32 = 1 << 4;
+pub(crate) const LOOKS_LEFT: u16 = 1 << 1;
+pub(crate) const LOOKS_RIGHT: u16 = 1 << 2;
 /// NFC may swap it with the character before it, or join the two.
-pub(crate) const REORDERS: u32 = 1 << 5;
-pub(crate) const COMPOSES: u32 = 1 << 6;
+pub(crate) const REORDERS: u16 = 1 << 3;
+pub(crate) const COMPOSES: u16 = 1 << 4;
 /// Its word must be normalised.
-pub(crate) const IRREGULAR: u32 = 1 << 7;
-pub(crate) const CAPITAL: u32 = 1 << 2;
-/// It is a capital whose spelling has a small letter, or the capital that may be a palochka.
-pub(crate) const LONG_CAPITAL: u32 = 1 << 8;
-pub(crate) const STROKE: u32 = 1 << 9;
+pub(crate) const IRREGULAR: u16 = 1 << 5;
+/// It is a capital, and one whose spelling has a small letter.
+const CAPITAL: u16 = 1 << 6;
+const LONG_CAPITAL: u16 = 1 << 7;
+/// It may be a palochka, if it does not start the word.
+const STROKE: u16 = 1 << 8;
 /// One bit for each script that has look-alikes.
-const FIRST_SCRIPT: u32 = 1 << 10;
-const ALL_SCRIPTS: u32 = (FIRST_SCRIPT << SCRIPTS.len()) - FIRST_SCRIPT;
-/// These clash with a character anywhere before them in the word.
-pub(crate) const CLASHING: u32 = CAPITAL | LONG_CAPITAL | STROKE | ALL_SCRIPTS;
+const FIRST_SCRIPT: u16 = 1 << 9;
+const ALL_SCRIPTS: u16 = (FIRST_SCRIPT << SCRIPTS.len()) - FIRST_SCRIPT;
 
-// The upper half of the flags says which flags of the lower half matter near this character.
-pub(crate) const HALF: u32 = 16;
-pub(crate) const VISIBLE: u32 = SEPARATOR << HALF;
-/// Some rule looks for it on the left, or on the right.
-pub(crate) const SOUGHT_LEFT: u32 = LOOKS_LEFT << HALF;
-pub(crate) const SOUGHT_RIGHT: u32 = LOOKS_RIGHT << HALF;
-/// The text or the result may end in a combining mark after it.
-pub(crate) const ENDS_IN_MARK: u32 = REORDERS << HALF;
+/// The flags that matter anywhere.
+pub(crate) const ALWAYS: u16 = COMPOSES | IRREGULAR;
+/// The flags that, where they matter, mean that the word mixes scripts or is in capitals.
+pub(crate) const CLASHING: u16 = CAPITAL | LONG_CAPITAL | STROKE | ALL_SCRIPTS;
 
-/// One character's spelling and flags.
+/// One character's spelling and flags. A flag counts only if a neighbour has woken it.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry {
     pub spelling: [char; SPELLING],
+    pub flags: u16,
+    /// The flags that it wakes in the next character, and in the previous one.
+    pub wakes: u16,
+    pub wakes_previous: u16,
+    /// The flags that stay awake across it.
+    pub keeps: u16,
     pub length: u16,
     /// 1 if the spelling ends in an inherent vowel, and 1 if it cancels the one before it.
     pub inherent: u8,
     pub cancels: u8,
-    pub flags: u32,
 }
 
 impl Entry {
     pub const IRREGULAR: Self = Self {
         spelling: ['\0'; SPELLING],
+        flags: IRREGULAR,
+        wakes: ALWAYS | LOOKS_LEFT,
+        wakes_previous: LOOKS_RIGHT,
+        keeps: 0,
         length: 0,
         inherent: 0,
         cancels: 0,
-        flags: IRREGULAR | SOUGHT_LEFT | SOUGHT_RIGHT,
     };
 
     pub fn new(source: char, latin: impl Iterator<Item = char>) -> Self {
@@ -69,34 +72,39 @@ impl Entry {
         let is_visible = entry.length > 0;
         let last = entry.spelling[..usize::from(entry.length)].last();
         let either = |test: fn(char) -> bool| test(source) || test(entry.spelling[0]);
-        entry.flags = if is_visible { VISIBLE } else { SILENT }
-            | flag(REORDERS, is_visible && either(can_reorder))
-            | flag(
-                ENDS_IN_MARK,
-                can_reorder(source) || last.is_none_or(|&c| can_reorder(c)),
-            )
-            | flag(COMPOSES, either(can_compose));
-        entry
+        let may_end_in_mark = can_reorder(source) || last.is_none_or(|&c| can_reorder(c));
+        Self {
+            flags: flag(REORDERS, is_visible && either(can_reorder))
+                | flag(COMPOSES, either(can_compose)),
+            wakes: ALWAYS | flag(REORDERS, may_end_in_mark),
+            wakes_previous: 0,
+            keeps: flag(SEPARATOR, !is_visible),
+            ..entry
+        }
     }
 
     /// Adds the flags by which words with look-alikes, or in capitals, are noticed.
     pub fn note_clashes(&mut self, source: char) {
-        let bit = |script| {
-            let place = SCRIPTS.iter().position(|&other| other == script);
-            place.map_or(0, |place| FIRST_SCRIPT << place)
-        };
         let script = script_of_letter(source).or((source == '1').then_some(Script::Latin));
-        let own = script.map_or(0, bit);
+        let place = SCRIPTS.iter().position(|&other| Some(other) == script);
+        let own = place.map_or(0, |place| FIRST_SCRIPT << place);
         let is_long = is_capital(source) && self.spelling.iter().any(|c| c.is_lowercase());
-        let clashes = flag(ALL_SCRIPTS & !own | STROKE, own != 0)
-            | flag(LONG_CAPITAL, is_capital(source))
-            | flag(CAPITAL, is_long);
         self.flags |= own
             | flag(CAPITAL, is_capital(source))
             | flag(LONG_CAPITAL, is_long)
             | flag(STROKE, source == CYRILLIC_I)
-            | flag(IRREGULAR, lower(source) == lower(CAPITAL_PALOCHKA))
-            | clashes << HALF;
+            | flag(IRREGULAR, lower(source) == lower(CAPITAL_PALOCHKA));
+        self.wakes |= flag(ALL_SCRIPTS & !own | STROKE, own != 0)
+            | flag(LONG_CAPITAL, is_capital(source))
+            | flag(CAPITAL, is_long);
+        self.keeps |= flag(ALL_SCRIPTS | STROKE, is_in_run(source))
+            | flag(CAPITAL | LONG_CAPITAL, is_mark(source));
+    }
+
+    /// Returns the flags that are awake after it.
+    #[inline]
+    pub fn awake_after(&self, awake: u16) -> u16 {
+        awake & self.keeps | self.wakes
     }
 
     /// Returns how much of the spelling is written before this entry.
@@ -106,6 +114,6 @@ impl Entry {
     }
 }
 
-pub(crate) fn flag(flag: u32, is_set: bool) -> u32 {
+pub(crate) fn flag(flag: u16, is_set: bool) -> u16 {
     if is_set { flag } else { 0 }
 }

@@ -55,19 +55,10 @@ pub(crate) fn fold_look_alikes(word: &str, is_kept: impl Fn(char) -> bool) -> Co
     if !is_mixed && !word.contains(['1', CYRILLIC_I, PALOCHKA, CAPITAL_PALOCHKA]) {
         return word.into();
     }
-    let is_in_run = |c: char| {
-        script_of_letter(c).is_some_and(|script| SCRIPTS.contains(&script))
-            || c.is_ascii_digit()
-            || is_mark(c)
-    };
     let characters = Vec::from_iter(word.chars());
     let mut folded = String::with_capacity(word.len());
     for run in characters.chunk_by(|&a, &b| is_in_run(a) && is_in_run(b)) {
-        // Ties are frequent in short runs, so the rest of the word has a say.
-        let votes = |script| {
-            let count = |text: &[char]| text.iter().filter(|&&c| is_of(c, script)).count();
-            (count(run), count(&characters[..characters.len().min(64)]))
-        };
+        let votes = |script| run.iter().filter(|&&c| is_of(c, script)).count();
         let has_letters = |&script: &Script| run.iter().any(|&c| is_of(c, script));
         let spellings = SCRIPTS
             .into_iter()
@@ -81,6 +72,13 @@ pub(crate) fn fold_look_alikes(word: &str, is_kept: impl Fn(char) -> bool) -> Co
         }
     }
     NFC.normalize(&folded).into_owned().into()
+}
+
+/// Returns whether it belongs to a run, which is what must be in one script. A hyphen ends a run.
+pub(crate) fn is_in_run(c: char) -> bool {
+    script_of_letter(c).is_some_and(|script| SCRIPTS.contains(&script))
+        || c.is_ascii_digit()
+        || is_mark(c)
 }
 
 fn is_of(c: char, script: Script) -> bool {
@@ -141,7 +139,7 @@ fn is_palochka(run: &[char], at: usize, has_small: bool) -> bool {
         '1' => is_letter(before) && is_letter(after) && has_small || opens_syllable,
         // In a name such as УкрІнформ, it starts the second part.
         CYRILLIC_I if at > 2 && run[0].is_uppercase() && is_among(after, "нс") => false,
-        CYRILLIC_I => at > 0 && has_small,
+        CYRILLIC_I => is_letter(before) && has_small,
         'I' | 'Ι' => at > 0 && has_small || opens_syllable,
         'l' => is_letter(before) || opens_syllable,
         _ => true,

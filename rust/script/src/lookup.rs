@@ -1,7 +1,6 @@
 //! The fast path: an entry for each character of the Basic Multilingual Plane.
 
 use std::collections::BTreeSet;
-use std::hint::select_unpredictable;
 
 use rustc_hash::FxHashMap;
 
@@ -26,14 +25,24 @@ pub(crate) struct Lookup {
     choices: FxHashMap<char, Vec<(Rule, Entry)>>,
 }
 
-struct Cursor {
+/// A place in a text, and spellings not yet appended. It is reused, since clearing it takes time.
+pub(crate) struct Cursor {
     at: usize,
     block: [char; BLOCK + SPELLING],
     filled: usize,
-    /// `SILENT`, `VISIBLE` and the clashes of the word's characters so far.
-    word: u32,
-    /// The flags of the character before `at`.
-    left: u32,
+    /// The flags that matter in the character at `at`, given those before it.
+    awake: u16,
+}
+
+impl Cursor {
+    pub fn new() -> Self {
+        Self {
+            at: 0,
+            block: ['\0'; BLOCK + SPELLING],
+            filled: 0,
+            awake: 0,
+        }
+    }
 }
 
 impl Lookup {
@@ -62,10 +71,10 @@ impl Lookup {
                 entry.note_clashes(c);
             }
             if is_separator(c) {
-                entry.flags = SEPARATOR;
+                (entry.flags, entry.wakes) = (SEPARATOR, ALWAYS | SEPARATOR);
             }
-            entry.flags |= flag(SOUGHT_LEFT, is_sought(&left, c))
-                | flag(SOUGHT_RIGHT, is_sought(&right, c) || seconds.contains(&c));
+            entry.wakes |= flag(LOOKS_LEFT, is_sought(&left, c));
+            entry.wakes_previous |= flag(LOOKS_RIGHT, is_sought(&right, c) || seconds.contains(&c));
             for rule in rules.iter().filter(|rule| !is_plain(rule)) {
                 let looks_right = rule.source.len() > 1 || rule.before.is_some();
                 entry.flags |= if looks_right { LOOKS_RIGHT } else { LOOKS_LEFT };
@@ -77,7 +86,7 @@ impl Lookup {
                 if reading != Reading::First {
                     rule.source.iter().for_each(|&c| choice.note_clashes(c));
                     let has_capital = rule.source[1..].iter().any(|&c| is_capital(c));
-                    let is_mixed = choice.flags & choice.flags >> HALF & CLASHING != 0;
+                    let is_mixed = choice.flags & choice.wakes & CLASHING != 0;
                     choice.flags |= flag(IRREGULAR, has_capital || is_mixed);
                 }
                 choices.entry(c).or_default().push((rule.clone(), choice));
@@ -98,30 +107,25 @@ impl Lookup {
         text: &[char],
         start: usize,
         latin: &mut Vec<char>,
+        cursor: &mut Cursor,
     ) -> Option<usize> {
-        let mut cursor = Cursor {
-            at: start,
-            block: ['\0'; BLOCK + SPELLING],
-            filled: 0,
-            word: 0,
-            left: u32::MAX,
-        };
+        (cursor.at, cursor.filled) = (start, 0);
+        cursor.awake = ALWAYS | SEPARATOR | LOOKS_LEFT | REORDERS;
         let is_complete = loop {
-            self.copy_plain(text, &mut cursor);
+            self.copy_plain(text, cursor);
             if cursor.filled >= BLOCK {
                 latin.extend_from_slice(&cursor.block[..std::mem::take(&mut cursor.filled)]);
             }
+            let is_silent = cursor.awake & SEPARATOR != 0
+                && cursor.at > start
+                && !is_separator(text[cursor.at - 1]);
             if cursor.at == text.len() {
-                break !is_silent(cursor.word);
+                break !is_silent;
             }
             let (entry, width) = self.choose(text, cursor.at);
-            // Clashes do not reach across a hyphen or other punctuation.
-            if cursor.at > 0 && text[cursor.at - 1].is_ascii_punctuation() {
-                cursor.word &= !(CLASHING << HALF);
-            }
             let written = cursor.block[..cursor.filled].last().or(latin.last());
-            if is_silent(cursor.word) && entry.flags & SEPARATOR != 0
-                || entry.flags & cursor.word >> HALF & CLASHING != 0
+            if is_silent && entry.flags & SEPARATOR != 0
+                || entry.flags & cursor.awake & CLASHING != 0
                 || entry.flags & (REORDERS | COMPOSES | IRREGULAR) != 0
                     && needs_nfc(entry, &text[..=cursor.at], written)
             {
@@ -129,9 +133,8 @@ impl Lookup {
             }
             cursor.block[cursor.filled..][..SPELLING].copy_from_slice(&entry.spelling);
             cursor.filled += entry.length_before(self.entry_at(text, cursor.at + width));
-            cursor.word = continued(cursor.word, entry);
             cursor.at += width;
-            cursor.left = entry.flags | self.entry(text[cursor.at - 1]).flags;
+            cursor.awake = entry.awake_after(cursor.awake) | self.entry(text[cursor.at - 1]).wakes;
         };
         latin.extend_from_slice(&cursor.block[..cursor.filled]);
         (!is_complete).then_some(cursor.at)
@@ -141,22 +144,19 @@ impl Lookup {
     /// in the loop all of its state stays in registers.
     #[inline(never)]
     fn copy_plain(&self, text: &[char], cursor: &mut Cursor) {
-        let (mut at, mut filled, mut word) = (cursor.at, cursor.filled, cursor.word);
-        let (mut left, mut entry) = (cursor.left, self.entry_at(text, at));
+        let (mut at, mut filled, mut awake) = (cursor.at, cursor.filled, cursor.awake);
+        let mut entry = self.entry_at(text, at);
         while filled < BLOCK {
             let right = self.entry_at(text, at + 1);
-            let nearby = left & (SOUGHT_LEFT | ENDS_IN_MARK) | right.flags & SOUGHT_RIGHT | word;
-            // A separator matters until something visible has come before it.
-            if entry.flags & (nearby >> HALF ^ (SEPARATOR | COMPOSES | IRREGULAR)) != 0 {
+            if entry.flags & (awake | right.wakes_previous) != 0 {
                 break;
             }
             // A copy of fixed size is two moves, and the next spelling overwrites the excess.
             cursor.block[filled..][..SPELLING].copy_from_slice(&entry.spelling);
             filled += entry.length_before(right);
-            word = continued(word, entry);
-            (left, entry, at) = (entry.flags, right, at + 1);
+            (awake, entry, at) = (entry.awake_after(awake), right, at + 1);
         }
-        (cursor.at, cursor.filled, cursor.word, cursor.left) = (at, filled, word, left);
+        (cursor.at, cursor.filled, cursor.awake) = (at, filled, awake);
     }
 
     #[inline]
@@ -187,19 +187,6 @@ fn general_entry(c: char, reading: Reading) -> Entry {
     let mut entry = Entry::new(c, latin_for(c, reading).chars().chain(vowel));
     entry.inherent = (vowel.is_some() && entry.length > 0).into();
     entry
-}
-
-fn is_silent(word: u32) -> bool {
-    word & (SILENT | VISIBLE) == SILENT
-}
-
-#[inline]
-fn continued(word: u32, entry: &Entry) -> u32 {
-    select_unpredictable(
-        entry.flags & SEPARATOR != 0,
-        0,
-        word | entry.flags & (SILENT | VISIBLE | CLASHING << HALF),
-    )
 }
 
 /// Returns whether the word must be normalised. `read` ends in the entry's character, and `written`

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::fallback::{INHERENT_VOWEL, cancels_inherent_vowel, has_inherent_vowel, latin_for};
 use crate::letters::{is_among_capitals, is_separator, script_name, script_of_letter};
 use crate::look_alikes::fold_look_alikes;
-use crate::lookup::Lookup;
+use crate::lookup::{Cursor, Lookup};
 use crate::normalize::{NFC, fold};
 use crate::rule::Rule;
 use crate::table::Table;
@@ -80,10 +80,17 @@ impl Scheme {
     /// how Python holds text, and because going through UTF-8 would cost more than romanising does.
     pub fn romanizer(&self) -> impl FnMut(&[char], &mut Vec<char>) + Send {
         let mut hard_words = HardWords::default();
-        move |text, latin| self.romanize_into(text, latin, &mut hard_words)
+        let mut cursor = Cursor::new();
+        move |text, latin| self.romanize_into(text, latin, &mut hard_words, &mut cursor)
     }
 
-    fn romanize_into(&self, text: &[char], latin: &mut Vec<char>, hard_words: &mut HardWords) {
+    fn romanize_into(
+        &self,
+        text: &[char],
+        latin: &mut Vec<char>,
+        hard_words: &mut HardWords,
+        cursor: &mut Cursor,
+    ) {
         if self.keeps_ascii && text.iter().all(char::is_ascii) {
             return latin.extend_from_slice(text);
         }
@@ -96,7 +103,7 @@ impl Scheme {
                 .map_or(0, |at| at + 1)
         };
         let (mut start, mut written) = (0, latin.len());
-        while let Some(at) = lookup.copy_spellings(text, start, latin) {
+        while let Some(at) = lookup.copy_spellings(text, start, latin, cursor) {
             // Separators come through unchanged, so the last one marks the word on both sides.
             latin.truncate(written + word_start(&latin[written..]));
             let rest = text[at..].iter().take_while(|&&c| !is_separator(c)).count();

@@ -33,8 +33,7 @@ impl Texts {
     pub fn write_to(&self, list: &Bound<PyList>, first: usize) -> PyResult<()> {
         let mut bytes = Vec::new();
         for (index, text) in (first..).zip(self.iter()) {
-            // Both loops are vectorised, unlike Python's own search for the widest character.
-            let string = if text.iter().fold(0, |bits, &c| bits | c as u32) <= 0xFF {
+            let string = if is_latin1(text) {
                 bytes.clear();
                 bytes.extend(text.iter().map(|&c| c as u8));
                 from_latin1(list.py(), &bytes)?
@@ -86,6 +85,13 @@ impl Texts {
         self.ends.push(self.characters.len());
         Ok(())
     }
+}
+
+/// Its inner loop is vectorised, unlike Python's own search for the widest character.
+fn is_latin1(text: &[char]) -> bool {
+    let is_narrow = |part: &[char]| part.iter().fold(0, |bits, &c| bits | c as u32) <= 0xFF;
+    let (parts, rest) = text.as_chunks::<16>();
+    parts.iter().all(|part| is_narrow(part)) && is_narrow(rest)
 }
 
 fn from_latin1<'py>(py: Python<'py>, bytes: &[u8]) -> PyResult<Bound<'py, PyAny>> {
