@@ -3,6 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from support import EXAMPLES
 from treeling import corpus, view
 
 MARKUP = "<img/src=x/onerror=window.hit=1><b>bold</b>"
@@ -72,3 +73,12 @@ def test_markup_shows_as_text(page, tmp_path):
     view.draw([sentence], tmp_path / "trees.html")
     page.goto((tmp_path / "trees.html").as_uri())
     check()
+
+
+def test_glosses_show_and_features_on_request(page):
+    submit(page, str(next(corpus.read(EXAMPLES / "story-analysed.conllu"))))
+    expect(page.locator("svg text", has_text="house-LOC")).to_have_count(1)
+    expect(page.locator("figcaption")).to_contain_text("A small girl slept in a house.")
+    expect(page.locator("svg text", has_text="Case=Loc")).to_have_count(0)
+    page.get_by_label("Features").check()
+    expect(page.locator("svg text", has_text="Case=Loc")).to_have_count(1)

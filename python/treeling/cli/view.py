@@ -23,6 +23,8 @@ def view(
     ] = None,
     scheme: options.FittingScheme = None,
     romanise: Annotated[bool, typer.Option(help="Show other scripts in Latin letters too.")] = True,
+    lemmas: Annotated[bool, typer.Option("--lemmas", help="Show lemmas too.")] = False,
+    features: Annotated[bool, typer.Option("--features", help="Show features too.")] = False,
     lenient: options.Lenient = False,
     force: options.Overwrite = False,
 ) -> None:
@@ -35,6 +37,8 @@ def view(
         only=only or (),
         scheme=scheme,
         romanise=romanise,
+        lemmas=lemmas,
+        features=features,
         lenient=lenient,
         force=force,
     )

@@ -2,6 +2,7 @@
 
 const form = document.querySelector("form");
 const button = document.querySelector("button");
+const COLUMNS = ["lemmas", "features"]; // drawn on request
 const element = (id) => document.getElementById(id);
 
 function say(message, isError = false) {
@@ -25,7 +26,8 @@ function parameters() {
   if (input !== "lines") body.set("input", input);
   if (input !== "horizontal") body.set("tokenizer", input === "lines" ? "presegmented" : "");
   const checked = ["confidence", "keep"].filter((id) => element(id).checked);
-  for (const name of ["tagger", "parser", "trees", ...checked]) body.set(name, "");
+  for (const name of ["tagger", "parser", ...checked]) body.set(name, "");
+  body.set("trees", COLUMNS.filter((id) => element(id).checked).join(";"));
   return body;
 }
 
@@ -53,6 +55,12 @@ form.addEventListener("submit", async (event) => {
   }
   button.disabled = false;
 });
+
+for (const id of COLUMNS) {
+  element(id).addEventListener("change", () => {
+    if (element("trees").hasChildNodes()) form.requestSubmit();
+  });
+}
 
 element("data").addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();

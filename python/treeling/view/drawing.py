@@ -15,7 +15,7 @@ from treeling.translit import Scheme, SchemeLike, load_scheme
 from treeling.view.page import draw_page
 from treeling.view.svg import draw_svg, stacked
 from treeling.view.terminal import draw_text
-from treeling.view.trees import SAMPLE_SENTENCES, Tree, compared_trees, scheme_for, tree_of
+from treeling.view.trees import SAMPLE_SENTENCES, Shown, Tree, compared_trees, scheme_for, tree_of
 
 __all__ = ["Style", "draw"]
 
@@ -32,6 +32,8 @@ def draw(
     only: Collection[str] = (),
     scheme: SchemeLike | None = None,
     romanise: bool = True,
+    lemmas: bool = False,
+    features: bool = False,
     lenient: bool = False,
     force: bool = False,
 ) -> None:
@@ -39,6 +41,7 @@ def draw(
 
     The `format` follows the output's name. `gold` marks the mistakes, `only` picks sentences by
     `sent_id`, and `scheme` romanises the words of other scripts; by default, one that fits.
+    Glosses and translations are always drawn, and `lemmas` and `features` on request.
     Only `force` replaces a file that may be a person's work.
     """
     suffix = Path(output or "").suffix.lower()
@@ -55,15 +58,16 @@ def draw(
             return None
         return load_scheme(scheme) if scheme else scheme_for(sample)
 
+    shown = Shown(lemmas, features)
     if gold is None:
         name, sentences = open_treebank(treebank, "given", lenient)
         first = list(islice(sentences, SAMPLE_SENTENCES))
         table = chosen_scheme(first)
-        trees: Iterable[Tree] = (tree_of(sentence, table) for sentence in chain(first, sentences))
+        trees: Iterable[Tree] = (tree_of(each, table, shown) for each in chain(first, sentences))
     else:
         comparison = Comparison(gold, treebank, partial=True, lenient=lenient)
         name = comparison.names[1]
-        trees = compared_trees(comparison, chosen_scheme(comparison.system))
+        trees = compared_trees(comparison, chosen_scheme(comparison.system), shown)
     if only:
         trees = _picked(trees, {only} if isinstance(only, str) else set(only), name)
     trees = (_checked(tree, name) for tree in trees)

@@ -20,12 +20,18 @@ def draw_figure(tree: Tree) -> str:
     A long sentence scrolls sideways, from the side where it begins.
     """
     notes = "".join(f" · <bdi>{escape(comment)}</bdi>" for comment in tree.comments)
+    # A translation stands in the caption, where it can wrap.
+    translations = "".join(
+        f'<div style="color:{QUIET}"><bdi>‘{escape(line)}’</bdi></div>'
+        for line in tree.translations
+    )
+    picture = draw_svg(tree._replace(translations=[]))
     direction = "rtl" if tree.is_right_to_left else "ltr"
     return (
         f'<figure dir="{direction}" style="margin:0 0 1.5em"><figcaption>'
         f'<div style="color:{QUIET};font-size:.8em"><span dir="ltr">'
-        f"<bdi>{escape(tree.name)}</bdi>{notes}</span></div>{escape(tree.text)}</figcaption>"
-        f'<div tabindex="0" style="overflow-x:auto">{draw_svg(tree)}</div>'
+        f"<bdi>{escape(tree.name)}</bdi>{notes}</span></div>{escape(tree.text)}{translations}"
+        f'</figcaption><div tabindex="0" style="overflow-x:auto">{picture}</div>'
         "</figure>\n"
     )
 

@@ -1,7 +1,7 @@
 """This module draws trees as SVG that needs no style sheet, font file or script."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from html import escape
 from itertools import accumulate
@@ -35,8 +35,10 @@ QUIET = "#667085"
 TAG = "#175cd3"
 WRONG = "#c4320a"
 GOLD = "#067647"
+LEMMA = "#6941c6"
 DOUBT = "#fdb022"
 FORM_SIZE = 17
+GLOSS_SIZE = 13
 SMALL_SIZE = 12
 LABEL_SIZE = 11
 LEVEL = 22  # the height of one level of arcs
@@ -64,24 +66,29 @@ class Picture(NamedTuple):
         )
 
 
+class _Cell(NamedTuple):
+    text: str
+    size: int
+    colour: str
+    confidence: float | None = None
+
+
 def draw_svg(tree: Tree) -> Picture:
     """Draw a tree with its arcs above the words, and gold arcs that differ below them."""
-    words, widths = tree.words, _widths(tree.words)
+    words, rows = tree.words, _rows(tree.words)
+    widths = _widths(words, rows)
     xs = _centres(widths, is_mirrored=tree.is_right_to_left)
     above = {at: word.arc for at, word in enumerate(words)}
     below = {at: word.gold_arc for at, word in enumerate(words) if word.gold_arc}
     levels, gold_levels = _levels(above, len(words)), _levels(below, len(words))
     top = MARGIN + LEVEL * max(levels.values(), default=0)
-    rows = list(_rows(tree))
     bottom = top + ROW * len(rows) + 10
     if tree.multiwords:
         bottom += ROW
     parts = [f"<title>{escape(tree.text)}</title>"]
-    for at, word in enumerate(words):
-        if word.tag_confidence is not None:
-            y = top + ROW * (rows.index("tag") + 1)
-            parts.append(_box(xs[at], y, word.tag, SMALL_SIZE, DOUBT, 1 - word.tag_confidence))
-        parts += (_cell(row, word, xs[at], top + ROW * n) for n, row in enumerate(rows, 1))
+    for number, row in enumerate(rows, 1):
+        y = top + ROW * number
+        parts += (_draw_cell(cell, x, y) for cell, x in zip(row, xs, strict=True) if cell.text)
     for form, span in tree.multiwords:
         left, right = sorted((xs[span[0]], xs[span[-1]]))
         y = top + ROW * len(rows) + 5
@@ -96,7 +103,12 @@ def draw_svg(tree: Tree) -> Picture:
     height = bottom
     if gold_levels:
         height += LEVEL * max(gold_levels.values()) + MARGIN
-    return Picture(sum(widths) + 2 * MARGIN, height, "".join(parts))
+    quoted = [f"‘{translation}’" for translation in tree.translations]
+    width = max([sum(widths), *(_measure(line, GLOSS_SIZE) for line in quoted)]) + 2 * MARGIN
+    for line in quoted:
+        parts.append(_text(width / 2, height + GLOSS_SIZE, line, GLOSS_SIZE, QUIET))
+        height += ROW
+    return Picture(width, height, "".join(parts))
 
 
 def stacked(pictures: Iterable[Picture]) -> Picture:
@@ -108,31 +120,36 @@ def stacked(pictures: Iterable[Picture]) -> Picture:
     return Picture(width, max(height, 1), "\n".join(parts))
 
 
-def _rows(tree: Tree) -> Iterator[str]:
-    for row in ("form", "latin", "tag", "gold_tag"):
-        if row == "tag" or any(getattr(word, row) for word in tree.words):
-            yield row
+def _rows(words: Sequence[Word]) -> list[list[_Cell]]:
+    """Return the rows of text under the arcs, without those that no word fills."""
+    n_features = max(len(word.features) for word in words)
+    columns = [_cells(word, n_features) for word in words]
+    return [[*row] for row in zip(*columns, strict=True) if any(cell.text for cell in row)]
 
 
-def _cell(row: str, word: Word, x: float, y: float) -> str:
-    if not (text := getattr(word, row)):
-        return ""
-    if row == "form":
-        return _text(x, y, text, FORM_SIZE, WRONG if word.is_unaligned else INK)
-    if row == "tag":
-        return _text(x, y, text, SMALL_SIZE, WRONG if word.gold_tag else TAG, word.tag_confidence)
-    return _text(x, y, text, SMALL_SIZE, QUIET if row == "latin" else GOLD)
+def _cells(word: Word, n_features: int) -> list[_Cell]:
+    features = [*word.features, *[""] * (n_features - len(word.features))]
+    return [
+        _Cell(word.form, FORM_SIZE, WRONG if word.is_unaligned else INK),
+        _Cell(word.latin, SMALL_SIZE, QUIET),
+        _Cell(word.gloss, GLOSS_SIZE, INK),
+        _Cell(word.lemma, SMALL_SIZE, LEMMA, word.lemma_confidence),
+        _Cell(word.tag, SMALL_SIZE, WRONG if word.gold_tag else TAG, word.tag_confidence),
+        _Cell(word.gold_tag or "", SMALL_SIZE, GOLD),
+        *(_Cell(feature, LABEL_SIZE, QUIET, word.features_confidence) for feature in features),
+    ]
 
 
-def _widths(words: Sequence[Word]) -> list[float]:
+def _draw_cell(cell: _Cell, x: float, y: float) -> str:
+    doubt = 0 if cell.confidence is None else 1 - cell.confidence
+    return _box(x, y, cell.text, cell.size, DOUBT, doubt) + _text(x, y, *cell)
+
+
+def _widths(words: Sequence[Word], rows: list[list[_Cell]]) -> list[float]:
     """Return the room for each word's rows, and for the label of an arc to the next word."""
     widths = [
-        max(
-            _measure(word.form, FORM_SIZE),
-            *(_measure(text or "", SMALL_SIZE) for text in (word.latin, word.tag, word.gold_tag)),
-        )
-        + 14
-        for word in words
+        max(_measure(cell.text, cell.size) for cell in column) + 14
+        for column in zip(*rows, strict=True)
     ]
     for at, word in enumerate(words):
         for arc in filter(None, (word.arc, word.gold_arc)):

@@ -13,6 +13,7 @@ SHADES = "░▒▓█"
 def draw_text(tree: Tree) -> str:
     """Return one word a line, each indented under its head. Words outside the tree come last."""
     lines = [f"# {tree.name}"] if tree.name else []
+    lines += (f"# ‘{_isolated(translation)}’" for translation in tree.translations)
     for index, branch in _walk([word.arc.head for word in tree.words]):
         lines.append(branch + "  ".join(_cells(index + 1, tree.words[index])))
     return "\n".join(lines)
@@ -20,20 +21,26 @@ def draw_text(tree: Tree) -> str:
 
 def _cells(number: int, word: Word) -> Iterator[str]:
     yield word.arc.relation + _shade(word.arc_confidence)
-    # An isolate, or the terminal would reverse the numbers and labels beside the word too.
-    yield (
-        f"{number} \u2067{word.form}\u2069"
-        if is_right_to_left(word.form)
-        else f"{number} {word.form}"
-    )
+    yield f"{number} {_isolated(word.form)}"
     if word.latin:
         yield f"({word.latin})"
+    if word.gloss:
+        yield f"‘{_isolated(word.gloss)}’"
+    if word.lemma:
+        yield f"<{_isolated(word.lemma)}>{_shade(word.lemma_confidence)}"
     yield word.tag + _shade(word.tag_confidence)
+    if word.features:
+        yield "|".join(word.features) + _shade(word.features_confidence)
     gold = [word.gold_tag] if word.gold_tag else []
     if arc := word.gold_arc:
         gold.append(arc.relation + ("" if arc.head == 0 else f" of {arc.head or 'another word'}"))
     if gold or word.is_unaligned:
         yield f"✗ gold: {', '.join(gold) or 'no such word'}"
+
+
+def _isolated(text: str) -> str:
+    """Return right-to-left text in an isolate, or a terminal would reverse the labels beside it."""
+    return f"\u2067{text}\u2069" if is_right_to_left(text) else text
 
 
 def _shade(confidence: float | None) -> str:

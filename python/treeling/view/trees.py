@@ -8,14 +8,16 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from treeling import corpus
-from treeling.corpus import Sentence
+from treeling.corpus import BLANK, Sentence
 from treeling.corpus.confidence import of_arcs, read_confidence
 from treeling.scoring import ROOT, Comparison, GoldWord
 from treeling.translit import Scheme, fitting_scheme, load_scheme, romanize
 
 __all__ = [
     "SAMPLE_SENTENCES",
+    "USUAL",
     "Arc",
+    "Shown",
     "Tree",
     "Word",
     "compared_trees",
@@ -28,6 +30,19 @@ __all__ = [
 SAMPLE_SENTENCES = 200
 # These would command a terminal, reorder the text around them, or be illegal in XML.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufffe\uffff]")
+_COMMENT_NOT_SHOWN = re.compile(r"(sent_id|text|draft|highlight \w+) *=|newpar$|newdoc$")
+# Treebanks write `text_en` or `text[eng]`, and `import` writes `translation` if it has no language.
+_TRANSLATION = re.compile(r"(?:translation|text[_\[](?!ipa|raw)[a-z]{2,3}(?:-[\w-]+)?\]?) *= *(.+)")
+
+
+class Shown(NamedTuple):
+    """These are the columns that are drawn only on request."""
+
+    lemmas: bool = False
+    features: bool = False
+
+
+USUAL = Shown()
 
 
 class Arc(NamedTuple):
@@ -46,6 +61,12 @@ class Word(NamedTuple):
     arc: Arc
     tag_confidence: float | None
     arc_confidence: float | None
+    # Each is empty if the word has none, or if it was not asked for.
+    gloss: str = ""
+    lemma: str = ""
+    features: tuple[str, ...] = ()
+    lemma_confidence: float | None = None
+    features_confidence: float | None = None
     # Each is None unless it differs. The arc's head is None if this sentence lacks that word.
     gold_tag: str | None = None
     gold_arc: Arc | None = None
@@ -58,6 +79,7 @@ class Tree(NamedTuple):
     line: int
     name: str
     text: str
+    translations: list[str]
     comments: list[str]  # the others
     words: list[Word]
     multiwords: list[tuple[str, range]]  # each token with the indexes of its words
@@ -88,7 +110,7 @@ def scheme_for(sentences: Sequence[Sentence]) -> Scheme:
     )
 
 
-def tree_of(sentence: Sentence, scheme: Scheme | None) -> Tree:
+def tree_of(sentence: Sentence, scheme: Scheme | None, shown: Shown = USUAL) -> Tree:
     """Return what is drawn for a sentence. Without a `scheme`, nothing is romanised."""
     forms, confidence = sentence.forms, read_confidence(sentence)
     unknown = [None] * len(forms)
@@ -103,20 +125,26 @@ def tree_of(sentence: Sentence, scheme: Scheme | None) -> Tree:
         map(Arc, sentence.heads, map(printable, sentence.deprels)),
         confidence.get("upos", unknown),
         of_arcs(confidence) or unknown,
+        map(_gloss, sentence.misc),
+        (printable(lemma) if shown.lemmas and lemma != BLANK else "" for lemma in sentence.lemmas),
+        (
+            tuple(printable(feats).split("|")) if shown.features and feats != BLANK else ()
+            for feats in sentence.feats
+        ),
+        confidence.get("lemmas", unknown),
+        confidence.get("feats", unknown),
         strict=True,
     )
     tokens = sentence.tokens
     ends = accumulate(n_words for _, n_words, _ in tokens)
-    comments = (line.lstrip("#").strip() for line in sentence.comments.split("\n")[:-1])
+    lines = (printable(line.lstrip("#").strip()) for line in sentence.comments.split("\n")[:-1])
+    comments = [line for line in lines if not _COMMENT_NOT_SHOWN.match(line)]
     return Tree(
         line=sentence.line,
         name=printable(sentence.sent_id or ""),
         text=printable(corpus.text_of(sentence) or " ".join(forms)),
-        comments=[
-            printable(c)
-            for c in comments
-            if not re.match(r"(sent_id|text|draft|highlight \w+) *=|newpar$", c)
-        ],
+        translations=[match[1] for match in map(_TRANSLATION.match, comments) if match],
+        comments=[comment for comment in comments if not _TRANSLATION.match(comment)],
         words=[Word(*cells) for cells in columns],
         multiwords=[
             (printable(form), range(end - n_words, end))
@@ -126,16 +154,22 @@ def tree_of(sentence: Sentence, scheme: Scheme | None) -> Tree:
     )
 
 
-def compared_trees(comparison: Comparison, scheme: Scheme | None) -> Iterator[Tree]:
+def compared_trees(comparison: Comparison, scheme: Scheme | None, shown: Shown) -> Iterator[Tree]:
     """Yield the system's trees, each word with the gold annotation where that differs."""
     gold_words, _ = comparison.aligned_words()
     by_system = {word.system_index: word for word in gold_words if word.system_index is not None}
     start = 0
     for sentence in comparison.system:
-        tree, own = tree_of(sentence, scheme), range(start, start + len(sentence))
+        tree, own = tree_of(sentence, scheme, shown), range(start, start + len(sentence))
         words = zip(tree.words, map(by_system.get, own), strict=True)
         yield tree._replace(words=[_corrected(*pair, gold_words, own) for pair in words])
         start = own.stop
+
+
+def _gloss(misc: str) -> str:
+    """Return a word's gloss, or else the glosses of its morphemes."""
+    items = dict(item.partition("=")[::2] for item in misc.split("|"))
+    return printable(items.get("Gloss") or items.get("MGloss", "")).replace(r"\p", "|")
 
 
 def _corrected(
