@@ -4,8 +4,11 @@ import inspect
 import re
 import shlex
 import shutil
+import subprocess
+import sysconfig
 import tomllib
 from functools import partial
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import get_args
 
@@ -15,6 +18,7 @@ import typer.main
 import tiny
 import treeling.spacy_component
 from support import EXAMPLES, run_cli
+from treeling import corpus
 from treeling.cli import app
 from treeling.recipes import flatten, load_recipe
 
@@ -24,16 +28,20 @@ PAGES = {
     for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")))
 }
 # The commands of other pages need whole UD releases, or hours.
-RUN = ("README", "tutorial", "commands", "evaluation", "augment", "bigram", "transliteration")
+RUN = ("README", "commands", "evaluation", "augment", "bigram", "transliteration")
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page].read_text("utf-8"), re.M | re.S)
 
 
-def commands(page):
+def shell_lines(page):
     lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
-    words = (shlex.split(line, comments=True) for line in lines)
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+def commands(page):
+    words = shell_lines(page)
     return [each[each.index("treeling") + 1 :] for each in words if "treeling" in each]
 
 
@@ -50,6 +58,27 @@ def test_the_commands_run(page, clone, model, encoder):
         if command[0] != "serve":
             result = run_cli(*command, prepare=partial(tiny.stand_in_for_defaults, model, encoder))
             assert result.returncode == 0, (command, result.stderr)
+
+
+def test_the_tutorial_ends_in_a_valid_treebank(clone, model, encoder):
+    answers = {each.sent_id: each for each in corpus.read(EXAMPLES / "story-analysed.conllu")}
+
+    def cells(sentence):
+        return {column: getattr(sentence, column) for column in corpus.COLUMN_NAMES}
+
+    for program, *words in shell_lines("tutorial"):
+        if program == "udvalidate":
+            script = Path(sysconfig.get_path("scripts"), program)
+            report = subprocess.run([script, *words], capture_output=True, text=True, check=True)
+        elif words[0] != "serve":
+            result = run_cli(*words, prepare=partial(tiny.stand_in_for_defaults, model, encoder))
+            assert result.returncode == 0, (words, result.stderr)
+        if words[0] == "view":  # the reader now corrects this batch
+            drafts = corpus.read(words[1])
+            corpus.write([d.annotated(**cells(answers[d.sent_id])) for d in drafts], words[1])
+    assert "*** PASSED ***" in report.stderr
+    merged = [(each.sent_id, cells(each), each.misc) for each in corpus.read("treebank.conllu")]
+    assert merged == [(each.sent_id, cells(each), each.misc) for each in answers.values()]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])

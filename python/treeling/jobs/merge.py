@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from treeling._util.files import Paths, StrPath, as_list, display_name, is_same_file
 from treeling._util.progress import log
-from treeling.corpus import Format, Sentence, is_conllu_file, read, read_input
+from treeling.corpus import Format, Sentence, is_conllu_file, read
 from treeling.corpus.drafts import HOW_TO_CHECK
 from treeling.corpus.outputs import Destination
 from treeling.corpus.treebank_files import treebank_files
 from treeling.errors import InputError
+from treeling.interlinear import read_input
 from treeling.merging.merger import Merger, Problem
 from treeling.view.trees import printable
 

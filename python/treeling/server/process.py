@@ -17,6 +17,7 @@ from treeling.server import udpipe
 from treeling.server.batching import ParseSettings
 from treeling.server.ranges import with_ranges
 from treeling.view.notebook import draw_first
+from treeling.view.trees import Shown
 
 __all__ = ["ProcessRequest"]
 
@@ -58,7 +59,9 @@ class ProcessRequest:
         result = "".join(self.write(parsed, self.output_options))
         reply: dict[str, object] = {"model": self.model, "acknowledgements": [], "result": result}
         if "trees" in self.options:
-            reply["trees"] = draw_first(parsed, MAX_DRAWN_TREES)
+            asked = udpipe.option_names(self.options["trees"])
+            shown = Shown(lemmas="lemmas" in asked, features="features" in asked)
+            reply["trees"] = draw_first(parsed, MAX_DRAWN_TREES, shown)
         return reply
 
     def _read(self, data: bytes, parser: Parser) -> list[Sentence]:
