@@ -184,7 +184,7 @@ def test_a_lexicon_is_stored_sorted_and_a_newer_one_replaces_its_forms():
 @given(st.lists(st.text("'\"=+-@1/2,;ae", min_size=1), min_size=1), st.sampled_from(",\t"))
 def test_written_forms_are_no_formulas_and_are_read_back(forms, delimiter):
     rows = [["form", "upos"], *([form, "X"] for form in forms)]
-    text = format_table(rows, delimiter).decode("utf-8-sig")
+    text = format_table(rows, delimiter)
     for cell, _ in csv.reader(io.StringIO(text), delimiter=delimiter):
         assert cell[0] not in "=+-@12"
     assert [entry.form for entry in read_table(text, "t")] == forms

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 
 from treeling._util.batching import chunked
@@ -10,9 +10,10 @@ from treeling._util.files import Paths, StrPath, as_list, check_output, display_
 from treeling._util.progress import log, progress_bar
 from treeling.corpus import Format, Sentence
 from treeling.corpus.confidence import of_arcs
+from treeling.corpus.drafts import human_part
 from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
-from treeling.parser import CHUNK_WORDS, Parser, ParseResult, load
+from treeling.parser import CHUNK_WORDS, Parser, ParseResult, as_parser
 from treeling.rawtext.filtering import FilterStats, SentenceFilter, read_excluded
 from treeling.rawtext.keys import sample_key
 from treeling.translit import normalize
@@ -37,32 +38,70 @@ def select(
     pool: int = 5000,
     format: Format = "auto",
     force: bool = False,
+    lexicon: Paths = None,
 ) -> list[Sentence]:
     """Return drafts of the sentences most worth annotating, the most useful first.
 
     There are as many as `sentences`, or enough for `words`.
     They come from a sample of `pool` sentences of the text or CoNLL-U, less those that the model
-    has learned and those in `exclude`. Annotation that they have is kept, and does not
-    affect the choice. They are also written to `output`, which only `force` replaces.
+    has learned, those in `exclude` and those with a person's whole tree. A person's other cells
+    are kept, and do not affect the choice. Comments show each sentence's neighbours.
+    The drafts are also written to `output`, which only `force` replaces.
     """
     if min(n for n in (sentences, words, pool) if n is not None) < 1:
         raise InputError("sentences, words and pool must each be at least 1.")
-    check_output(output, [source, *as_list(exclude)], force=force)
+    check_output(output, [source, *as_list(exclude), *as_list(lexicon)], force=force)
     destination = Destination(output, force=True)
-    parser, name = model if isinstance(model, Parser) else load(model), display_name(source)
+    parser, name = as_parser(model, lexicon), display_name(source)
     excluded = read_excluded(exclude, format, parser.segmenter)
     sentence_filter = SentenceFilter(excluded, format, segmenter=parser.segmenter, for_people=True)
     stats = FilterStats()
-
-    def unannotated() -> Iterator[Sentence]:
-        for sentence in sentence_filter.sentences(source, stats):
-            if parser.model.summary.is_annotated(sentence):
-                stats.skip("annotated already", f"{name}, line {sentence.line}")
-            else:
-                yield sentence
-
-    sample = heapq.nsmallest(max(pool, sentences or 0), unannotated(), sample_key)
+    text = _unlearned(sentence_filter.sentences(source, stats), parser, stats, name)
+    sample = _sample(text, max(pool, sentences or 0), stats, name)
     stats.report(name)
+    chosen = _choose(sample, parser, sentences, words)
+    drafts = [*parser.annotate(map(human_part, chosen), name, keep=True, confidence=True)]
+    if output is not None:
+        destination.write(drafts)
+    return drafts
+
+
+def _unlearned(
+    text: Iterable[Sentence], parser: Parser, stats: FilterStats, name: str
+) -> Iterator[Sentence]:
+    for sentence in text:
+        if parser.model.summary.is_annotated(sentence):
+            stats.skip("annotated already", f"{name}, line {sentence.line}")
+        else:
+            yield sentence
+
+
+def _sample(text: Iterable[Sentence], size: int, stats: FilterStats, name: str) -> list[Sentence]:
+    """Return a sample of the sentences that lack a person's tree, or of all if none does."""
+    lines_with_trees = []
+
+    def order(sentence: Sentence) -> tuple[bool, int]:
+        if has_tree := _has_tree(sentence):
+            lines_with_trees.append(sentence.line)
+        return has_tree, sample_key(sentence)
+
+    sample = heapq.nsmallest(size, text, order)
+    if unchecked := [sentence for sentence in sample if not _has_tree(sentence)]:
+        for line in lines_with_trees:
+            stats.skip("annotated already", f"{name}, line {line}")
+        return unchecked
+    if sample:
+        log.warning("warning: %s: every sentence has a tree, so the choice is among those", name)
+    return sample
+
+
+def _has_tree(sentence: Sentence) -> bool:
+    return None not in sentence.heads and None not in human_part(sentence).heads
+
+
+def _choose(
+    sample: Sequence[Sentence], parser: Parser, sentences: int | None, words: int | None
+) -> list[Sentence]:
     log.info("Choosing among %s sentences", f"{len(sample):,}")
     parsed: list[ParseResult] = []
     with progress_bar("parsing", "words", sum(map(len, sample))) as bar:
@@ -72,14 +111,11 @@ def select(
     most = sentences or (len(parsed) if words else DEFAULT_SENTENCES)
     chosen, n_words = [], 0
     for index in rank(parsed):
-        chosen.append(index)
+        chosen.append(sample[index])
         n_words += len(sample[index])
         if len(chosen) == most or (words and n_words >= words):
             break
-    drafts = [*parser.annotate((sample[i] for i in chosen), name, keep=True, confidence=True)]
-    if output is not None:
-        destination.write(drafts)
-    return drafts
+    return chosen
 
 
 def rank(parsed: Sequence[ParseResult]) -> Iterator[int]:

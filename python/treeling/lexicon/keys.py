@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from treeling.translit import normalize
+from treeling.translit import LATEST_READING, normalize
 
 BOUNDARIES = "-="
 _FOLDED = str.maketrans("’‘ʼʻꞌ`´‐‑", "'''''''--")
@@ -11,7 +11,8 @@ _FOLDED = str.maketrans("’‘ʼʻꞌ`´‐‑", "'''''''--")
 
 def form_key(form: str) -> str:
     """Return a form as models see it, in lower case, and with one kind of apostrophe and hyphen."""
-    return normalize([form])[0].replace("İ", "i").casefold().translate(_FOLDED)
+    [read] = normalize([form], LATEST_READING)
+    return read.replace("İ", "i").casefold().translate(_FOLDED)
 
 
 def lexical_part(gloss: str) -> str:

@@ -39,12 +39,12 @@ _NOT_TEXT = re.compile(
 _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|ERROR!)|Err:\d+")
 
 
-def format_table(rows: Iterable[Sequence[str | int]], delimiter: str) -> bytes:
-    """Return a table whose text stays text in a spreadsheet, which needs the byte order mark."""
+def format_table(rows: Iterable[Sequence[str | int]], delimiter: str) -> str:
+    """Return a table whose text stays text in a spreadsheet."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter, lineterminator="\n")
     writer.writerows([_escaped(cell) for cell in row] for row in rows)
-    return text.getvalue().encode("utf-8-sig")
+    return text.getvalue()
 
 
 def read_table(text: str, name: str) -> Iterator[Entry]:

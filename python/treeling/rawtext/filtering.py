@@ -21,6 +21,7 @@ from treeling.corpus import Format, Segmenter, Sentence
 from treeling.errors import InputError
 from treeling.rawtext.files import candidate_files, read_sentences, refusal, text_files
 from treeling.rawtext.keys import all_fingerprints, sample_key, text_key
+from treeling.rawtext.neighbours import with_neighbours
 
 __all__ = [
     "MAX_RAW_WORDS",
@@ -81,7 +82,7 @@ class SentenceFilter:
         *,
         for_people: bool = False,
     ) -> None:
-        """Text `for_people` to annotate is read as `parse` reads it, and gets lasting IDs."""
+        """Text `for_people` to annotate is read as `parse` reads it, and shows its neighbours."""
         self.for_people = for_people
         self.format = format
         self.max_words = max_words
@@ -92,7 +93,8 @@ class SentenceFilter:
     def sentences(self, paths: Paths, stats: FilterStats) -> Iterator[Sentence]:
         """Yield the new, usable sentences of these files and folders."""
         for path in (file for given in as_list(paths) for file in text_files(given, self.format)):
-            for item in read_sentences(path, self.format, self.segmenter, self.for_people):
+            items = read_sentences(path, self.format, self.segmenter, self.for_people)
+            for item in with_neighbours(items, self._is_excluded) if self.for_people else items:
                 stats.read += 1
                 if isinstance(item, InputError):
                     stats.skip("malformed", str(item))
@@ -100,6 +102,9 @@ class SentenceFilter:
                     stats.skip(reason, f"{display_name(path)}, line {item.line}")
                 else:
                     yield item
+
+    def _is_excluded(self, sentence: Sentence) -> bool:
+        return bool(self.excluded) and fingerprint(text_key(sentence)) in self.excluded
 
     def _reason_to_skip(self, sentence: Sentence) -> str | None:
         key = text_key(sentence)
