@@ -27,6 +27,7 @@ __all__ = [
     "merge",
     "scoring",
     "select",
+    "select_types",
     "serve",
     "threads",
     "train",
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from treeling.jobs.merge import merge
     from treeling.jobs.select import select
     from treeling.jobs.train import train
+    from treeling.jobs.word_types import select_types
     from treeling.parser import Parser, load
     from treeling.scoring import evaluate
     from treeling.scoring.breakdown import break_down
@@ -65,6 +67,7 @@ else:
         "load": "parser",
         "merge": "jobs.merge",
         "select": "jobs.select",
+        "select_types": "jobs.word_types",
         "serve": "server",
         "train": "jobs.train",
         "using_device": "_util.devices",
