@@ -9,6 +9,7 @@ def count(
     partial: bool,
     forms: set[str] | None,
     left_out: list[int],
+    labels: str,
 ) -> list[tuple[str, int, int, int, int | None]]: ...
 def alignment(
     gold: list[Sentence], system: list[Sentence], names: tuple[str, str], left_out: list[int]

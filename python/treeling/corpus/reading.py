@@ -9,7 +9,7 @@ from typing import IO, Literal, TypeAlias
 from treeling import _core
 from treeling._util.files import StrPath, can_be_reread, display_name, open_input
 from treeling._util.progress import log
-from treeling.corpus.sentences import Sentence
+from treeling.corpus.sentences import Labels, Sentence
 from treeling.errors import InputError
 
 __all__ = [
@@ -132,21 +132,23 @@ def read_treebanks(paths: Iterable[StrPath], *, lenient: bool = False) -> list[S
 
 
 def read_treebanks_by_file(
-    paths: Iterable[StrPath], *, lenient: bool = False
+    paths: Iterable[StrPath], *, lenient: bool = False, labels: Labels = "ud"
 ) -> list[list[Sentence]]:
     """Return the sentences of each file, or raise one error for the problems of all the files."""
     report = _core.conllu.Report()
-    treebanks = [_read_checked(path, lenient, report) for path in paths]
+    treebanks = [_read_checked(path, lenient, labels, report) for path in paths]
     if report:
         raise InputError(str(report))
     return treebanks
 
 
-def _read_checked(path: StrPath, lenient: bool, report: _core.conllu.Report) -> list[Sentence]:
+def _read_checked(
+    path: StrPath, lenient: bool, labels: Labels, report: _core.conllu.Report
+) -> list[Sentence]:
     n_problems = len(report)
     try:
         with open_reader(path, "conllu", lenient=lenient) as reader:
-            sentences = reader.read_checked(report)
+            sentences = reader.read_checked(report, labels)
     except InputError as unreadable:
         report.add_file_problem(str(unreadable))
         return []

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from treeling import _core
 
@@ -14,11 +14,13 @@ __all__ = [
     "BLANK",
     "COLUMN_NAMES",
     "MAX_WORDS",
+    "Labels",
     "Sentence",
     "SentenceLike",
     "base_relation",
     "dependents",
     "from_words",
+    "scored_relation",
     "text_of",
     "visible_length",
     "visible_text",
@@ -26,6 +28,8 @@ __all__ = [
 
 Sentence: TypeAlias = _core.conllu.Sentence
 SentenceLike: TypeAlias = "Sentence | TokenList"
+Labels: TypeAlias = Literal["ud", "own"]
+"""Whose tags, features and relations a treebank uses: UD's, or any others."""
 
 MAX_WORDS = _core.conllu.MAX_WORDS
 """The most words in a sentence that is trained on or parsed."""
@@ -55,6 +59,11 @@ def text_of(sentence: Sentence) -> str | None:
 def base_relation(relation: str) -> str:
     """Return a relation without its subtype."""
     return relation.partition(":")[0]
+
+
+def scored_relation(relation: str, labels: Labels) -> str:
+    """Return what counts of a relation: all of it, or for UD's the part before the subtype."""
+    return base_relation(relation) if labels == "ud" else relation
 
 
 def dependents(heads: Iterable[int | None]) -> dict[int | None, list[int]]:

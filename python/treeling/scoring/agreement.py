@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from treeling.corpus import BLANK, Sentence, base_relation
+from treeling.corpus import BLANK, Labels, Sentence, scored_relation
 
 __all__ = ["ROOT", "GoldWord", "compare_words", "word_agreement"]
 
@@ -25,7 +25,7 @@ class GoldWord(NamedTuple):
     is_tag_correct: bool | None
     is_head_correct: bool | None
     is_relation_correct: bool | None
-    """Subtypes are ignored, and so is the head."""
+    """The subtypes of UD's relations are ignored, and so is the head."""
 
     @property
     def is_arc_correct(self) -> bool | None:
@@ -41,6 +41,7 @@ def compare_words(
     alignment: Sequence[int | None],
     *,
     partial: bool,
+    labels: Labels,
 ) -> Iterator[GoldWord]:
     """Yield each gold word with its verdicts.
 
@@ -54,7 +55,8 @@ def compare_words(
             aligned_head = head if head is None or head == ROOT else alignment[head]
             is_tag_correct = tag == system_tag
             is_head_correct = aligned_head is not None and aligned_head == system_head
-            is_relation_correct = base_relation(relation) == base_relation(system_relation)
+            ours, theirs = (scored_relation(each, labels) for each in (relation, system_relation))
+            is_relation_correct = ours == theirs
         yield GoldWord(
             index,
             tag,
@@ -66,13 +68,16 @@ def compare_words(
         )
 
 
-def word_agreement(gold: Sentence, parsed: Sentence) -> Iterator[tuple[str, int, bool]]:
+def word_agreement(
+    gold: Sentence, parsed: Sentence, labels: Labels = "ud"
+) -> Iterator[tuple[str, int, bool]]:
     """Yield the column and word index of each annotated gold cell, and whether the parse agrees.
 
-    The sentences must have the same words. A relation is judged without its subtype, and only
-    under the correct head. That of the root is not judged.
+    The sentences must have the same words. A relation is judged as in LAS, and only under the
+    correct head. That of the root is not judged.
     """
-    for index, word in enumerate(compare_words([gold], [parsed], range(len(gold)), partial=True)):
+    words = compare_words([gold], [parsed], range(len(gold)), partial=True, labels=labels)
+    for index, word in enumerate(words):
         if word.is_tag_correct is not None:
             yield "upos", index, word.is_tag_correct
         if word.is_head_correct is not None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treeling.corpus import BLANK, Sentence, base_relation
+from treeling.corpus import BLANK, Labels, Sentence, scored_relation
 from treeling.scoring.agreement import GoldWord
 from treeling.scoring.comparison import Treebank, compare
 from treeling.scoring.metrics import Score, f1_scores, table
@@ -32,7 +32,7 @@ class Breakdown(NamedTuple):
     intervals: dict[str, tuple[float, float]]
     """95% intervals of UPOS, UAS and LAS, by resampling the gold sentences."""
     relations: dict[str, Score]
-    """Without subtypes, the commonest first. A correct word has the right head too."""
+    """Without UD's subtypes, the commonest first. A correct word has the right head too."""
     confusions: dict[str, list[Confusion]]
     """The commonest, of "UPOS" and of "DEPREL"."""
 
@@ -73,15 +73,23 @@ class Breakdown(NamedTuple):
 
 
 def break_down(
-    gold: Treebank, system: Treebank, *, partial: bool = False, lenient: bool = False
+    gold: Treebank,
+    system: Treebank,
+    *,
+    partial: bool = False,
+    lenient: bool = False,
+    labels: Labels = "ud",
 ) -> Breakdown:
     """Return the scores of `treeling.evaluate` in detail."""
-    comparison = compare(gold, system, partial=partial, lenient=lenient)
+    comparison = compare(gold, system, partial=partial, lenient=lenient, labels=labels)
     scores = comparison.scores()
     gold_words, unaligned = comparison.aligned_words()
+    gold_words = [w._replace(relation=scored_relation(w.relation, labels)) for w in gold_words]
     intervals = _intervals(comparison.scored_gold(), gold_words, unaligned)
     tags = [tag for sentence in comparison.system for tag in sentence.upos]
-    relations = [base_relation(each) for sentence in comparison.system for each in sentence.deprels]
+    relations = [
+        scored_relation(each, labels) for sentence in comparison.system for each in sentence.deprels
+    ]
     wrong_tags, wrong_relations = [], []
     for word in gold_words:
         if word.system_index is None:
@@ -89,7 +97,7 @@ def break_down(
         if word.is_tag_correct is False:
             wrong_tags.append((word.tag, tags[word.system_index]))
         if word.is_relation_correct is False:
-            wrong_relations.append((base_relation(word.relation), relations[word.system_index]))
+            wrong_relations.append((word.relation, relations[word.system_index]))
     return Breakdown(
         scores=scores,
         intervals={metric: interval for metric, interval in intervals if metric in scores},
@@ -107,8 +115,8 @@ def _by_relation(
 ) -> dict[str, Score]:
     known = [word for word in gold_words if word.is_arc_correct is not None]
     aligned = [word.system_index for word in known if word.system_index is not None]
-    gold = Counter(base_relation(word.relation) for word in known)
-    correct = Counter(base_relation(word.relation) for word in known if word.is_arc_correct)
+    gold = Counter(word.relation for word in known)
+    correct = Counter(word.relation for word in known if word.is_arc_correct)
     system = Counter(relations[at] for at in [*aligned, *unaligned])
     names = sorted({*gold, *system} - {BLANK}, key=lambda name: (-gold[name], name))
     return {name: Score(correct[name], gold[name], system[name], None) for name in names}

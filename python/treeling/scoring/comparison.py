@@ -1,13 +1,14 @@
 """This module aligns a system's annotation with the gold annotation of the same text."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
 from treeling import _core
 from treeling._util.files import StrPath, display_name
 from treeling._util.progress import log
-from treeling.corpus import Sentence, SentenceLike, as_sentence, read
+from treeling.corpus import BLANK, Labels, Sentence, SentenceLike, as_sentence, base_relation, read
 from treeling.corpus.drafts import HOW_TO_CHECK, gold_part
 from treeling.errors import InputError
 from treeling.scoring.agreement import GoldWord, compare_words
@@ -17,11 +18,22 @@ __all__ = ["Comparison", "Treebank", "compare", "open_treebank"]
 
 Treebank: TypeAlias = StrPath | Iterable[SentenceLike]
 
+SAMPLE_SENTENCES = 200
+OTHER_LABELS_SHARE = 0.1  # fewer are slips
+
 
 class Comparison:
     """A comparison holds the gold and the system's annotation of one text."""
 
-    def __init__(self, gold: Treebank, system: Treebank, *, partial: bool, lenient: bool) -> None:
+    def __init__(
+        self,
+        gold: Treebank,
+        system: Treebank,
+        *,
+        partial: bool,
+        lenient: bool,
+        labels: Labels = "ud",
+    ) -> None:
         if gold == system == "-":
             raise InputError("standard input can be read only once. Name a file for one side.")
         gold_name, gold_sentences = open_treebank(gold, "gold", lenient)
@@ -31,7 +43,7 @@ class Comparison:
         if not self.gold:
             raise InputError(f"{gold_name}: has no sentences. Name an annotated CoNLL-U file.")
         self.names = (gold_name, system_name)
-        self.partial = partial
+        self.partial, self.labels = partial, labels
         self.left_out: list[int] = []  # indices of gold sentences whose text is not scored
 
     def scored_gold(self) -> list[Sentence]:
@@ -42,7 +54,7 @@ class Comparison:
     def scores(self, forms: set[str] | None = None) -> dict[str, Score]:
         """Return the score of each metric, over all words or over those with these forms."""
         rows = _core.scorer.count(
-            self.gold, self.system, self.names, self.partial, forms, self.left_out
+            self.gold, self.system, self.names, self.partial, forms, self.left_out, self.labels
         )
         return {row[0]: Score(*row[1:]) for row in rows}
 
@@ -51,13 +63,17 @@ class Comparison:
         alignment, unaligned = _core.scorer.alignment(
             self.gold, self.system, self.names, self.left_out
         )
-        words = compare_words(self.scored_gold(), self.system, alignment, partial=self.partial)
+        words = compare_words(
+            self.scored_gold(), self.system, alignment, partial=self.partial, labels=self.labels
+        )
         return list(words), unaligned
 
 
-def compare(gold: Treebank, system: Treebank, *, partial: bool, lenient: bool) -> Comparison:
+def compare(
+    gold: Treebank, system: Treebank, *, partial: bool, lenient: bool, labels: Labels
+) -> Comparison:
     """Return a comparison that leaves out gold's drafts, and warn of what gold lacks."""
-    comparison = Comparison(gold, system, partial=partial, lenient=lenient)
+    comparison = Comparison(gold, system, partial=partial, lenient=lenient, labels=labels)
     name, n_sentences = comparison.names[0], len(comparison.gold)
     drafts, n_shared = [], 0
     for index, sentence in enumerate(comparison.gold):
@@ -95,7 +111,24 @@ def compare(gold: Treebank, system: Treebank, *, partial: bool, lenient: bool) -
         )
     if not comparison.partial:
         _warn_of_blanks(name, comparison.scored_gold())
+    if labels == "ud":
+        _warn_of_other_labels(name, comparison.gold)
     return comparison
+
+
+def _warn_of_other_labels(name: str, gold: list[Sentence]) -> None:
+    relations = Counter(each for sentence in gold[:SAMPLE_SENTENCES] for each in sentence.deprels)
+    del relations[BLANK]
+    others = [
+        each for each in relations.elements() if not _core.rules.is_relation(base_relation(each))
+    ]
+    if len(others) > OTHER_LABELS_SHARE * relations.total():
+        log.warning(
+            "warning: %s has relations that are not UD's, such as %r. The official scores cut them "
+            "at the colon. To score them whole, add --labels own.",
+            name,
+            others[0],
+        )
 
 
 def _warn_of_blanks(name: str, gold: list[Sentence]) -> None:

@@ -16,15 +16,27 @@ pub const RELATIONS: [&str; 37] = [
     "parataxis", "punct", "reparandum", "root", "vocative", "xcomp",
 ];
 
+/// Whose tags, features and relations a treebank uses.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Labels {
+    #[default]
+    Ud,
+    /// Any that have no white space. They have no parts, and the root's relation may be any.
+    Own,
+}
+
 /// Returns every problem with the sentence as training data, in the order of its lines.
-pub fn training_problems(sentence: &Sentence) -> Vec<Problem> {
-    let mut problems = arc_problems(sentence);
+pub fn training_problems(sentence: &Sentence, labels: Labels) -> Vec<Problem> {
+    let mut problems = match labels {
+        Labels::Ud => arc_problems(sentence),
+        Labels::Own => tree_problems(sentence),
+    };
     let mut report = |line, cause: Cause| problems.push(cause.at(line, sentence.sent_id()));
     if sentence.n_words() > MAX_WORDS {
         report(sentence.line(), Cause::TooManyWords(sentence.n_words()));
     }
     for word in sentence.words() {
-        check_labels(word, |cause| report(word.line(), cause));
+        check_labels(word, labels, |cause| report(word.line(), cause));
     }
     problems.sort_by_key(|problem| problem.line);
     problems
@@ -92,7 +104,7 @@ pub fn tree_problems(sentence: &Sentence) -> Vec<Problem> {
     problems
 }
 
-fn check_labels(word: Row, mut report: impl FnMut(Cause)) {
+fn check_labels(word: Row, labels: Labels, mut report: impl FnMut(Cause)) {
     let unfit = |column, fits: fn(&str) -> bool| {
         let value = word.get(column);
         (value != "_" && !fits(value)).then(|| value.to_owned())
@@ -103,15 +115,37 @@ fn check_labels(word: Row, mut report: impl FnMut(Cause)) {
             value,
         }
     };
+    let spaced =
+        |column| unfit(column, |label| !label.contains(char::is_whitespace)).map(space(column));
+    let [upos, feats, deprel] = match labels {
+        Labels::Ud => [
+            unfit(Column::Upos, |tag| UPOS.contains(&tag)).map(Cause::Upos),
+            unfit(Column::Feats, is_feature_set).map(Cause::Feats),
+            unfit(Column::Deprel, is_relation).map(Cause::Deprel),
+        ],
+        Labels::Own => [Column::Upos, Column::Feats, Column::Deprel].map(spaced),
+    };
     let causes = [
         unfit(Column::Form, |form| !form.trim().is_empty()).map(|_| Cause::EmptyForm),
         unfit(Column::Lemma, has_only_inner_spaces).map(space(Column::Lemma)),
-        unfit(Column::Upos, |tag| UPOS.contains(&tag)).map(Cause::Upos),
-        unfit(Column::Xpos, |tag| !tag.contains(char::is_whitespace)).map(space(Column::Xpos)),
-        unfit(Column::Feats, is_feature_set).map(Cause::Feats),
-        unfit(Column::Deprel, is_relation).map(Cause::Deprel),
+        upos,
+        spaced(Column::Xpos),
+        feats,
+        deprel,
     ];
     causes.into_iter().flatten().for_each(&mut report);
+}
+
+/// Returns the column whose cell a problem of training data is about, if it is about one cell.
+pub fn faulty_column(cause: &Cause) -> Option<&'static str> {
+    match cause {
+        Cause::Upos(_) => Some(Column::Upos.name()),
+        Cause::Feats(_) => Some(Column::Feats.name()),
+        Cause::Deprel(_) | Cause::RootLabel { .. } => Some(Column::Deprel.name()),
+        Cause::Head { .. } | Cause::SeveralRoots(..) | Cause::Cycle(_) => Some(Column::Head.name()),
+        Cause::Space { column, .. } => Some(column),
+        _ => None,
+    }
 }
 
 pub(crate) fn has_only_inner_spaces(text: &str) -> bool {

@@ -21,7 +21,9 @@ mod unsupported;
 mod words;
 
 pub use annotate::Annotation;
-pub use check::{RELATIONS, UPOS, arc_problems, training_problems, tree_problems};
+pub use check::{
+    Labels, RELATIONS, UPOS, arc_problems, faulty_column, training_problems, tree_problems,
+};
 pub use error::{Cause, Error, Problem};
 pub use markup::json_text;
 pub use plus::{header_line, merge_columns};

@@ -12,6 +12,8 @@ const SHOWN_PLACES: usize = 5;
 const SHOWN_FILES: usize = 10;
 const SHOWN_LABELS: usize = 10;
 
+const OWN_LABELS: &str = "To train on labels other than UD's as they are, add --labels own.";
+
 const SUD_RELATIONS: [&str; 5] = ["subj", "comp", "mod", "udep", "unk"];
 #[rustfmt::skip]
 const UD_1_RELATIONS: [&str; 9] = [
@@ -80,6 +82,9 @@ impl fmt::Display for Report {
         lines.extend(self.groups.iter().flat_map(Group::lines));
         lines.extend(self.file_problems.iter().cloned());
         lines.extend(self.likely_causes.iter().map(|&cause| cause.to_owned()));
+        if self.groups.iter().any(|group| !group.labels.is_empty()) {
+            lines.push(OWN_LABELS.to_owned());
+        }
         f.write_str(&lines.join("\n"))
     }
 }
@@ -145,8 +150,8 @@ fn likely_cause(cause: &Cause) -> Option<&'static str> {
         convert the file with Udapi's block ud.Convert1to2.";
     match cause {
         Cause::Deprel(deprel) if deprel.contains('@') || is_among(deprel, &SUD_RELATIONS) => Some(
-            "The relations look like those of SUD (Surface-Syntactic UD). Use the treebank's UD \
-             version, or convert it with Grew's SUD_to_UD rules.",
+            "The relations look like those of SUD (Surface-Syntactic UD). For a model of UD, use \
+             the treebank's UD version, or convert it with Grew's SUD_to_UD rules.",
         ),
         Cause::Deprel(deprel) if is_among(deprel, &UD_1_RELATIONS) => Some(UD_1),
         Cause::Upos(tag) if tag == "CONJ" => Some(UD_1),

@@ -24,3 +24,14 @@ pub mod conllu {
     #[pymodule_export]
     const MAX_WORDS: usize = treeling_conllu::MAX_WORDS;
 }
+
+/// Returns the kind of labels that Python calls by this name.
+pub fn labels_named(name: &str) -> PyResult<treeling_conllu::Labels> {
+    match name {
+        "ud" => Ok(treeling_conllu::Labels::Ud),
+        "own" => Ok(treeling_conllu::Labels::Own),
+        _ => Err(crate::errors::input_error(format!(
+            "there are no labels '{name}'. Choose ud or own."
+        ))),
+    }
+}

@@ -7,7 +7,7 @@ pub mod scorer {
     use pyo3::prelude::*;
     use treeling_scorer::Scope;
 
-    use crate::conllu::Sentence;
+    use crate::conllu::{Sentence, labels_named};
     use crate::errors::input_error;
 
     type Row = (&'static str, usize, usize, usize, Option<usize>);
@@ -16,6 +16,10 @@ pub mod scorer {
     /// only words with one of those forms count. The text of the gold sentences at the ascending
     /// indices `left_out` does not count.
     #[pyfunction]
+    #[expect(
+        clippy::too_many_arguments,
+        reason = "they are the fields of the scope"
+    )]
     fn count(
         py: Python,
         gold: Vec<Py<Sentence>>,
@@ -24,12 +28,14 @@ pub mod scorer {
         partial: bool,
         forms: Option<HashSet<String>>,
         left_out: Vec<usize>,
+        labels: &str,
     ) -> PyResult<Vec<Row>> {
         let (gold, system) = (borrowed(&gold), borrowed(&system));
         let scope = Scope {
             partial,
             forms: forms.as_ref(),
             left_out: &left_out,
+            labels: labels_named(labels)?,
         };
         let score = || treeling_scorer::score(&gold, &system, scope);
         let counts = py.detach(|| treeling_threads::install(score));

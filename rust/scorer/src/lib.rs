@@ -8,7 +8,7 @@ mod metrics;
 
 use std::collections::HashSet;
 
-use treeling_conllu::Sentence;
+use treeling_conllu::{Labels, Sentence};
 
 pub use crate::blanks::blank_cells;
 use crate::corpus::Corpus;
@@ -24,6 +24,8 @@ pub struct Scope<'a> {
     pub forms: Option<&'a HashSet<String>>,
     /// The indices of gold sentences whose text is not scored, on either side.
     pub left_out: &'a [usize],
+    /// Labels other than UD's are compared whole, and have no metrics over content words.
+    pub labels: Labels,
 }
 
 /// Returns the counts for each metric, under its official name and in the official order.
@@ -53,8 +55,8 @@ pub fn alignment(
 ) -> Result<Alignment, ScoreError> {
     let scope = Scope {
         partial: true,
-        forms: None,
         left_out,
+        ..Scope::default()
     };
     compare(gold, system, scope, &|gold, system| {
         let partners = align::align(&gold.words, &system.words);

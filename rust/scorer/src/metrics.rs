@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use treeling_conllu::Column;
+use treeling_conllu::{Column, Labels};
 
 use crate::Scope;
 use crate::align::{align, unpaired};
@@ -68,6 +68,7 @@ pub fn count(gold: &Corpus, system: &Corpus, scope: Scope) -> Vec<(&'static str,
         system,
         partners: align(&gold.words, &system.words),
         partial: scope.partial,
+        labels: scope.labels,
         gold_has_feats: gold
             .scored_words()
             .any(|word| word.row.get(Column::Feats) != "_"),
@@ -114,8 +115,12 @@ pub fn count(gold: &Corpus, system: &Corpus, scope: Scope) -> Vec<(&'static str,
             named.push((name, count_spans(gold, system)));
         }
     }
-    let over_words = METRICS.iter().map(|metric| metric.name).zip(counts);
-    named.extend(over_words.filter(|(_, counts)| !scope.partial || counts.gold > 0));
+    for (metric, counts) in METRICS.iter().zip(counts) {
+        let is_defined = scope.labels == Labels::Ud || !metric.content_only;
+        if is_defined && (!scope.partial || counts.gold > 0) {
+            named.push((metric.name, counts));
+        }
+    }
     named
 }
 
@@ -150,6 +155,7 @@ struct Pairs<'a> {
     system: &'a Corpus<'a>,
     partners: Vec<Option<usize>>,
     partial: bool,
+    labels: Labels,
     gold_has_feats: bool,
 }
 
@@ -183,7 +189,7 @@ impl Pairs<'_> {
             (Head::Word(g), Head::Word(s)) => self.partners[g as usize] == Some(s as usize),
             (g, s) => g == s,
         };
-        agreed_labels(gold, system, known)
+        agreed_labels(gold, system, known, self.labels)
             | field(XPOS, same(Column::Xpos))
             | field(
                 LEMMA,
@@ -199,7 +205,8 @@ impl Pairs<'_> {
         self.gold.function_words(gold).all(|g| {
             let word = &self.gold.words[g];
             others.next().is_some_and(|s| {
-                let agreed = agreed_labels(word, &self.system.words[s], self.known(word));
+                let agreed =
+                    agreed_labels(word, &self.system.words[s], self.known(word), self.labels);
                 self.partners[g] == Some(s) && agreed & LABELS == LABELS
             })
         }) && others.next().is_none()
@@ -207,8 +214,12 @@ impl Pairs<'_> {
 }
 
 /// Returns which of UPOS, features and relation agree. What gold does not know counts as agreed.
-fn agreed_labels(gold: &Word, system: &Word, known: FieldSet) -> FieldSet {
+fn agreed_labels(gold: &Word, system: &Word, known: FieldSet, labels: Labels) -> FieldSet {
     let [left, right] = [gold, system].map(|word| word.row.get(Column::Feats));
+    let same_relation = match labels {
+        Labels::Ud => gold.base_relation() == system.base_relation(),
+        Labels::Own => gold.row.get(Column::Deprel) == system.row.get(Column::Deprel),
+    };
     !known
         | field(
             UPOS,
@@ -216,22 +227,23 @@ fn agreed_labels(gold: &Word, system: &Word, known: FieldSet) -> FieldSet {
         )
         | field(
             FEATS,
-            left == right || universal_features(left) == universal_features(right),
+            left == right || scored_features(left, labels) == scored_features(right, labels),
         )
-        | field(RELATION, gold.base_relation() == system.base_relation())
+        | field(RELATION, same_relation)
 }
 
-/// Returns the features that were universal in 2018, sorted.
-fn universal_features(feats: &str) -> Vec<&str> {
+/// Returns the features that count, sorted. Of UD's, those are the ones that were universal in 2018.
+fn scored_features(feats: &str, labels: Labels) -> Vec<&str> {
     #[rustfmt::skip]
     const NAMES: [&str; 21] = [
         "Abbr", "Animacy", "Aspect", "Case", "Definite", "Degree", "Evident", "Foreign", "Gender",
         "Mood", "NumType", "Number", "Person", "Polarity", "Polite", "Poss", "PronType", "Reflex",
         "Tense", "VerbForm", "Voice",
     ];
-    let is_universal =
-        |feature: &&str| NAMES.contains(&feature.split('=').next().unwrap_or(feature));
-    let mut features: Vec<_> = feats.split('|').filter(is_universal).collect();
+    let counts = |feature: &&str| {
+        labels == Labels::Own || NAMES.contains(&feature.split('=').next().unwrap_or(feature))
+    };
+    let mut features: Vec<_> = feats.split('|').filter(counts).collect();
     features.sort_unstable();
     features
 }

@@ -6,7 +6,7 @@ use treeling_conllu::{self as conllu, Error, Format, Source};
 
 use super::report::Report;
 use super::segmenter::Segmenter;
-use super::{LONE_SURROGATE, Sentence};
+use super::{LONE_SURROGATE, Sentence, labels_named};
 use crate::errors::input_error;
 
 /// Sentences from a string or a binary file. It can go on after a malformed one.
@@ -83,12 +83,18 @@ impl Reader {
     }
 
     /// Returns all the remaining sentences. What makes any unfit for training goes into `report`.
-    fn read_checked(&mut self, py: Python, report: &mut Report) -> PyResult<Vec<Sentence>> {
+    fn read_checked(
+        &mut self,
+        py: Python,
+        report: &mut Report,
+        labels: &str,
+    ) -> PyResult<Vec<Sentence>> {
+        let labels = labels_named(labels)?;
         let mut sentences = Vec::new();
         while let Some(item) = self.sentences.next() {
             match item {
                 Ok(sentence) => {
-                    for problem in conllu::training_problems(&sentence) {
+                    for problem in conllu::training_problems(&sentence, labels) {
                         report.0.add(&self.name, &problem);
                     }
                     self.warn_of(py, &sentence)?;

@@ -188,8 +188,25 @@ impl Sentence {
 
     /// Returns why it cannot be trained on: one message for each problem, starting with its line.
     fn training_problems(&self) -> Vec<String> {
-        let problems = conllu::training_problems(&self.0);
+        let problems = conllu::training_problems(&self.0, conllu::Labels::Ud);
         problems.iter().map(ToString::to_string).collect()
+    }
+
+    /// Returns the cells that cannot be trained on: each one's word index, column and problem.
+    fn faulty_cells(&self, labels: &str) -> PyResult<Vec<(usize, &'static str, String)>> {
+        let problems = conllu::training_problems(&self.0, super::labels_named(labels)?);
+        let describe = |problem: &conllu::Problem| {
+            let word = self
+                .0
+                .words()
+                .position(|word| word.line() == problem.line)?;
+            Some((
+                word,
+                conllu::faulty_column(&problem.cause)?,
+                problem.cause.to_string(),
+            ))
+        };
+        Ok(problems.iter().filter_map(describe).collect())
     }
 
     /// Returns why no tree has all its given heads and relations, with one message for each
