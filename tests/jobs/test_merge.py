@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import tiny
 import treeling
 from support import assert_refused, run_cli, violations
-from treeling import corpus
+from treeling import corpus, interlinear
 from treeling.corpus.drafts import human_part, is_draft, with_draft_mark, without_draft_mark
 
 TEXTS = ["the dog barks", "a cat sleeps on the mat", "birds sing", "it rains today"]
@@ -248,3 +248,14 @@ def test_extra_columns_are_merged(tmp_path):
     (batch := tmp_path / "batch").write_text(f"{header}1\tIvan\tPROPN\tPERSON\n\n")
     treeling.merge(own, batch, own)
     assert own.read_text() == batch.read_text()
+
+
+def test_an_interlinear_file_may_be_the_corpus(tmp_path):
+    records = "\\ref a\n\\tx mi tona\n\\ge I sing\n\n\\ref b\n\\tx mi kala\n\\ge I fish\n"
+    (toolbox := tmp_path / "texts.txt").write_text(records)
+    first, second = interlinear.read_input(toolbox)
+    corpus.write([tagged(second)], batch := tmp_path / "batch.conllu")
+    result = treeling.merge(toolbox, batch)
+    assert (text(result.sentences), result.problems) == (text([first, tagged(second)]), [])
+    with pytest.raises(treeling.InputError, match="is an input"):
+        treeling.merge(toolbox, batch, toolbox)

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from treeling._util.files import Paths, StrPath, as_list, display_name, is_same_file
+from treeling._util.files import Paths, StrPath, as_list, display_name, is_same_file, open_input
 from treeling._util.progress import log
 from treeling.corpus import Format, Sentence, is_conllu_file, read
 from treeling.corpus.drafts import HOW_TO_CHECK
 from treeling.corpus.outputs import Destination
 from treeling.corpus.treebank_files import treebank_files
 from treeling.errors import InputError
-from treeling.interlinear import read_input
+from treeling.interlinear import read_input, reader_for
 from treeling.merging.merger import Merger, Problem
 from treeling.view.trees import printable
 
@@ -45,8 +45,7 @@ def merge(
     ]
     if [corpus, *files].count("-") > 1:
         raise InputError("standard input can be read only once. Name files for the others.")
-    is_conllu = is_conllu_file(corpus, format)
-    is_in_place = is_conllu and is_same_file(corpus, output)
+    is_in_place = output is not None and is_same_file(corpus, output) and _is_conllu(output, format)
     if is_in_place:
         destination = Destination(output, files, keeps=corpus)
     else:
@@ -54,7 +53,6 @@ def merge(
     merger = Merger(
         display_name(corpus),
         list(read_input(corpus, format, lenient=lenient)),
-        has_ids=is_conllu or corpus == "-",
         replaces_corpus=is_in_place and not force,
     )
     for file in files:
@@ -77,3 +75,9 @@ def merge(
         len(result.sentences),
     )
     return result
+
+
+def _is_conllu(path: StrPath, format: Format) -> bool:
+    with open_input(path) as file:
+        is_interlinear = reader_for(file, path, format) is not None
+    return not is_interlinear and is_conllu_file(path, format)

@@ -1,5 +1,6 @@
 """This module merges batches into a corpus, and records all that a person should look at."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
@@ -25,6 +26,7 @@ Kind: TypeAlias = Literal[
     "conflict", "changed text", "split or joined", "duplicate id", "unknown id"
 ]
 SHOWN_CELLS = 8
+_ID_OF_PLAIN_TEXT = re.compile(r"\d+-[0-9a-f]{8}")
 
 
 class Problem(NamedTuple):
@@ -44,15 +46,12 @@ class Problem(NamedTuple):
 class Merger:
     """A merger takes batches in turn, and then yields the corpus with their sentences in it.
 
-    If it `replaces_corpus`, whatever gives way in the corpus is kept in a comment. `has_ids` is
-    false for plain text, whose IDs depend on how it was cut.
+    If it `replaces_corpus`, whatever gives way in the corpus is kept in a comment.
     """
 
-    def __init__(
-        self, name: str, sentences: Sequence[Sentence], *, has_ids: bool, replaces_corpus: bool
-    ) -> None:
+    def __init__(self, name: str, sentences: Sequence[Sentence], *, replaces_corpus: bool) -> None:
         self.name, self.corpus = name, CorpusText(sentences)
-        self.has_ids, self.replaces_corpus = has_ids, replaces_corpus
+        self.replaces_corpus = replaces_corpus
         self.problems: list[Problem] = []
         self.n_corrected = self.n_drafts = 0
         self._placed: dict[Span, list[Version]] = {}
@@ -113,7 +112,7 @@ class Merger:
             self._report("split or joined", version, f"its text is cut otherwise in {place}.")
         elif letters(sentence) != letters(original):
             self._report("changed text", version, f"it replaces “{_text(original)}” of {place}.")
-        elif sentence.sent_id != original.sent_id and self.has_ids:
+        elif not _have_same_id(sentence, original):
             self._report("unknown id", version, f"it replaces {place}, which has the same text.")
 
     def _merge_into(self, pieces: dict[Span, Sentence], index: int, spans: list[Span]) -> None:
@@ -197,6 +196,12 @@ class Merger:
     def _report(self, kind: Kind, version: Version, detail: str) -> None:
         sentence = version.sentence
         self.problems.append(Problem(kind, version.file, sentence.line, sentence.sent_id, detail))
+
+
+def _have_same_id(first: Sentence, second: Sentence) -> bool:
+    """Return whether two IDs agree. Those of plain text may differ by how it was cut."""
+    ids = {first.sent_id or "", second.sent_id or ""}
+    return len(ids) == 1 or all(map(_ID_OF_PLAIN_TEXT.fullmatch, ids))
 
 
 def _without_layout(cells: list[Cell]) -> list[Cell]:
