@@ -26,6 +26,7 @@ def audit(
     assignments: options.Assignments = None,
     as_json: options.Json = False,
     force: options.Force = False,
+    labels: options.TrainedLabels = None,
     lenient: options.Lenient = False,
     device: options.Device = None,
 ) -> None:
@@ -42,6 +43,7 @@ def audit(
         encoder=encoder,
         seed=seed,
         settings=options.settings_from(assignments),
+        labels=labels,
         lenient=lenient,
     )
     log.info("Found %d cells to check", len(suspects))

@@ -15,6 +15,7 @@ def crossval(
     seed: options.Seed = 0,
     assignments: options.Assignments = None,
     as_json: options.Json = False,
+    labels: options.TrainedLabels = None,
     lenient: options.Lenient = False,
     device: options.Device = None,
 ) -> None:
@@ -28,6 +29,7 @@ def crossval(
         encoder=encoder,
         seed=seed,
         settings=settings,
+        labels=labels,
         lenient=lenient,
     )
     if as_json:

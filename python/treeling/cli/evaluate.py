@@ -32,6 +32,7 @@ def evaluate(
             metavar="SCHEME", help="Also score words with and without letters that it collapses."
         ),
     ] = None,
+    labels: options.ScoredLabels = "ud",
     lenient: options.Lenient = False,
 ) -> None:
     """Score a parse with the CoNLL 2018 metrics."""
@@ -40,14 +41,16 @@ def evaluate(
     if details and by_collapse:
         raise typer.BadParameter("give --details or --by-collapse, not both.")
     if details:
-        found = treeling.break_down(gold, system, partial=partial, lenient=lenient)
+        found = treeling.break_down(gold, system, partial=partial, lenient=lenient, labels=labels)
         print(json.dumps(found.to_json()) if as_json else found)
         return
     if by_collapse is None:
-        scores = score(gold, system, partial=partial, lenient=lenient)
+        scores = score(gold, system, partial=partial, lenient=lenient, labels=labels)
         print(json.dumps(f1_scores(scores)) if as_json else table(scores))
         return
-    groups = score_by_collapse(gold, system, by_collapse, partial=partial, lenient=lenient)
+    groups = score_by_collapse(
+        gold, system, by_collapse, partial=partial, lenient=lenient, labels=labels
+    )
     if as_json:
         print(json.dumps({group: f1_scores(scores) for group, scores in groups.items()}))
     else:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from treeling._util.files import Paths, StrPath, check_output, display_name
-from treeling.corpus import COLUMN_NAMES, Sentence
+from treeling.corpus import COLUMN_NAMES, Labels, Sentence
 from treeling.corpus.confidence import highlighted, without_confidence
 from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
@@ -42,6 +42,7 @@ def audit(
     encoder: StrPath | None = None,
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
+    labels: Labels | None = None,
     lenient: bool = False,
 ) -> list[Suspect]:
     """Return the cells that cross-validation disputes with this confidence, the surest first.
@@ -52,7 +53,7 @@ def audit(
         raise InputError(f"the threshold {threshold} is no probability. Give one from 0 to 1.")
     check_output(output, treebanks, force=force)
     destination = Destination(output, force=True)
-    chosen = load_recipe(recipe, settings, encoder)
+    chosen = load_recipe(recipe, settings, encoder, labels)
     data = read_annotated(chosen, treebanks, lenient=lenient)
     results = {
         str(sentence): result

@@ -7,6 +7,7 @@ from typing import TypedDict
 
 from treeling import scoring
 from treeling._util.files import Paths, StrPath
+from treeling.corpus import Labels
 from treeling.lexicon import Lexicon
 from treeling.recipes import DEFAULT_RECIPE, load_recipe
 from treeling.training.data import read_annotated
@@ -34,15 +35,17 @@ def crossval(
     encoder: StrPath | None = None,
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
+    labels: Labels | None = None,
     lenient: bool = False,
 ) -> dict[str, Spread]:
     """Train once per fold, and score each metric on the filled cells of the fold left out."""
-    chosen = load_recipe(recipe, settings, encoder)
+    chosen = load_recipe(recipe, settings, encoder, labels)
     data = read_annotated(chosen, treebanks, lenient=lenient)
     data = replace(data, lexicon=Lexicon.load(lexicon) or None)
     by_metric: dict[str, list[float]] = {}
     for held_out, results in cross_validate(data, chosen, folds, seed, EncoderCache()):
-        scores = scoring.evaluate(held_out, [each.sentence for each in results], partial=True)
+        parsed = [each.sentence for each in results]
+        scores = scoring.evaluate(held_out, parsed, partial=True, labels=chosen.labels.scheme)
         for metric, score in scores.items():
             if metric not in SEGMENTATION_METRICS:
                 by_metric.setdefault(metric, []).append(score)

@@ -21,7 +21,7 @@ def evaluate(
     """Return the F1 of each metric in percent, under its official name.
 
     The two sides may be tokenised differently. With `partial`, blank gold cells are left out, and
-    so are metrics that have no gold at all. With `labels="own"`, relations and features are compared
+    so are metrics that have no gold at all. With `labels="own"`, relations and features count
     whole, and the metrics over UD's content words are left out.
     What a model wrote in untouched drafts of `gold` is left out, unless it has nothing else.
     """
