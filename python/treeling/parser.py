@@ -23,11 +23,12 @@ from treeling.errors import InputError
 from treeling.lexicon import Lexicon
 from treeling.model import folder
 from treeling.model.confidence import sentence_confidence
-from treeling.model.constraints import Constraints, check_given
+from treeling.model.constraints import Constraints, check_given, with_ud_root
 from treeling.model.entries import with_entries
 from treeling.model.examples import Example, Featurizer
 from treeling.model.inference import ArcProbabilities, Logits, Prediction, Predictor
 from treeling.model.labels import write_labels
+from treeling.model.migrations import vocabulary_text_to_hash
 from treeling.model.pickling import model_from_state, model_state
 from treeling.model.weights import trained_weights
 from treeling.view.notebook import ParsedSentence, ParsedText
@@ -157,7 +158,7 @@ class Parser:
     ) -> Iterator[Sentence]:
         def annotate_chunk(chunk: list[Sentence]) -> list[Sentence]:
             if options.get("keep"):
-                check_given(chunk, name)
+                check_given(chunk, name, self.model.network.vocabulary.own_root)
             for sentence in chunk:
                 _warn_if_too_long(sentence, name)
             return self.drafts(chunk, **options)
@@ -209,7 +210,8 @@ class Parser:
         """
         constraints = None
         if keep:
-            constraints = [Constraints.of_filled_cells(s, self.featurizer) for s in sentences]
+            given = (with_ud_root(s, self.model.network.vocabulary.own_root) for s in sentences)
+            constraints = [Constraints.of_filled_cells(s, self.featurizer) for s in given]
         predictor = Predictor(
             self.model.network, self.featurizer, with_arcs=with_arcs, with_logits=confidence
         )
@@ -217,7 +219,7 @@ class Parser:
             examples or self.examples(sentences, keep=keep), constraints
         )
         pairs = zip(sentences, predictions, strict=True)
-        return [self._result(given, prediction, keep=keep) for given, prediction in pairs]
+        return [self._result(each, prediction, keep=keep) for each, prediction in pairs]
 
     def _result(self, given: Sentence, prediction: Prediction, *, keep: bool) -> ParseResult:
         kept = given if keep else None
@@ -236,7 +238,7 @@ class Parser:
     def identity(self) -> str:
         """Return a hash that changes whenever the model does."""
         network = self.model.network
-        hasher = hashlib.sha256(network.vocabulary.model_dump_json().encode())
+        hasher = hashlib.sha256(vocabulary_text_to_hash(network.vocabulary).encode())
         hasher.update(repr(network.encoder and network.encoder.identity()).encode())
         if self.lexicon:
             hasher.update(repr(self.lexicon.to_json()).encode())

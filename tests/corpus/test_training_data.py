@@ -36,6 +36,7 @@ def test_every_problem_of_every_file_is_listed_at_once(saved, tmp_path):
         "absent: cannot be read",
         "Write DEPREL in lower case",
         "Write UPOS in capitals",
+        "add --labels own",
     ]
     for phrase, line in zip(expected, str(refusal.value).split("\n"), strict=True):
         assert phrase in line
@@ -54,7 +55,7 @@ def test_problems_of_a_kind_are_grouped_and_counted_over_all_files(saved):
         for name, size, own in zip(("train", "dev"), (400, 2), labels, strict=True)
     ]
     lines = refusal_of(paths).split("\n")
-    assert len(lines) == 7
+    assert len(lines) == 8
     assert lines[0] == "the data has 802 problems:"
     assert f"800 in {paths[0]}: line 4 (sentence s0), line 5 (sentence s0), line 10" in lines[3]
     assert lines[4].endswith(f"2 in {paths[1]}: line 4 (sentence s0), line 10 (sentence s1)")

@@ -21,6 +21,7 @@ def distill(
     recipe: options.Recipe = "student",
     seed: options.Seed = 0,
     assignments: options.Assignments = None,
+    labels: options.TrainedLabels = None,
     resume: options.Resume = False,
     force: options.Force = False,
     encoder: options.MovedEncoder = None,
@@ -37,6 +38,7 @@ def distill(
         recipe=recipe,
         seed=seed,
         settings=options.settings_from(assignments),
+        labels=labels,
         resume=resume,
         force=force,
     )

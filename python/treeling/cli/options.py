@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import treeling
-from treeling.corpus import Format
+from treeling.corpus import Format, Labels
 
 
 def _use_device(context: typer.Context, name: str | None) -> str | None:
@@ -90,6 +90,9 @@ FittingScheme = Annotated[
     typer.Option(metavar="NAME|FILE", help="By default, the shipped scheme that fits."),
 ]
 Folds = Annotated[int, typer.Option("--folds", "-k", metavar="K", help="How many folds.")]
+_LABELS = "Whose tags and relations these are: UD's, or others that count whole, such as SUD's."
+TrainedLabels = Annotated[Labels | None, typer.Option(help=_LABELS, show_default="ud")]
+ScoredLabels = Annotated[Labels, typer.Option(help=_LABELS)]
 Lenient = Annotated[bool, typer.Option("--lenient", help="Drop ranges of one word, such as 7-7.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")]
 

@@ -29,6 +29,7 @@ def train(
     assignments: options.Assignments = None,
     resume: options.Resume = False,
     force: options.Force = False,
+    labels: options.TrainedLabels = None,
     lenient: options.Lenient = False,
     device: options.Device = None,
 ) -> None:
@@ -46,5 +47,6 @@ def train(
         settings=options.settings_from(assignments),
         resume=resume,
         force=force,
+        labels=labels,
         lenient=lenient,
     )

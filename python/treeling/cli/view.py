@@ -25,6 +25,7 @@ def view(
     romanise: Annotated[bool, typer.Option(help="Show other scripts in Latin letters too.")] = True,
     lemmas: Annotated[bool, typer.Option("--lemmas", help="Show lemmas too.")] = False,
     features: Annotated[bool, typer.Option("--features", help="Show features too.")] = False,
+    labels: options.ScoredLabels = "ud",
     lenient: options.Lenient = False,
     force: options.Overwrite = False,
 ) -> None:
@@ -39,6 +40,7 @@ def view(
         romanise=romanise,
         lemmas=lemmas,
         features=features,
+        labels=labels,
         lenient=lenient,
         force=force,
     )

@@ -10,6 +10,7 @@ from treeling._util.files import Paths, StrPath, as_list
 from treeling._util.hashes import digest
 from treeling._util.progress import log
 from treeling.augment.shards import Shards
+from treeling.corpus import Labels
 from treeling.errors import InputError
 from treeling.model.folder import MODEL
 from treeling.model.rows import with_xpos_tags
@@ -38,12 +39,14 @@ def distill(
     recipe: StrPath | Recipe = "student",
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
+    labels: Labels | None = None,
     resume: bool = False,
     force: bool = False,
 ) -> Parser:
     """Train a student on the teacher `model`'s parses of raw text, and on `treebanks` if given.
 
-    Only the teacher reads `lexicon`. The other options are those of `treeling.train`.
+    Only the teacher reads `lexicon`, and the student has its `labels`. The other options are those
+    of `treeling.train`.
     """
     chosen, folder = load_recipe(recipe, settings), None if output is None else Path(output)
     if not as_list(raw):
@@ -52,8 +55,11 @@ def distill(
         MODEL.check_destination(folder, force=force or resume)
     if folder and resume:
         chosen = resumed_recipe(chosen, folder)
-    data = read_annotated(chosen, treebanks, dev)
     teacher = as_parser(model, lexicon)
+    if labels not in (None, taught := teacher.model.network.recipe.labels.scheme):
+        raise InputError(f"the teacher has the labels '{taught}'. Leave out --labels {labels}.")
+    chosen = load_recipe(chosen, labels=taught)
+    data = read_annotated(chosen, treebanks, dev)
     raw_sentences = sample_raw(raw, chosen.raw.words, data.dev, teacher.segmenter)
     data = replace(data, raw=raw_sentences, teacher=teacher.model.summary)
     if (n_words := sum(map(len, data.raw))) < FEW_WORDS:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from treeling._util.devices import using_device
 from treeling._util.files import Paths, StrPath, as_list, can_be_reread
-from treeling.corpus import Sentence
+from treeling.corpus import Labels, Sentence
 from treeling.errors import InputError
 from treeling.lexicon import Lexicon
 from treeling.model.folder import MODEL
@@ -38,6 +38,7 @@ def train(
     settings: Mapping[str, object] | None = None,
     resume: bool = False,
     force: bool = False,
+    labels: Labels | None = None,
     lenient: bool = False,
     device: str | None = None,
 ) -> Parser:
@@ -48,8 +49,9 @@ def train(
     in `{"training.steps": 100}`. `resume` goes on from the checkpoint of a stopped run, and `force`
     allows replacing a model or a checkpoint. `device` is a name as for `using_device`.
     `lexicon` names dictionaries, which the model reads and then holds.
+    `labels="own"` takes tags, features and relations other than UD's as they are.
     """
-    chosen = load_recipe(recipe, settings, encoder)
+    chosen = load_recipe(recipe, settings, encoder, labels)
     if not as_list(treebanks):
         raise InputError("there is no treebank to train on. Name at least one CoNLL-U file.")
     data = read_annotated(chosen, treebanks, dev, watch, lenient=lenient)

@@ -9,9 +9,9 @@ from torch import Tensor
 from treeling.corpus import BLANK, MAX_WORDS, Sentence, base_relation
 from treeling.errors import InputError
 from treeling.model.examples import IGNORE_INDEX, Featurizer
-from treeling.model.labels import ROOT_RELATION
+from treeling.model.labels import ROOT_RELATION, UNKNOWN_RELATION
 
-__all__ = ["NOT_ROOT", "Constraints", "check_given"]
+__all__ = ["NOT_ROOT", "Constraints", "check_given", "with_ud_root"]
 
 NOT_ROOT = -1
 MAX_LISTED_PROBLEMS = 50
@@ -51,11 +51,25 @@ class Constraints(NamedTuple):
         )
 
 
-def check_given(sentences: Iterable[Sentence], name: str) -> None:
+def with_ud_root(sentence: Sentence, own_root: str) -> Sentence:
+    """Return a sentence as its constraints are read, given its model's `Vocabulary.own_root`.
+
+    Beside a head, a relation of the user's own says nothing more about the tree.
+    """
+    if not own_root:
+        return sentence
+    relations = [BLANK] * len(sentence)
+    for word, (head, relation) in enumerate(zip(sentence.heads, sentence.deprels, strict=True)):
+        if head is None and relation != BLANK:
+            relations[word] = ROOT_RELATION if relation == own_root else UNKNOWN_RELATION
+    return sentence.annotated(deprels=relations)
+
+
+def check_given(sentences: Iterable[Sentence], name: str, own_root: str) -> None:
     """Raise an InputError that lists the arcs of the file `name` that no tree can keep."""
     problems = []
     for sentence in sentences:
-        problems += sentence.arc_problems()
+        problems += with_ud_root(sentence, own_root).arc_problems()
         if len(sentence) > MAX_WORDS and set(_given_heads(sentence)) != {IGNORE_INDEX}:
             problems.append(
                 f"line {sentence.line}: the sentence has over {MAX_WORDS} words. Split it."

@@ -19,6 +19,7 @@ from treeling.translit import normalize
 __all__ = [
     "ASK_AGAIN",
     "ROOT_RELATION",
+    "UNKNOWN_RELATION",
     "Label",
     "Vocabulary",
     "are_given",
@@ -76,6 +77,8 @@ class Vocabulary(Strict):
     # By UPOS, each whole FEATS that was seen. If there are any, the labels of FEATS are its pairs.
     bundles: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     memory: Memory = Memory()
+    # With labels other than UD's, the relation that the treebank gives its roots; else empty.
+    own_root: str = ""
 
     @cached_property
     def feature_grid(self) -> FeatureGrid | None:
@@ -86,6 +89,13 @@ class Vocabulary(Strict):
     def guessed_tags(self) -> tuple[Label, ...]:
         """The UPOS tags that the early tagger, below the BiLSTM, chooses from."""
         return self.labels.get("upos", self.hidden_tags)
+
+    @property
+    def default_relations(self) -> tuple[str, str]:
+        """The relation of the root, and that of a word for which none was chosen."""
+        if self.own_root:
+            return self.own_root, str(self.labels.get("deprels", [BLANK])[0])
+        return ROOT_RELATION, UNKNOWN_RELATION
 
     @classmethod
     def collect(
@@ -112,7 +122,14 @@ class Vocabulary(Strict):
             labels=labels,
             bundles=bundles,
             has_trees="heads" in recipe.heads.columns and has_heads,
+            own_root=_commonest_root(sentences) if recipe.labels.scheme == "own" else "",
         )
+
+
+def _commonest_root(sentences: Iterable[Sentence]) -> str:
+    cells = (pair for each in sentences for pair in zip(each.heads, each.deprels, strict=True))
+    counts = Counter(relation for head, relation in cells if head == 0 and relation != BLANK)
+    return max(counts, key=counts.__getitem__, default=BLANK)
 
 
 def _labels_by_frequency(
@@ -197,8 +214,9 @@ def write_labels(
         return [old if is_given else cell for is_given, old, cell in choices]
 
     heads = merged("heads", predicted.get("heads", unknown))
-    relations = cells("deprels", UNKNOWN_RELATION if vocabulary.has_trees else BLANK)
-    rooted = [ROOT_RELATION if h == 0 else r for h, r in zip(heads, relations, strict=True)]
+    root, unchosen = vocabulary.default_relations
+    relations = cells("deprels", unchosen if vocabulary.has_trees else BLANK)
+    rooted = [root if h == 0 else r for h, r in zip(heads, relations, strict=True)]
     return sentence.annotated(
         lemmas=merged("lemmas", cells("lemmas")),
         upos=merged("upos", cells("upos")),

@@ -47,6 +47,7 @@ def recipe_text_to_hash(recipe: Recipe) -> str:
     text = recipe.model_dump_json(exclude=later)
     if recipe.decoding.rules != _is_of_a_paper(recipe.model_dump()):
         text = text.replace(f'"decoding":{recipe.decoding.model_dump_json()},', "")
+    text = text.replace('"labels":{"scheme":"ud"},', "")
     for style, settings in HEAD_STYLES.items():
         spelled_out = json.dumps(settings, separators=(",", ":")).strip("{}")
         text = text.replace(spelled_out, f'"style":"{style}"')
@@ -60,8 +61,10 @@ def _is_of_a_paper(recipe: Document) -> bool:
 
 def vocabulary_text_to_hash(vocabulary: Vocabulary) -> str:
     """Return a vocabulary as JSON, in the words of format 1 where those can say it."""
-    is_later = bool(vocabulary.bundles) or vocabulary.memory != Memory()
-    return vocabulary.model_dump_json(exclude=None if is_later else {"bundles", "memory"})
+    is_later = vocabulary.bundles or vocabulary.own_root or vocabulary.memory != Memory()
+    return vocabulary.model_dump_json(
+        exclude=None if is_later else {"bundles", "memory", "own_root"}
+    )
 
 
 def as_in_format_1(recipe: Recipe) -> Recipe:

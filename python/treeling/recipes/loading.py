@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from treeling._util.files import StrPath, absolute_name
-from treeling.corpus import read_small_file
+from treeling.corpus import Labels, read_small_file
 from treeling.errors import InputError
 from treeling.recipes.settings import HEAD_STYLES, Recipe
 
@@ -28,6 +28,7 @@ def load_recipe(
     name: StrPath | Recipe = DEFAULT_RECIPE,
     settings: Mapping[str, object] | None = None,
     encoder: StrPath | None = None,
+    labels: Labels | None = None,
 ) -> Recipe:
     """Return a shipped recipe or that of a TOML file, with `settings` on top.
 
@@ -35,6 +36,8 @@ def load_recipe(
     a shipped recipe: the default one if unsaid, and none if empty.
     """
     values = _inherited_values(name) | _with_style_expanded(settings or {})
+    if labels is not None:
+        values["labels.scheme"] = labels
     if encoder is not None:
         values["encoder.name"] = str(encoder)
     if isinstance(named := values.get("encoder.name"), str) and named:

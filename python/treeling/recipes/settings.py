@@ -17,6 +17,7 @@ from pydantic import (
     model_validator,
 )
 
+from treeling.corpus import Labels
 from treeling.translit import LATEST_READING
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "EncoderSettings",
     "GlossSettings",
     "HeadSettings",
+    "LabelSettings",
     "LanguageModule",
     "LoopSettings",
     "ModuleKind",
@@ -231,6 +233,12 @@ class RawSettings(Strict):
     minutes: NonNegativeFloat = 0
 
 
+class LabelSettings(Strict):
+    """These settings say whose tags, features and relations the treebank uses."""
+
+    scheme: Labels = "ud"
+
+
 class DecodingSettings(Strict):
     """These settings say how an analysis is chosen from the network's scores."""
 
@@ -252,6 +260,7 @@ class Recipe(Strict):
     spelling: SpellingSettings
     context: ContextSettings
     heads: HeadSettings
+    labels: LabelSettings = LabelSettings()
     training: TrainingSettings
     adapt: AdaptSettings
     decoding: DecodingSettings = DecodingSettings()
@@ -271,6 +280,8 @@ class Recipe(Strict):
             )
         if not self.encoder.depths and not self.spelling.size:
             raise ValueError("with no encoder.depths, spelling.size must be above 0")
+        if self.labels.scheme == "own" and not self.heads.subtypes:
+            raise ValueError("labels of your own have no subtypes to drop: set heads.subtypes=true")
         return self
 
     def with_encoder(self, **changes: str | int) -> Self:

@@ -49,7 +49,7 @@ class ProcessRequest:
             self.sentences = [self._without_requested_columns(each) for each in self.sentences]
             keep = self.runs_parser  # a new tree over the given tags
         if keep:
-            check_given(self.sentences, "data")
+            check_given(self.sentences, "data", parser.model.network.vocabulary.own_root)
         self.settings = ParseSettings(parser, keep, confidence="confidence" in options)
 
     def reply(self, parsed: Sequence[Sentence]) -> dict[str, object]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from treeling._util.progress import log
-from treeling.corpus import BLANK, Sentence
+from treeling.corpus import BLANK, Labels, Sentence
 from treeling.model.calibration import Calibration
 from treeling.model.folder import Model
 from treeling.model.labels import gold_labels
@@ -53,18 +53,18 @@ def predict_held_out(
 
 def calibrate(model: Model, held_out: HeldOut) -> Calibration:
     """Return the model's calibration, refitted to how often it was right on held-out words."""
-    outcomes = defaultdict(list)
+    outcomes, labels = defaultdict(list), model.network.recipe.labels.scheme
     for gold, result in zip(held_out.gold, held_out.results, strict=True):
-        for column, word, is_right in _agreement(gold, result.sentence):
+        for column, word, is_right in _agreement(gold, result.sentence, labels):
             if column in result.logits:
                 outcomes[column].append((result.logits[column][word], is_right))
     trust = 1 if model.summary.began_as_starter else TRUST_WITHOUT_STARTER
     return model.calibration.refitted(outcomes, trust)
 
 
-def _agreement(gold: Sentence, parsed: Sentence) -> Iterator[tuple[str, int, bool]]:
+def _agreement(gold: Sentence, parsed: Sentence, labels: Labels) -> Iterator[tuple[str, int, bool]]:
     """Yield what `word_agreement` does, and the same for FEATS and lemmas."""
-    yield from word_agreement(gold, parsed)
+    yield from word_agreement(gold, parsed, labels)
     for word, (feats, found) in enumerate(
         zip(gold_labels(gold, "feats"), parsed.feats, strict=True)
     ):

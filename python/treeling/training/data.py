@@ -69,10 +69,11 @@ def read_annotated(
     """Read the training, dev and watched treebanks. One error lists every problem in them all."""
     given = {"train": treebanks, "dev": dev, "test": watch}
     files = {part: treebank_files(paths, part) for part, paths in given.items()}
-    contents = iter(corpus.read_treebanks_by_file([*chain(*files.values())], lenient=lenient))
+    paths, labels = chain(*files.values()), recipe.labels.scheme
+    contents = iter(corpus.read_treebanks_by_file(paths, lenient=lenient, labels=labels))
 
     def annotated(part: str) -> list[tuple[StrPath, list[Sentence]]]:
-        found = [(path, _annotated(path, next(contents), recipe)) for path in files[part]]
+        found = [(path, annotated_sentences(path, next(contents), recipe)) for path in files[part]]
         if found and not any(sentences for _, sentences in found) and not may_be_empty:
             raise InputError(
                 f"{', '.join(map(display_name, as_list(given[part])))}: no annotated sentence. "
@@ -90,7 +91,7 @@ def read_annotated(
     )
 
 
-def _annotated(path: StrPath, sentences: list[Sentence], recipe: Recipe) -> list[Sentence]:
+def annotated_sentences(path: StrPath, sentences: list[Sentence], recipe: Recipe) -> list[Sentence]:
     """Return the sentences that someone has started on, or none if the words are withheld."""
     name = display_name(path)
     if sum(s.forms.count(BLANK) for s in sentences) > sum(map(len, sentences)) / 2:

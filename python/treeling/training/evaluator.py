@@ -9,7 +9,7 @@ from treeling import scoring
 from treeling._util import distributed
 from treeling._util.files import open_output
 from treeling._util.progress import log
-from treeling.corpus import Sentence
+from treeling.corpus import Labels, Sentence
 from treeling.model.summary import SentenceSet, TrainingSummary
 from treeling.parser import ParseResult
 from treeling.training.checkpoint import Progress
@@ -22,9 +22,13 @@ DEV = "dev"
 METRICS = ("UPOS", "UFeats", "Lemmas", "UAS", "LAS")
 
 
-def main_scores(gold: Sequence[Sentence], results: Iterable[ParseResult]) -> dict[str, float]:
+def main_scores(
+    gold: Sequence[Sentence], results: Iterable[ParseResult], labels: Labels
+) -> dict[str, float]:
     """Return the main metrics, on the cells that `gold` has."""
-    scores = scoring.evaluate(gold, [each.sentence for each in results], partial=True)
+    scores = scoring.evaluate(
+        gold, [each.sentence for each in results], partial=True, labels=labels
+    )
     return {metric: scores[metric] for metric in METRICS if metric in scores}
 
 
@@ -66,7 +70,8 @@ class Evaluator:
     def scores(self, name: str) -> dict[str, float]:
         """Return the present scores on one treebank."""
         gold = self.treebanks[name]
-        return main_scores(gold, self.parser.predict_all(gold))
+        labels = self.parser.model.network.recipe.labels.scheme
+        return main_scores(gold, self.parser.predict_all(gold), labels)
 
     def rescore_last_step(self) -> float:
         """Replace the last step's scores by those of the present weights, and return dev's sum."""

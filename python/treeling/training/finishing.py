@@ -37,14 +37,15 @@ def finish_model(
     learned = model.summary.learned | _sentence_set(data.sentences, model.segmenter)
 
     calibration, scores = model.calibration, {}
+    labels = model.network.recipe.labels.scheme
     if held_out := predict_held_out(parser, data, learned):
         calibration = calibrate(model, held_out)
-        scores[held_out.name] = main_scores(held_out.gold, held_out.results)
+        scores[held_out.name] = main_scores(held_out.gold, held_out.results, labels)
     elif sample := next(chunked(checked(data.sentences), SAMPLE_WORDS), None):
-        scores[ON_TRAINING_DATA] = main_scores(sample, parser.predict_all(sample))
+        scores[ON_TRAINING_DATA] = main_scores(sample, parser.predict_all(sample), labels)
     for name, sentences in data.watched.items():
         if unseen := scorable(sentences, learned):
-            scores[Path(name).name] = main_scores(unseen, parser.predict_all(unseen))
+            scores[Path(name).name] = main_scores(unseen, parser.predict_all(unseen), labels)
 
     only_scored = _sentence_set([*data.dev, *chain(*data.watched.values())], model.segmenter)
     facts = {

@@ -30,6 +30,7 @@ from treeling.training.checkpoint import describe_run
 from treeling.training.count_vectors import feature_vectors
 from treeling.training.data import TrainingData
 from treeling.training.evaluator import DEV, Evaluator, treebanks_to_score
+from treeling.training.label_mapping import with_labels_of
 from treeling.training.loop import Objective, Step, fit, seeded
 from treeling.training.run import Run
 from treeling.training.sampler import BatchSampler, default_steps, udify_schedule
@@ -63,10 +64,12 @@ class Trainer:
             self.gloss_counts = GlossCounts(data.sentences if recipe.glosses.read else ())
             vocabulary = self._collect_vocabulary()
             start = WarmStart.find(recipe, encoder, vocabulary)
+            if start and bool(start.vocabulary.own_root) != bool(vocabulary.own_root):
+                start = with_labels_of(start, vocabulary, data.sentences, recipe, encoder)
             if start:
                 vocabulary = start.extend(vocabulary)
             self.network = Network(recipe, vocabulary, encoder).to(distributed.device())
-        rules = Rules.learn(data.sentences)
+        rules = Rules.learn(data.sentences, is_ud=recipe.labels.scheme == "ud")
         self.model = Model(self.network, provenance, summary=_lineage(start, data), rules=rules)
         self.parser = CachingParser(self.model, cache)
         self.inherited_spelling = start.inheritable_spelling if start else ()

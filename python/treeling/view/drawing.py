@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
 from treeling._util.files import StrPath
-from treeling.corpus import MAX_WORDS, Sentence
+from treeling.corpus import MAX_WORDS, Labels, Sentence
 from treeling.corpus.outputs import Destination
 from treeling.errors import InputError
 from treeling.scoring import Comparison, Treebank, open_treebank
@@ -34,6 +34,7 @@ def draw(
     romanise: bool = True,
     lemmas: bool = False,
     features: bool = False,
+    labels: Labels = "ud",
     lenient: bool = False,
     force: bool = False,
 ) -> None:
@@ -65,7 +66,7 @@ def draw(
         table = chosen_scheme(first)
         trees: Iterable[Tree] = (tree_of(each, table, shown) for each in chain(first, sentences))
     else:
-        comparison = Comparison(gold, treebank, partial=True, lenient=lenient)
+        comparison = Comparison(gold, treebank, partial=True, lenient=lenient, labels=labels)
         name = comparison.names[1]
         trees = compared_trees(comparison, chosen_scheme(comparison.system), shown)
     if only:

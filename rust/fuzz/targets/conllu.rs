@@ -4,7 +4,9 @@
 use std::io::Cursor;
 use std::sync::Arc;
 
-use treeling_conllu::{Format, Reader, Sentence, Source, learn_segmenter, training_problems};
+use treeling_conllu::{
+    Format, Labels, Reader, Sentence, Source, learn_segmenter, training_problems,
+};
 
 fn read(bytes: &[u8], format: Format, taught_by: &[Sentence]) -> Vec<Sentence> {
     let source = Source::from_bytes(Cursor::new(bytes.to_vec())).lossy(format == Format::Bulk);
@@ -43,7 +45,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     read(bytes, Format::Text, &treebank);
     treebank
         .iter()
-        .for_each(|sentence| drop(training_problems(sentence)));
+        .for_each(|sentence| drop(training_problems(sentence, Labels::Ud)));
     let side = Vec::from_iter(&treebank);
     let _ = treeling_scorer::score(&side, &side, Default::default());
 });
