@@ -22,6 +22,7 @@ from treeling.model.encoder.spec import EncoderSpec
 from treeling.model.folder import MODEL
 from treeling.model.migrations import as_in_format_1, migrate_job, recipe_text_to_hash
 from treeling.recipes import flatten, load_recipe
+from treeling.training.checkpoint import resumed_recipe
 
 STORED = Path(__file__).parent / "release-0.1"
 JOBS, EXPECTED = (
@@ -151,3 +152,12 @@ def test_a_recipe_keeps_the_hash_by_which_its_model_is_recognised(name):
     recipe = as_in_format_1(load_recipe(settings=dict(flatten(stored["recipe"])) | decoding))
     assert MODEL.peek(STORED / name).recipe.decoding == recipe.decoding
     assert digest([recipe_text_to_hash(recipe)]) == stored["origin"]["recipe_sha256"]
+
+
+def test_stored_things_keep_the_first_reading_and_pass_it_on(stored):
+    assert treeling.load("quick").model.network.recipe.encoder.reading == 1
+    for output, reading in [("stopped-train", 1), ("stopped-adapt", 1), ("new", 2)]:
+        assert resumed_recipe(load_recipe(), Path(output)).encoder.reading == reading
+    assert EncoderSpec.open("adapted").scheme().romanize(["।"]) == [","]
+    parser = treeling.train("dev.conllu", encoder="adapted", settings=tiny.SETTINGS)
+    assert parser.model.network.recipe.encoder.reading == 1
