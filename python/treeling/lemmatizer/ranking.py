@@ -1,0 +1,76 @@
+"""The lemmatizer chooses among the candidates by a log-linear model, the same for all languages."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from math import exp, log
+from operator import mul
+from typing import NamedTuple
+
+from treeling.lemmatizer.candidates import FEATURES, CandidateGenerator, Inflection
+from treeling.lemmatizer.weights import WEIGHTS
+from treeling.translit import LATEST_READING, normalize
+
+CACHED_WORDS = 100_000
+# A longer token is its own lemma. Comparing two words takes the square of their length.
+MAX_LETTERS = 100
+# About so often an annotated form keeps its lemma, and a new form's is among the candidates.
+_REPEATS, _IS_CANDIDATE = 0.97, 0.8
+_ADDRESS = re.compile(r"://|^www\.|^[@#]\w|@[\w-]+\.\w")
+_WEIGHTS = tuple(WEIGHTS[name] for name in FEATURES)
+
+
+class Choice(NamedTuple):
+    """A choice is a lemma, with the uncalibrated log odds that it is right."""
+
+    lemma: str
+    logit: float
+
+
+class Lemmatizer:
+    """A lemmatizer needs no training: all that it knows of a language is the inflections."""
+
+    def __init__(
+        self, inflections: Sequence[Inflection], listed: Iterable[Inflection] = ()
+    ) -> None:
+        """A dictionary's entries are `listed`. They add to the lemmas that a new word may have."""
+        self._inflections = [*inflections, *listed]
+        self._annotated: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
+        forms = normalize([word.form for word in inflections], LATEST_READING)
+        for form, word in zip(forms, inflections, strict=True):
+            for gloss in {word.gloss, ""}:
+                self._annotated[form, word.upos, gloss][word.lemma] += word.frequency
+        self.lemmatize = lru_cache(CACHED_WORDS)(self._choose)
+        """Return the choice for a form with its UPOS, and its gloss's lexical part or ""."""
+
+    def is_annotated(self, form: str, upos: str) -> bool:
+        """Return whether the treebank gives this form a lemma under this UPOS."""
+        return bool(self._annotated_lemmas(form, upos, ""))
+
+    def _annotated_lemmas(self, form: str, upos: str, gloss: str) -> Counter[str] | None:
+        [read] = normalize([form], LATEST_READING)  # so `k'o` is the annotated `kʼo`
+        return self._annotated.get((read, upos, gloss)) or self._annotated.get((read, upos, ""))
+
+    @cached_property
+    def _generator(self) -> CandidateGenerator:
+        words = [w for w in self._inflections if len(w.form + w.lemma) <= 2 * MAX_LETTERS]
+        return CandidateGenerator(words)
+
+    def _choose(self, form: str, upos: str, gloss: str = "") -> Choice:
+        if seen := self._annotated_lemmas(form, upos, gloss):
+            [(lemma, count)] = seen.most_common(1)
+            return _choice(lemma, (count + _REPEATS) / (seen.total() + 1))
+        if len(form) > MAX_LETTERS or not any(map(str.isalpha, form)) or _ADDRESS.search(form):
+            return _choice(form, _REPEATS)
+        odds: dict[str, float] = {}
+        for lemma, features in self._generator.candidates(form, upos, gloss):
+            odds[lemma] = odds.get(lemma, 0) + exp(sum(map(mul, _WEIGHTS, features)))
+        best = max(odds, key=odds.__getitem__, default=None)
+        if best is None:
+            return _choice(form, 1 - _IS_CANDIDATE)
+        return _choice(best, _IS_CANDIDATE * odds[best] / sum(odds.values()))
+
+
+def _choice(lemma: str, probability: float) -> Choice:
+    return Choice(" ".join(lemma.split()) or "_", log(probability / (1 - probability)))
