@@ -27,6 +27,7 @@ from treeling.model.constraints import Constraints, check_given, with_ud_root
 from treeling.model.entries import with_entries
 from treeling.model.examples import Example, Featurizer
 from treeling.model.inference import ArcProbabilities, Logits, Prediction, Predictor
+from treeling.model.inflections import make_lemmatizer, with_lemmas
 from treeling.model.labels import write_labels
 from treeling.model.migrations import vocabulary_text_to_hash
 from treeling.model.pickling import model_from_state, model_state
@@ -72,6 +73,8 @@ class Parser:
         self.lexicon = lexicon
         """The dictionary that it reads on top of the model's own, and that is never saved."""
         self.featurizer = Featurizer(network.vocabulary, network.recipe, lexicon)
+        inflections = network.vocabulary.memory.inflections
+        self.lemmatizer = make_lemmatizer(inflections, self.featurizer.reader.lexicon)
         self.history = list(history)
         """The scores taken during training, if this process trained it."""
 
@@ -226,14 +229,18 @@ class Parser:
         parsed = write_labels(given, prediction.labels, self.model.network.vocabulary, keep=keep)
         if "xpos" not in prediction.labels and _has_own_word_classes(given):
             parsed = parsed.annotated(xpos=given.xpos, keep_graph=True)
-        probabilities = self.model.calibration.apply(prediction.logits)
+        reader, logits = self.featurizer.reader, prediction.logits
+        if self.lemmatizer:
+            parsed, odds = with_lemmas(parsed, self.lemmatizer, reads_glosses=reader.reads_glosses)
+            logits = logits and {**logits, "lemmas": odds}
+        probabilities = self.model.calibration.apply(logits)
         confidence = sentence_confidence(probabilities, prediction.labels.get("heads", ()), kept)
-        parsed, confidence = with_entries(parsed, confidence, self.featurizer.reader.lexicon, kept)
+        parsed, confidence = with_entries(parsed, confidence, reader.lexicon, kept, self.lemmatizer)
         if not keep or str(parsed) != str(given):  # a finished sentence stays as it is
             parsed = with_confidence(parsed, confidence, kept)
         if not probabilities:
             return ParseResult(parsed, prediction.arcs)
-        return ParseResult(parsed, prediction.arcs, prediction.logits, confidence)
+        return ParseResult(parsed, prediction.arcs, logits, confidence)
 
     def identity(self) -> str:
         """Return a hash that changes whenever the model does."""

@@ -7,7 +7,7 @@ import torch
 
 from treeling.recipes.settings import Strict
 
-__all__ = ["Calibration", "PlattScaler"]
+__all__ = ["BY_ANALOGY", "Calibration", "PlattScaler"]
 
 # How firmly a scaler's intercept and slope resist new data: the inverse of a variance.
 PRIOR_PRECISION = {
@@ -73,3 +73,7 @@ class Calibration(Strict):
             precision = [trust * value for value in PRIOR_PRECISION[column]]
             scalers[column] = scaler.refitted(outcomes.get(column, ()), precision)
         return type(self)(**scalers)
+
+
+# Where a model that finds its lemmas by analogy starts from.
+BY_ANALOGY = Calibration(lemmas=PlattScaler(0, 1))

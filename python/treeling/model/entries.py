@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from treeling.corpus import BLANK, Sentence
 from treeling.corpus.confidence import Confidence
+from treeling.lemmatizer import Lemmatizer
 from treeling.lexicon import Lexicon, Sense
 from treeling.model.features import feature_pairs
 from treeling.model.labels import are_given
@@ -13,11 +14,16 @@ __all__ = ["with_entries"]
 
 
 def with_entries(
-    parsed: Sentence, confidence: Confidence, lexicon: Lexicon, kept: Sentence | None
+    parsed: Sentence,
+    confidence: Confidence,
+    lexicon: Lexicon,
+    kept: Sentence | None,
+    lemmatizer: Lemmatizer | None,
 ) -> tuple[Sentence, Confidence]:
     """Return the parse with what the senses of each word's UPOS agree on, and its confidence.
 
-    The cells that `kept` has stay. A cell that changes loses the model's confidence.
+    The cells that `kept` has stay, and so do the lemmas that the treebank gives these very forms.
+    A cell that changes loses the model's confidence.
     """
     if not lexicon:
         return parsed, confidence
@@ -25,8 +31,12 @@ def with_entries(
         [each for each in lexicon.lookup(form) if each.match != "stem" and each.upos in ("", tag)]
         for form, tag in zip(parsed.forms, parsed.upos, strict=True)
     ]
+    for_lemmas = [
+        [] if own and lemmatizer and lemmatizer.is_annotated(form, tag) else own
+        for form, tag, own in zip(parsed.forms, parsed.upos, senses, strict=True)
+    ]
     listed: dict[Column, list[str]] = {
-        "lemmas": [*map(_lemma, parsed.lemmas, senses)],
+        "lemmas": [*map(_lemma, parsed.lemmas, for_lemmas)],
         "feats": [*map(_feats, parsed.feats, senses)],
     }
     confidence = dict(confidence)

@@ -86,6 +86,14 @@ class Vocabulary(Strict):
         return FeatureGrid(map(str, self.labels["feats"])) if self.bundles else None
 
     @property
+    def columns(self) -> list[Column]:
+        """The columns that the model fills."""
+        columns = list(self.labels)
+        if self.memory.inflections:
+            columns.append("lemmas")
+        return [*columns, "heads"] if self.has_trees else columns
+
+    @property
     def guessed_tags(self) -> tuple[Label, ...]:
         """The UPOS tags that the early tagger, below the BiLSTM, chooses from."""
         return self.labels.get("upos", self.hidden_tags)

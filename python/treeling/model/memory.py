@@ -1,4 +1,4 @@
-"""A model's memory holds what it looks up, rather than learns: glosses, entries and cues."""
+"""A model's memory holds what it looks up: glosses, entries, lemmas and cues."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,9 +7,11 @@ from typing import Self
 from pydantic import Field
 
 from treeling.corpus import BLANK, Sentence
+from treeling.lemmatizer import Inflection
 from treeling.lexicon import Lexicon
 from treeling.lexicon.keys import form_key
 from treeling.model.glosses import word_glosses
+from treeling.model.inflections import inherit_inflections
 from treeling.model.privacy.personal import is_personal, is_personal_gloss, personal_words
 from treeling.recipes.settings import Strict
 
@@ -25,6 +27,7 @@ class Memory(Strict):
 
     glosses: dict[str, str] = Field(default_factory=dict)  # each form's commonest
     dictionary: tuple[tuple[str, ...], ...] = ()  # the entries that training was given
+    inflections: tuple[Inflection, ...] = ()  # for lemmas by analogy
     # The UPOS and the features that go with a filled cell.
     cues: dict[str, tuple[str, ...]] = Field(default_factory=dict)
 
@@ -43,7 +46,10 @@ class Memory(Strict):
         """Return this memory with what only the `earlier` one knows of words."""
         glosses = dict(sorted((earlier.glosses | self.glosses).items()))
         dictionary = _public_entries(earlier.lexicon() + self.lexicon())
-        return self.model_copy(update={"glosses": glosses, "dictionary": dictionary})
+        inflections = inherit_inflections(self.inflections, earlier.inflections)
+        return self.model_copy(
+            update={"glosses": glosses, "dictionary": dictionary, "inflections": inflections}
+        )
 
 
 class GlossCounts:

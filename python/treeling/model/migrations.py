@@ -43,7 +43,7 @@ def recipe_text_to_hash(recipe: Recipe) -> str:
     """
     later: dict[str, Any] = {"encoder": {"reading"}}
     if recipe == as_in_format_1(recipe):
-        later |= {"glosses": True, "heads": {"morphology_size"}}
+        later |= {"glosses": True, "heads": {"morphology_size", "lemmatizer"}}
     text = recipe.model_dump_json(exclude=later)
     if recipe.decoding.rules != _is_of_a_paper(recipe.model_dump()):
         text = text.replace(f'"decoding":{recipe.decoding.model_dump_json()},', "")
@@ -68,8 +68,8 @@ def vocabulary_text_to_hash(vocabulary: Vocabulary) -> str:
 
 
 def as_in_format_1(recipe: Recipe) -> Recipe:
-    """Return the recipe without glosses and without FEATS by feature, which format 1 lacked."""
-    heads = recipe.heads.model_copy(update={"morphology_size": 0})
+    """Return the recipe without what format 1 lacked: glosses, FEATS by feature and analogy."""
+    heads = recipe.heads.model_copy(update={"morphology_size": 0, "lemmatizer": "rules"})
     return recipe.model_copy(update={"heads": heads, "glosses": GlossSettings()})
 
 

@@ -150,6 +150,7 @@ class HeadSettings(Strict):
     smoothed_columns: tuple[Column, ...] = ("upos", "xpos", "feats", "deprels")
     tagger_average: Literal["word", "sentence"] = "word"  # what counts equally in a tagger's loss
     morphology_size: OptionalWidth = 0  # 0 chooses FEATS whole, and regardless of UPOS
+    lemmatizer: Literal["rules", "analogy"] = "rules"
 
 
 # `heads.style` is shorthand for these settings. Stored formats rely on the values, so they stay.

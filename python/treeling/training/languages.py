@@ -18,6 +18,8 @@ from treeling.training.data import TrainingData
 SAMPLE_SENTENCES = 50
 # Of the words that a treebank would know in more text of its own. Close relatives stay below.
 MIN_KNOWN_SHARE = 0.5
+# Two batches that are both smaller may share few words by chance.
+MIN_WORDS_TO_COMPARE = 1000
 
 
 def learn_segmenter(data: TrainingData) -> Segmenter:
@@ -29,6 +31,20 @@ def learn_segmenter(data: TrainingData) -> Segmenter:
     ]
     alike = (own for path, own in treebanks if _may_be_one_language(*treebanks[0], path, own))
     return Segmenter.learn([sentence for own in alike for sentence in own])
+
+
+def own_sentences(data: TrainingData) -> list[Sentence]:
+    """Return the sentences of the first treebank, and of those not plainly in another language."""
+    first, own = data.train[0], list(data.train[0])
+    for path, sentences in zip(data.paths[1:], data.train[1:], strict=True):
+        has_same_code = language_code(path) == language_code(data.paths[0]) is not None
+        is_small = max(sum(map(len, each)) for each in (own, sentences)) < MIN_WORDS_TO_COMPARE
+        if has_same_code or (
+            _may_be_one_language(data.paths[0], first, path, sentences)
+            and (is_small or _share_words(own, sentences))
+        ):
+            own += sentences
+    return own
 
 
 def own_xpos_tags(data: TrainingData) -> set[str]:

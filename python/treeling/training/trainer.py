@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -14,6 +15,7 @@ from treeling._util.batching import length_batches
 from treeling._util.hashes import digest
 from treeling._util.progress import log
 from treeling.corpus import Sentence
+from treeling.model.calibration import BY_ANALOGY
 from treeling.model.examples import Example
 from treeling.model.folder import Model, Provenance
 from treeling.model.inputs import WordReader
@@ -30,6 +32,7 @@ from treeling.training.checkpoint import describe_run
 from treeling.training.count_vectors import feature_vectors
 from treeling.training.data import TrainingData
 from treeling.training.evaluator import DEV, Evaluator, treebanks_to_score
+from treeling.training.inflections import with_inflections
 from treeling.training.label_mapping import with_labels_of
 from treeling.training.loop import Objective, Step, fit, seeded
 from treeling.training.run import Run
@@ -63,6 +66,7 @@ class Trainer:
                 self.recipe = recipe = recipe.with_encoder(reading=encoder.spec.adaptation.reading)
             self.gloss_counts = GlossCounts(data.sentences if recipe.glosses.read else ())
             vocabulary = self._collect_vocabulary()
+            vocabulary = with_inflections(vocabulary, data, recipe)
             start = WarmStart.find(recipe, encoder, vocabulary)
             if start and bool(start.vocabulary.own_root) != bool(vocabulary.own_root):
                 start = with_labels_of(start, vocabulary, data.sentences, recipe, encoder)
@@ -71,6 +75,8 @@ class Trainer:
             self.network = Network(recipe, vocabulary, encoder).to(distributed.device())
         rules = Rules.learn(data.sentences, is_ud=recipe.labels.scheme == "ud")
         self.model = Model(self.network, provenance, summary=_lineage(start, data), rules=rules)
+        if vocabulary.memory.inflections:
+            self.model = replace(self.model, calibration=BY_ANALOGY)
         self.parser = CachingParser(self.model, cache)
         self.inherited_spelling = start.inheritable_spelling if start else ()
         self.inherited_glosses = start.vocabulary.memory.glosses if start else {}
@@ -205,12 +211,9 @@ class Trainer:
             embedding.add_count_vectors(vectors)
 
     def _announce(self, n_sentences: int, steps: int) -> None:
-        columns: list[str] = list(self.network.vocabulary.labels)
-        if self.network.vocabulary.has_trees:
-            columns.append("heads")
         log.info(
             "Learning %s from %d sentences in %d steps%s",
-            ", ".join(columns),
+            ", ".join(self.network.vocabulary.columns),
             n_sentences,
             steps,
             ", reading them romanised" if self.recipe.encoder.script == "latin" else "",

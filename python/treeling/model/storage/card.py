@@ -39,9 +39,7 @@ def write_card(
         key: Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
         for key, value in flatten(recipe.model_dump(mode="json", exclude={"adapt"}))
     }
-    columns = [COLUMN_NAMES[column] for column in vocabulary.labels]
-    if vocabulary.has_trees:
-        columns.append("HEAD")
+    columns = [COLUMN_NAMES[column] for column in vocabulary.columns]
     encoder = "no encoder"
     if recipe.encoder.depths:
         encoder = f"the encoder {_escaped(settings['encoder.name'])}"
@@ -54,6 +52,9 @@ def write_card(
         contents.append(RARE_WORDS)
     if glosses := vocabulary.memory.glosses:
         contents.append(f"It holds the glosses of {len(glosses):,} of those words.")
+    if words := vocabulary.memory.inflections:
+        n_forms = len({word.form for word in words})
+        contents.append(f"It holds the lemmas, tags and counts of {n_forms:,} annotated forms.")
     if entries := vocabulary.memory.dictionary:
         contents.append(DICTIONARY.format(len(entries)))
     toml = [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()]
