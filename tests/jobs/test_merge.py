@@ -81,6 +81,9 @@ CELL_EDITS = st.tuples(st.integers(0, 3), st.integers(0, 20), st.integers(1, 9))
 def test_select_edit_and_merge_loses_no_sentence_and_no_edit(selections, kind, edits, data):
     path, original, batch = selections[kind]
     batch, edited = [*batch], {}
+    assert "next_text" in text(batch)
+    for index in data.draw(st.sets(st.integers(0, 3))):
+        batch[index] = batch[index].annotated(comments=f"{batch[index].comments}# text_en = yes\n")
     for number, (index, word, column) in enumerate(edits):
         lines = str(batch[index]).split("\n")
         at = [n for n, line in enumerate(lines) if line.split("\t")[0].isdigit()]
@@ -107,6 +110,9 @@ def test_select_edit_and_merge_loses_no_sentence_and_no_edit(selections, kind, e
         assert [line.split("\t")[column] for line in lines if line.startswith(f"{row}\t")] == [
             value
         ]
+    for each in batch:
+        assert ("text_en" in by_id[each.sent_id].comments) == ("text_en" in each.comments)
+    assert not any(aid in text(merged) for aid in AIDS[1:])
     corrected = {each.sent_id for each in batch if not is_draft(each)}
     for before, after in zip(original, merged, strict=True):
         if before.sent_id in corrected:

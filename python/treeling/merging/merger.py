@@ -8,7 +8,13 @@ from typing import Literal, NamedTuple, TypeAlias
 from treeling import corpus
 from treeling.corpus import Sentence, visible_length
 from treeling.corpus.cells import Cell, filled_cells
-from treeling.corpus.drafts import descends_from, has_human_work, is_draft
+from treeling.corpus.drafts import (
+    annotation_hash,
+    descends_from,
+    has_human_work,
+    human_part,
+    is_draft,
+)
 from treeling.merging.placing import CorpusText, Span, letters
 from treeling.merging.versions import (
     Version,
@@ -68,10 +74,10 @@ class Merger:
             version, sent_id = Version(name, sentence), sentence.sent_id
             if sent_id and lines.setdefault(sent_id, sentence.line) != sentence.line:
                 self._report("duplicate id", version, f"line {lines[sent_id]} has it too.")
-            if is_draft(sentence):
-                self.n_drafts += 1
-            else:
+            if not is_draft(sentence):
                 self.n_corrected += 1
+            elif annotation_hash(human_part(sentence)) != annotation_hash(sentence):
+                self.n_drafts += 1
             if span is None:
                 self._add_unplaced(version)
             elif not is_draft(sentence) or has_human_work(sentence):
