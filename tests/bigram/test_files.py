@@ -106,8 +106,10 @@ def test_text_can_be_learned_from_and_parsed(tmp_path):
     assert [s.deprels for s in sentences] == [["dep", "root"], ["root"], ["root", "dep"]]
 
 
-def test_an_existing_table_is_replaced_only_by_force(table):
-    before = table.read_bytes()
+def test_only_a_table_that_an_earlier_run_wrote_there_is_replaced_without_force(table):
+    for options in (["--force", "--iterations", 1], []):
+        assert run_cli("bigram", "fit", "-", "-o", table, *options, stdin=PARSED).returncode == 0
+    before, table = table.read_bytes(), table.rename(table.with_name("moved"))
     assert_refused(run_cli("bigram", "fit", "-", "-o", table, stdin=PARSED), "--force")
     assert table.read_bytes() == before
     run_cli("bigram", "fit", "-", "-o", table, "--force", "--uniform", stdin=PARSED)

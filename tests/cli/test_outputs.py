@@ -13,7 +13,10 @@ from treeling import bigram, corpus
 from treeling.augment import augment
 from treeling.corpus.confidence import without_confidence
 from treeling.corpus.drafts import is_draft
+from treeling.corpus.treebank_files import treebank_files
 from treeling.experiments.curves import plot_differences
+from treeling.recipes import load_recipe
+from treeling.training.data import read_annotated
 from treeling.translit import romanize_file
 
 GOLD = tiny.TEST.read_text(encoding="utf-8")
@@ -170,6 +173,17 @@ def test_a_save_during_the_run_is_kept_and_so_is_the_result(
         parser.parse_file(half, output, keep=True)
     assert output.read_text(encoding="utf-8") == GOLD
     assert sum(map(is_draft, corpus.read(output.with_suffix(".conllu.new1")))) == GOLD.count("\n\n")
+    assert not any("new1" in str(path) for path in treebank_files(tmp_path, "train"))
+
+
+def test_drafts_beside_their_corrections_are_not_trained_on(parser, tmp_path):
+    drafts = [*parser.annotate(corpus.read(tiny.TEST))]
+    corpus.write(drafts, tmp_path / "batch1.1.conllu")
+    first, second, *_ = corpus.read(tiny.TEST)
+    only_tagged = second.annotated(heads=[None] * len(second), deprels=["_"] * len(second))
+    corpus.write([first, only_tagged], tmp_path / "batch1.conllu")
+    read = read_annotated(load_recipe(), tmp_path).sentences
+    assert [*map(str, read)] == [*map(str, [*drafts[1:], first, only_tagged])]
 
 
 def test_the_input_is_closed_before_it_is_replaced(parser, tmp_path, monkeypatch):

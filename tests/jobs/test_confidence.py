@@ -9,6 +9,7 @@ import treeling
 from support import assert_refused, run_cli, violations, with_cells
 from treeling import corpus
 from treeling.corpus.confidence import read_confidence, with_confidence
+from treeling.corpus.drafts import without_draft_mark
 from treeling.jobs.select import rank
 from treeling.model.calibration import Calibration, PlattScaler
 from treeling.parser import ParseResult
@@ -110,7 +111,9 @@ def test_select_passes_over_what_is_annotated(model, raw, tmp_path):
     assert violations(chosen) == ""
     texts = {s.sent_id: corpus.text_of(s) for s in corpus.read_input(pool, "lines")}
     assert all(texts[s.sent_id] == corpus.text_of(s) for s in corpus.read(chosen))
-    assert_refused(run_cli(*arguments, "-o", chosen), "exists already")
+    assert run_cli(*arguments, "-o", chosen, "--sentences", 1).returncode == 0
+    corpus.write(map(without_draft_mark, [*corpus.read(chosen)]), chosen)
+    assert_refused(run_cli(*arguments, "-o", chosen), "would be lost")
     assert_refused(run_cli(*arguments, "-o", pool, "--force"), "is an input too")
 
 

@@ -53,6 +53,8 @@ def test_a_table_of_types_comes_back_as_a_lexicon_and_is_not_replaced(model, tmp
     assert not any(row["example"].startswith("=") for row in rows)
     lexicon = Lexicon.load(table)
     assert all(lexicon.lookup(form)[0].upos for form in ("=ka", "zomu", "1a/2"))
+    assert run_cli(*command).returncode == 0
+    table.write_bytes(table.read_bytes() + b"\n")
     assert_refused(run_cli(*command), "exists already", "--force")
     more = treeling.select_types(source, model, format="words", lexicon=table)
     assert sorted(word.form for word in more) == ["ba", "ce", "di", "fo"]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from treeling import corpus
 from treeling._util.batching import chunked
-from treeling._util.files import StrPath, check_output, display_name
+from treeling._util.files import StrPath, display_name
 from treeling._util.progress import log, progress_bar
 from treeling.bigram.examples import Example
 from treeling.bigram.learning import ITERATIONS, SMOOTHING, Fit, fit
@@ -33,9 +33,10 @@ def fit_files(
 ) -> Fit:
     """Run `fit` on CoNLL-U or text files, and save the table. `uniform` ignores their heads."""
     paths = list(paths)
-    check_output(output, paths, force=force)
+    destination = Destination(output, paths, force=force)
+    destination.check()
     examples = (example for path in paths for example in _examples(path, format, lenient, uniform))
-    with Destination(output, force=True).open() as file:
+    with destination.open() as file:
         result = fit(
             examples, iterations=iterations, smoothing=smoothing, leave_one_out=leave_one_out
         )

@@ -25,7 +25,7 @@ def fit(
     ] = False,
     format: options.InputFormat = "auto",
     lenient: options.Lenient = False,
-    force: options.Force = False,
+    force: options.Overwrite = False,
 ) -> None:
     """Learn a table, starting from the input's trees, or uniformly if it has none."""
     from treeling import bigram

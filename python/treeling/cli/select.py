@@ -35,7 +35,7 @@ def select(
     lexicon: options.Lexicon = None,
     format: options.InputFormat = "auto",
     encoder: options.MovedEncoder = None,
-    force: options.Force = False,
+    force: options.Overwrite = False,
     device: options.Device = None,
 ) -> None:
     """Pick the most useful sentences or word forms to annotate next."""

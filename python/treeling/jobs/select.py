@@ -46,12 +46,13 @@ def select(
     They come from a sample of `pool` sentences of the text or CoNLL-U, less those that the model
     has learned, those in `exclude` and those with a person's whole tree. A person's other cells
     are kept, and do not affect the choice. Comments show each sentence's neighbours.
-    The drafts are also written to `output`, which only `force` replaces.
+    The drafts are also written to `output`. Only `force` replaces a person's work there.
     """
     if min(n for n in (sentences, words, pool) if n is not None) < 1:
         raise InputError("sentences, words and pool must each be at least 1.")
-    check_output(output, [source, *as_list(exclude), *as_list(lexicon)], force=force)
-    destination = Destination(output, force=True)
+    check_output(output, [*as_list(exclude), *as_list(lexicon)])
+    destination = Destination(output, source, force=force)
+    destination.check()
     parser, name = as_parser(model, lexicon), display_name(source)
     excluded = read_excluded(exclude, format, parser.segmenter)
     sentence_filter = SentenceFilter(excluded, format, segmenter=parser.segmenter, for_people=True)

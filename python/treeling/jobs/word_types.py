@@ -66,12 +66,14 @@ def select_types(
     """Return the `types` word forms of a text that are most worth labelling, the most useful first.
 
     Forms whose UPOS a dictionary gives are passed over. The guesses come from a sample of `pool`
-    sentences. `output` gets a table to correct and give as `lexicon`, and only `force` replaces it.
+    sentences. `output` gets a table to correct and give as `lexicon`. Only `force` replaces one
+    that has been edited.
     """
     if min(types, pool) < 1:
         raise InputError("types and pool must each be at least 1.")
-    check_output(output, [source, *as_list(exclude), *as_list(lexicon)], force=force)
-    destination = Destination(output, force=True)
+    check_output(output, [*as_list(exclude), *as_list(lexicon)])
+    destination = Destination(output, source, force=force)
+    destination.check()
     parser, stats = as_parser(model, lexicon), FilterStats()
     excluded = read_excluded(exclude, format, parser.segmenter)
     sentence_filter = SentenceFilter(excluded, format, segmenter=parser.segmenter, for_people=True)
