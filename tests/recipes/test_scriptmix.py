@@ -15,7 +15,7 @@ from treeling import corpus
 from treeling.experiments.scriptmix.paper import RECIPES
 from treeling.model.encoder import modules
 from treeling.model.encoder.spec import Adaptation, EncoderSpec
-from treeling.model.encoder.words import WordEncoder
+from treeling.model.encoder.transformer import TransformerEncoder
 from treeling.recipes import load_recipe
 from treeling.training.loop import seeded
 
@@ -38,7 +38,9 @@ def test_each_variant_trains_only_its_own_weights_and_reloads_alike(adapted, tmp
         )
         recipe, encoder = parser.model.network.recipe, parser.model.network.encoder
         with seeded(0):
-            untrained = WordEncoder(EncoderSpec.open(str(folder)), recipe.encoder, recipe.modules)
+            untrained = TransformerEncoder(
+                EncoderSpec.open(str(folder)), recipe.encoder, recipe.modules
+            )
         for key, weight in untrained.named_parameters():
             changed = not torch.equal(weight, encoder.get_parameter(key))
             is_new = "task" in key.split(".") or "fusion" in key
@@ -74,7 +76,9 @@ def test_a_base_sized_encoder_trains_as_many_parameters_as_in_table_6(
         lambda _, config: transformers.BertModel(config).requires_grad_(False),
     )
     with torch.device("meta"):
-        words = WordEncoder(EncoderSpec(str(encoder), adaptation), recipe.encoder, recipe.modules)
+        words = TransformerEncoder(
+            EncoderSpec(str(encoder), adaptation), recipe.encoder, recipe.modules
+        )
     for module in adaptation.modules:
         for weight in modules.weights_of(words.transformer, module).values():
             weight.requires_grad_(False)  # as when they come with weights
@@ -112,7 +116,7 @@ def test_quick_reads_the_lower_layers_of_an_adapted_encoder(train, adapted, kind
     lower = treeling.load(tmp_path / "model").model.network.encoder
     assert list(lower.spec.modules) == ["original"]
     recipe = load_recipe(settings={"encoder.depths": [0.25, 0.5, 1]})
-    whole = WordEncoder(EncoderSpec.open(str(adapted(kind))), recipe.encoder, recipe.modules)
+    whole = TransformerEncoder(EncoderSpec.open(str(adapted(kind))), recipe.encoder, recipe.modules)
     torch.testing.assert_close(lower([["кѫ"]]).words, whole([["кѫ"]]).words[:, :64])
     assert len(parser.parse(["кѫ"] * 70)) == 70
 
@@ -154,7 +158,7 @@ def test_adapt_makes_the_modules_that_its_recipe_reads(name):
 def test_only_bottleneck_value_matrices_are_held_near_the_identity(name, adapted):
     recipe = load_recipe(name, {"encoder.script": "latin"})
     source = EncoderSpec.open(str(adapted(recipe.modules.kind)))
-    encoder = WordEncoder(source, recipe.encoder, recipe.modules)
+    encoder = TransformerEncoder(source, recipe.encoder, recipe.modules)
     for key, weight in encoder.named_parameters():
         if "fusion" in key and key.endswith("value.weight"):
             weight.data.copy_(3 * torch.eye(32))

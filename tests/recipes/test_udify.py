@@ -14,7 +14,7 @@ import treeling
 from support import assert_refused, run_cli, with_cells
 from treeling import corpus
 from treeling.model.encoder.spec import EncoderSpec
-from treeling.model.encoder.words import WordEncoder
+from treeling.model.encoder.transformer import TransformerEncoder
 from treeling.model.examples import Example, WordInput
 from treeling.model.layers import LayerMix, dropout
 from treeling.recipes import load_recipe
@@ -88,7 +88,7 @@ def test_dropout_drops_its_share_and_keeps_the_mean(rate):
 
 def test_a_fifth_of_the_pieces_is_masked_in_training_only(encoder):
     recipe = load_recipe("udify", encoder=encoder)
-    words = WordEncoder(EncoderSpec.open(str(encoder)), recipe.encoder, recipe.modules)
+    words = TransformerEncoder(EncoderSpec.open(str(encoder)), recipe.encoder, recipe.modules)
     seen = []
     words.transformer.register_forward_pre_hook(
         lambda module, args, kwargs: seen.append(kwargs["input_ids"]), with_kwargs=True

@@ -16,7 +16,7 @@ from treeling.adapt.stages import (
     without_private_pieces,
 )
 from treeling.corpus import Sentence
-from treeling.model.encoder import loading
+from treeling.model.encoder import downloads
 from treeling.model.encoder.spec import ADAPTED_ENCODER, EncoderSpec
 from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
@@ -60,7 +60,7 @@ def adapt(
         tokenizer = SubwordTokenizer.of(spec)
         seconds = _estimate(spec, text, chosen, tokenizer)
         log.info("Adapting takes about %s", format_duration(seconds))
-        job |= {"encoder": loading.revision(spec.base), "new pieces": digest(spec.pieces)}
+        job |= {"encoder": downloads.revision(spec.base), "new pieces": digest(spec.pieces)}
         losses = {}
         for module, budget in plan_stages(chosen).items():
             stage = MaskedLMStage(spec, module, text, chosen, seed, tokenizer)

@@ -15,6 +15,7 @@ from treeling.adapt.stages import MaskedLMStage, add_vocabulary, plan_stages
 from treeling.errors import InputError
 from treeling.experiments.pictures import drawable, picture
 from treeling.model.encoder.spec import EncoderSpec
+from treeling.model.encoder.transformer import TransformerEncoder
 from treeling.parser import Parser
 from treeling.recipes import DEFAULT_RECIPE, load_recipe
 from treeling.recipes.settings import SCRIPTS, LanguageModule
@@ -118,7 +119,7 @@ def fusion_weights(parser: Parser, text: str) -> tuple[list[str], Tensor]:
     """Returns the pieces of the text's first sentence, and weights [layer, piece, script]."""
     encoder = parser.model.network.encoder
     sentences = corpus.from_text(text)
-    if not encoder or len(encoder.spec.modules) < 2:
+    if not isinstance(encoder, TransformerEncoder) or len(encoder.spec.modules) < 2:
         raise InputError("the model fuses no modules. Train one with --recipe scriptmix.")
     if not sentences:
         raise InputError("the text is empty. Give a sentence.")

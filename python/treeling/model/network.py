@@ -52,16 +52,15 @@ PARTS: dict[Part, tuple[str, ...]] = {
 def open_encoder(recipe: Recipe, source: "EncoderSpec | None" = None) -> "WordEncoder | None":
     """Return the recipe's encoder, or None if it has none.
 
-    Without one, transformers is not imported.
+    It runs in 8-bit integers if the recipe and the device allow that.
     """
     if not recipe.encoder.depths:
         return None
+    from treeling.model.encoder.opening import open_word_encoder
     from treeling.model.encoder.spec import EncoderSpec
-    from treeling.model.encoder.words import WordEncoder
 
-    return WordEncoder(
-        source or EncoderSpec.open(recipe.encoder.name), recipe.encoder, recipe.modules
-    )
+    spec = source or EncoderSpec.open(recipe.encoder.name)
+    return open_word_encoder(spec, recipe.encoder, recipe.modules)
 
 
 class Network(nn.Module):

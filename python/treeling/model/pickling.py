@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 
+from treeling._util.devices import using_device
 from treeling.corpus import Segmenter
 from treeling.model.folder import Model
 from treeling.model.network import Network, open_encoder
@@ -25,7 +26,8 @@ def model_state(model: Model) -> dict[str, Any]:
 def model_from_state(state: dict[str, Any]) -> Model:
     """Return the model that `model_state` took apart, on the same device."""
     recipe, vocabulary, spec, weights, device = state["network"]
-    with torch.random.fork_rng(devices=[]):  # the new weights are all overwritten
+    # The new weights are all overwritten, so they must not move the generator.
+    with torch.random.fork_rng(devices=[]), using_device("cpu" if device.type == "cpu" else None):
         network = Network(recipe, vocabulary, open_encoder(recipe, spec))
     restore_weights(network, weights)
     segmenter = Segmenter(state["segmenter"]) if state["segmenter"] else None

@@ -1,31 +1,23 @@
 """A frozen encoder's vectors, computed once and kept on disk within a size bound."""
 
-import hashlib
 import json
-import os
-import shutil
-import time
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-import safetensors.torch
 import torch
 from torch import Tensor
 
 from treeling._util import distributed
 from treeling._util.batching import chunked
-from treeling._util.files import cache_root, open_output
-from treeling._util.progress import log, progress_bar
+from treeling._util.progress import progress_bar
 from treeling.corpus import Sentence
-from treeling.errors import InputError
 from treeling.lexicon import Lexicon
 from treeling.model.examples import Example
 from treeling.model.folder import Model
 from treeling.model.network import Network, open_encoder
+from treeling.model.storage.cache import CacheEntry
 from treeling.parser import CHUNK_WORDS as PARSED_WORDS
 from treeling.parser import Parser, ParseResult
 from treeling.recipes import Recipe
@@ -33,22 +25,11 @@ from treeling.recipes import Recipe
 if TYPE_CHECKING:
     from treeling.model.encoder.words import WordEncoder
 
-DEFAULT_CACHE_GB = 4
 # Whole chunks are cached, not sentences: the last bits of a vector depend on its batch, and a
 # run must not depend on what the cache held.
 CHUNK_WORDS = 4096
 # Raise it when the same encoder and words begin to give other vectors.
 CACHE_FORMAT = 1
-ABANDONED_AFTER_SECONDS = 86_400
-
-
-def cache_bytes() -> float:
-    """Return the most that the cached vectors may take on disk."""
-    given = os.environ.get("TREELING_CACHE_GB") or DEFAULT_CACHE_GB
-    try:
-        return float(given) * 2**30
-    except ValueError:
-        raise InputError(f"TREELING_CACHE_GB is {given!r}. Set it to a number.") from None
 
 
 class EncoderCache:
@@ -83,10 +64,9 @@ class EncoderCache:
             for chunk in chunked(sentences, CHUNK_WORDS)
             if any(tuple(words) not in by_words for words in chunk)
         ]
-        limit = cache_bytes()
 
         def vectors_of(chunk: list[list[str]]) -> Tensor:
-            return _cached_vectors(chunk, encoder, identity, limit)
+            return _cached_vectors(chunk, encoder, identity)
 
         with progress_bar(
             "encoding", "words", sum(len(e) for chunk in chunks for e in chunk)
@@ -132,41 +112,10 @@ class CachingParser(Parser):
         return examples
 
 
-def _cached_vectors(
-    sentences: list[list[str]], encoder: "WordEncoder", identity: str, cache_limit: float
-) -> Tensor:
-    key = json.dumps([identity, sentences])
-    path = cache_root() / "vectors" / f"{hashlib.sha256(key.encode()).hexdigest()}.vectors"
-    if (cached := _mapped(path)) is not None:
-        return cached
+def _cached_vectors(sentences: list[list[str]], encoder: "WordEncoder", identity: str) -> Tensor:
+    entry = CacheEntry("vectors", json.dumps([identity, sentences]))
+    if cached := entry.read():
+        return cached["vectors"]
     limit = torch.finfo(torch.float16).max
-    vectors: Tensor = encoder(sentences).words.clamp(-limit, limit).to("cpu", torch.float16)
-    try:
-        with open_output(path) as file:
-            file.write(safetensors.torch.save({"vectors": vectors}))
-        vectors = vectors if (cached := _mapped(path)) is None else cached
-        _evict_oldest(path.parent, cache_limit)
-    except (OSError, InputError) as error:
-        log.warning("Vectors are not cached (%s). TREELING_CACHE names another folder.", error)
-    return vectors
-
-
-def _mapped(path: Path) -> Tensor | None:
-    """Return a file's vectors, or None if it is absent, cut short or just being evicted."""
-    with suppress(OSError, RuntimeError, safetensors.SafetensorError):
-        os.utime(path)
-        return safetensors.torch.load_file(path)["vectors"]
-    return None
-
-
-def _evict_oldest(folder: Path, limit: float) -> None:
-    used = 0
-    with suppress(FileNotFoundError):  # another run is evicting too
-        for path in sorted(folder.glob("*.vectors"), key=lambda path: -path.stat().st_mtime_ns):
-            used += path.stat().st_size
-            if used > limit:
-                with suppress(PermissionError):  # Windows keeps a file that is in use
-                    path.unlink()
-        for abandoned in folder.glob(".*.vectors.*"):  # by a run that was killed
-            if time.time() - abandoned.stat().st_mtime > ABANDONED_AFTER_SECONDS:
-                shutil.rmtree(abandoned)
+    vectors = encoder(sentences).words.clamp(-limit, limit).to("cpu", torch.float16)
+    return entry.write({"vectors": vectors})["vectors"]

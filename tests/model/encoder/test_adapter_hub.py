@@ -16,7 +16,7 @@ import treeling
 from support import run_cli
 from treeling.model.encoder import hub
 from treeling.model.encoder.spec import EncoderSpec
-from treeling.model.encoder.words import WordEncoder
+from treeling.model.encoder.transformer import TransformerEncoder
 from treeling.recipes import load_recipe
 
 
@@ -28,7 +28,7 @@ def stock_model(encoder):
 
 def assert_same_states(folder, stock):
     recipe = load_recipe(settings={"encoder.depths": [1]})
-    ours = WordEncoder(EncoderSpec.open(str(folder)), recipe.encoder, recipe.modules)
+    ours = TransformerEncoder(EncoderSpec.open(str(folder)), recipe.encoder, recipe.modules)
     ids = torch.tensor([ours.windows([["Коткѫта", "спи"]])[0].pieces])
     inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
     torch.testing.assert_close(ours.transformer(**inputs)[0], stock.eval()(**inputs)[0])

@@ -17,7 +17,7 @@ import treeling
 from support import assert_refused, run_cli, violations
 from treeling.model.encoder.spec import EncoderSpec
 from treeling.model.encoder.tokenizer import SubwordTokenizer, sliding_windows
-from treeling.model.encoder.words import WordEncoder
+from treeling.model.encoder.transformer import TransformerEncoder
 from treeling.recipes import load_recipe
 
 XLM_R = "FacebookAI/xlm-roberta-base"
@@ -27,7 +27,7 @@ MBERT = "google-bert/bert-base-multilingual-cased"
 def open_encoder(name, **settings):
     changes = {f"encoder.{key}": value for key, value in ({"int8": False} | settings).items()}
     recipe = load_recipe(settings=changes, encoder=name)
-    return WordEncoder(EncoderSpec.open(str(name)), recipe.encoder, recipe.modules)
+    return TransformerEncoder(EncoderSpec.open(str(name)), recipe.encoder, recipe.modules)
 
 
 @given(st.integers(1, 300), st.integers(1, 40))

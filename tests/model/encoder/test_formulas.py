@@ -5,7 +5,7 @@ import torch
 from torch.nn.functional import gelu, layer_norm
 
 from treeling.model.encoder.spec import EncoderSpec
-from treeling.model.encoder.words import WordEncoder
+from treeling.model.encoder.transformer import TransformerEncoder
 from treeling.recipes import load_recipe
 
 VARIANTS = {
@@ -127,7 +127,7 @@ class Formulas:
 def test_a_layer_follows_the_formulas_whatever_the_padding(adapted, name, language):
     folder = adapted(load_recipe(name).modules.kind)
     recipe = load_recipe(name, {"encoder.depths": [0.25], "encoder.script": "original"}, folder)
-    encoder = WordEncoder(EncoderSpec.open(str(folder)), recipe.encoder, recipe.modules)
+    encoder = TransformerEncoder(EncoderSpec.open(str(folder)), recipe.encoder, recipe.modules)
     torch.manual_seed(0)
     for weight in encoder.requires_grad_(False).parameters():
         weight += 0.2 * torch.randn_like(weight)  # so that no term is too small to notice

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from treeling.model.encoder.signature import matches_signature
 from treeling.model.encoder.spec import EncoderSpec
-from treeling.model.encoder.words import PROBE, WordEncoder
+from treeling.model.encoder.transformer import PROBE, TransformerEncoder
 from treeling.recipes import load_recipe
 
 
@@ -21,7 +21,7 @@ class TF32(torch.overrides.TorchFunctionMode):
 
 
 def open_encoder(recipe):
-    return WordEncoder(EncoderSpec.open(recipe.encoder.name), recipe.encoder, recipe.modules)
+    return TransformerEncoder(EncoderSpec.open(recipe.encoder.name), recipe.encoder, recipe.modules)
 
 
 def test_rounding_by_a_gpu_passes_and_one_step_of_retraining_does_not():
@@ -47,7 +47,7 @@ def words(encoder):
 def test_mixed_precision_does_not_reach_the_signature(words):
     exact = words.signature()
     with torch.autocast("cpu", torch.bfloat16):
-        assert not torch.equal(words([PROBE], exact=True).words.mean(0), exact)
+        assert not torch.equal(words([PROBE]).words.mean(0), exact)
         assert torch.equal(words.signature(), exact)
 
 

@@ -1,25 +1,19 @@
 """This module loads an encoder from a folder or the Hugging Face Hub, and runs none of its code."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 import torch
 import transformers
-from huggingface_hub import constants, hf_hub_download, snapshot_download
-from transformers.utils import hub
 
 from treeling._util.files import StrPath
-from treeling._util.progress import log
 from treeling.errors import ModelError, brief
-from treeling.model.encoder.names import HubName, without_revision
-from treeling.model.storage.download import explain_hub_failure
+from treeling.model.encoder.downloads import earlier_downloads, fetching, quiet
+from treeling.model.encoder.names import HubName
 from treeling.recipes import check_utf8
 
-MODEL_SUFFIXES = (".json", ".safetensors", ".bin", ".model", ".txt")
 # Their code is decorated with torch.jit.script, which torch no longer has.
 SCRIPTED_FAMILIES = ("deberta", "deberta-v2")
 
@@ -85,51 +79,10 @@ def _model_class(config: Any) -> Any:
         return transformers.MODEL_MAPPING[type(config)]
 
 
-def pin(name: str) -> str:
-    """Returns a name on the Hub as NAME@COMMIT, and a path as it is.
-
-    A branch or a tag means what it meant at the first download, so that no network is needed.
-    """
-    hub_name = HubName.parse(name)
-    if not hub_name:
-        return name
-    repository, wanted = hub_name
-    if hub_name.is_pinned:
-        return f"{repository}@{wanted}"
-    if downloads := _downloads(hub_name):
-        return f"{repository}@{downloads[0].name}"
-    with _fetching(name, "config"):
-        config = hf_hub_download(
-            repository, "config.json", revision=wanted, cache_dir=hub.TRANSFORMERS_CACHE
-        )
-    return f"{repository}@{Path(config).parent.name}"
-
-
-def revision(name: str) -> str:
-    """Returns a string that changes whenever the files of an encoder on this machine do."""
-    if hub_name := HubName.parse(name):
-        return str(_downloads(hub_name)[0])
-    files = sorted(file for file in Path(name).iterdir() if file.suffix in MODEL_SUFFIXES)
-    return str([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])
-
-
-def _downloads(name: HubName) -> list[Path]:
-    """Returns the folders of earlier downloads, which are named after their commit."""
-    folders = []
-    # The two differ where TRANSFORMERS_CACHE is set.
-    for cache in dict.fromkeys((constants.HF_HUB_CACHE, hub.TRANSFORMERS_CACHE)):
-        with suppress(OSError, ValueError):
-            folder = snapshot_download(
-                name.repository, revision=name.revision, cache_dir=cache, local_files_only=True
-            )
-            folders.append(Path(folder))
-    return folders
-
-
 def _load(auto_class: Any, name: str, **options: Any) -> Any:
     def load_from(place: StrPath, **where: str | None) -> Any:
         # Missing layers are drawn at random, which must not move the caller's generator.
-        with _quiet(), torch.random.fork_rng(devices=[]):
+        with quiet(), torch.random.fork_rng(devices=[]):
             return auto_class.from_pretrained(
                 str(place), trust_remote_code=False, **where, **options
             )
@@ -137,7 +90,7 @@ def _load(auto_class: Any, name: str, **options: Any) -> Any:
     # transformers raises many unrelated types for missing and damaged files.
     if hub_name := HubName.parse(name):
         # Given a Hub name, it goes online even with local_files_only.
-        for folder in _downloads(hub_name):
+        for folder in earlier_downloads(hub_name):
             with suppress(Exception):
                 return load_from(folder)
         if Path(hub_name.repository).is_dir():  # which transformers would read in its place
@@ -145,7 +98,7 @@ def _load(auto_class: Any, name: str, **options: Any) -> Any:
                 f"the encoder {name} cannot be fetched, since a folder here has the same name. "
                 f"Give --encoder {hub_name.repository} to use that, or work in another folder."
             )
-        with _fetching(name, auto_class.__name__[4:].lower()):
+        with fetching(name, auto_class.__name__[4:].lower()):
             return load_from(hub_name.repository, revision=hub_name.revision)
     if not Path(name).is_dir():
         raise ModelError(f"the encoder {name} is not a folder. Give its place with --encoder.")
@@ -157,32 +110,3 @@ def _load(auto_class: Any, name: str, **options: Any) -> Any:
             f"the encoder {name} cannot be loaded: {brief(error)}. "
             "Check that it is a whole transformers folder."
         ) from error
-
-
-@contextmanager
-def _fetching(name: str, part: str) -> Iterator[None]:
-    log.info("Fetching %s (%s) from the Hugging Face Hub", without_revision(name), part)
-    try:
-        with _quiet():
-            yield
-    except Exception as error:
-        cause = explain_hub_failure(error) or f"{brief(error)}. Check that it is a whole encoder"
-        raise ModelError(
-            f"the encoder {name} cannot be loaded: {cause}, or give a local folder with --encoder."
-        ) from error
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Hides the reports on layers that we leave out on purpose, and on each retry."""
-    levels = {
-        logger: logger.level
-        for logger in map(logging.getLogger, ("transformers", "huggingface_hub"))
-    }
-    for logger in levels:
-        logger.setLevel(logging.CRITICAL)
-    try:
-        yield
-    finally:
-        for logger, level in levels.items():
-            logger.setLevel(level)

@@ -11,7 +11,8 @@ from torch import Tensor
 
 from treeling._util.files import absolute_name
 from treeling.errors import ModelError
-from treeling.model.encoder.names import without_revision
+from treeling.model.encoder import downloads
+from treeling.model.encoder.names import HubName, without_revision
 from treeling.model.privacy.personal import is_personal
 from treeling.model.storage.format import FolderFormat
 from treeling.model.storage.places import LOCAL
@@ -75,9 +76,7 @@ class EncoderSpec:
 
     def pinned(self) -> Self:
         """Returns this spec with a base on the Hub named as NAME@COMMIT."""
-        from treeling.model.encoder import loading  # imports transformers
-
-        return replace(self, base=loading.pin(self.base))
+        return replace(self, base=downloads.pin(self.base))
 
     @property
     def modules(self) -> dict[LanguageModule, dict[str, Any]]:
@@ -152,9 +151,15 @@ class EncoderSpec:
 
     def identity(self) -> str:
         """Returns a hash that changes whenever the encoder does. Its base must be downloaded."""
-        from treeling.model.encoder import loading  # imports transformers
+        return self._digest((without_revision(self.base), downloads.revision(self.base)))
 
-        base = without_revision(self.base), loading.revision(self.base)
+    def cache_key(self) -> str:
+        """Returns such a hash for a pinned spec, whose base need not be downloaded."""
+        if HubName.parse(self.base):
+            return self._digest((self.base, next(downloads.hub_caches())))
+        return self._digest((self.base, downloads.revision(self.base)))
+
+    def _digest(self, base: object) -> str:
         digest = hashlib.sha256(repr(base).encode())
         if self.adaptation:
             digest.update(self.adaptation.model_dump_json(exclude_defaults=True).encode())

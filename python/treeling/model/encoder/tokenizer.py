@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Any, NamedTuple, Self
 
 from treeling.errors import ModelError
-from treeling.model.encoder.loading import load_tokenizer
 from treeling.model.encoder.spec import EncoderSpec, Piece
 from treeling.model.encoder.vocabulary import extend_tokenizer
 
@@ -41,6 +40,8 @@ class SubwordTokenizer:
     @classmethod
     def of(cls, spec: EncoderSpec) -> Self:
         """Returns the tokenizer of a spec's base, extended by its new pieces."""
+        from treeling.model.encoder.loading import load_tokenizer  # imports transformers
+
         return cls(load_tokenizer(spec.base)).extended(spec.pieces)
 
     def extended(self, pieces: Sequence[Piece]) -> Self:

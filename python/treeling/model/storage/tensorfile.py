@@ -6,6 +6,7 @@ Nothing is copied whole, mapped into memory, or left open.
 import json
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import safe_open
@@ -18,6 +19,8 @@ _DTYPES = {
     torch.bfloat16: "BF16",
     torch.int64: "I64",
     torch.int32: "I32",
+    torch.int8: "I8",
+    torch.uint8: "U8",
     torch.bool: "BOOL",
 }
 
@@ -62,3 +65,13 @@ def read_tensors(
     """Returns those tensors of a file whose names `is_wanted` accepts."""
     with safe_open(path, "pt", backend="pread") as file:
         return {name: file.get_tensor(name) for name in filter(is_wanted, file.keys())}
+
+
+def json_tensor(document: object) -> Tensor:
+    """Returns a JSON document as a tensor of bytes."""
+    return torch.frombuffer(bytearray(json.dumps(document).encode()), dtype=torch.uint8)
+
+
+def tensor_json(tensor: Tensor) -> Any:
+    """Returns the document that `json_tensor` was given."""
+    return json.loads(tensor.numpy().tobytes())
