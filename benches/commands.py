@@ -2,16 +2,19 @@
 
     python benches/commands.py TREEBANK [NAME...]
 
-Inputs are the first sentences of TREEBANK, which needs 3,200. The vector cache starts empty.
+Inputs are the first sentences of TREEBANK, which needs 3,200. The cache holds the quantised
+encoder, but no vectors.
 """
 
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 from timing import print_header, print_row, run_command
 from treeling import corpus
+from treeling._util.files import cache_root
 
 # By name: the sentences of a usual input, the fewest that work, and the arguments.
 COMMANDS = {
@@ -39,9 +42,9 @@ def measure(arguments: str, sentences: list[corpus.Sentence]) -> str:
     corpus.write(sentences, "GOLD")
     corpus.write((corpus.from_words(each.forms, 1) for each in sentences), "WORDS")
     Path("TEXT").write_text("\n\n".join(corpus.text_of(each) for each in sentences), "utf-8")
-    with tempfile.TemporaryDirectory() as os.environ["TREELING_CACHE"]:
-        seconds, _, gigabytes = run_command(*arguments.split())
-    return f"{seconds:.2f} s" + f", {gigabytes:.2f} GB" * (len(sentences) > 2)
+    shutil.rmtree(cache_root() / "vectors", ignore_errors=True)
+    seconds, _, gigabytes = run_command(*arguments.split())
+    return f"{seconds:.2f} s, {gigabytes:.2f} GB"
 
 
 def main(treebank: str, *names: str) -> None:
@@ -49,6 +52,8 @@ def main(treebank: str, *names: str) -> None:
     print_header("command", "least input", "usual sentences", "usual input", "ten times that")
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
+        os.environ["TREELING_CACHE"] = str(Path(scratch, "cache"))
+        measure("parse TEXT -o out", sentences[:1])  # which quantises the encoder
         for name in names or COMMANDS:
             usual, fewest, arguments = COMMANDS[name]
             least, *more = (measure(arguments, sentences[:n]) for n in (fewest, usual, 10 * usual))

@@ -60,7 +60,7 @@ def main() -> None:
     with seeded(0):
         stock = Stock(source, stage.model.encoder.get_input_embeddings().weight)
     budget = Budget(10**6, arguments.seconds)
-    ours = stage.objective(budget)
+    ours = stage.training_job(budget)
 
     def stock_loss() -> float:
         batches = stage.held_out.fixed_batches(recipe.adapt.held_out_pieces)
@@ -76,7 +76,7 @@ def main() -> None:
     for name, task, loss in [
         ("stock `adapters`", ours._replace(model=stock), stock_loss),
         ("Treeling", ours, stage.held_out_loss),
-        ("Treeling, with dropout", noisy.objective(budget), noisy.held_out_loss),
+        ("Treeling, with dropout", noisy.training_job(budget), noisy.held_out_loss),
     ]:
         done = fit(task, recipe.adapt, 0)
         rates.append(done.step * recipe.adapt.batch_blocks * arguments.block_length / done.seconds)

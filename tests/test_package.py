@@ -3,13 +3,14 @@
 import importlib
 import importlib.metadata
 import pkgutil
+import re
 import subprocess
 import sys
 
 import pytest
 
 import treeling
-from support import run_cli
+from support import EXAMPLES, run_cli
 
 
 def test_the_version_is_that_of_the_installed_distribution():
@@ -29,6 +30,13 @@ def test_help_version_and_dir_import_neither_torch_nor_numpy():
     assert done.stdout.splitlines()[-1] == b"set()"
 
 
+def test_every_call_on_the_python_page_needs_only_import_treeling():
+    page = (EXAMPLES.parent / "docs" / "python.md").read_text("utf-8")
+    packages = set(re.findall(r"^\| `treeling\.(\w+)", page, re.M))
+    assert "server" in packages
+    assert packages <= set(treeling.__all__)
+
+
 def test_every_exported_name_exists():
     found = pkgutil.walk_packages(treeling.__path__, "treeling.")
     n_names = 0
@@ -39,6 +47,7 @@ def test_every_exported_name_exists():
             continue  # spaCy is optional, and has the next test
         module = importlib.import_module(name)
         exported = getattr(module, "__all__", [])
+        assert exported or not name.startswith("treeling.jobs."), name
         assert [each for each in exported if not hasattr(module, each)] == [], name
         n_names += len(exported)
     assert n_names > len(treeling.__all__)

@@ -29,6 +29,7 @@ __all__ = [
     "select",
     "select_types",
     "serve",
+    "server",
     "threads",
     "train",
     "translit",
@@ -37,7 +38,18 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from treeling import adapt, augment, bigram, corpus, decode, scoring, threads, translit, view
+    from treeling import (
+        adapt,
+        augment,
+        bigram,
+        corpus,
+        decode,
+        scoring,
+        server,
+        threads,
+        translit,
+        view,
+    )
     from treeling._util.devices import using_device
     from treeling.jobs.analyze import analyze
     from treeling.jobs.audit import audit

@@ -41,7 +41,7 @@ CHUNK_WORDS = 20_000
 
 
 class ParseResult(NamedTuple):
-    """A parsed sentence, with the numbers behind it that were asked for."""
+    """A parse result is a parsed sentence, with the numbers behind it that were asked for."""
 
     sentence: Sentence
     arcs: ArcProbabilities | None  # each word's distribution over its heads

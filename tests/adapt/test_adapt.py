@@ -75,7 +75,7 @@ def test_a_stage_changes_nothing_else_in_the_encoder(adapted, raw, module, learn
     recipe = load_recipe(settings=tiny.ADAPT)
     stage = MaskedLMStage(EncoderSpec.open(str(adapted())), module, read_raw(raw), recipe, 0)
     before = {name: weight.clone() for name, weight in stage.model.encoder.named_parameters()}
-    fit(stage.objective((4, float("inf"))), stage.settings, 0)
+    fit(stage.training_job((4, float("inf"))), stage.settings, 0)
     for name, weight in stage.model.encoder.named_parameters():
         assert torch.equal(weight, before[name]) != (learns in name.split(".")), name
 
@@ -191,3 +191,15 @@ def test_a_changed_base_is_noticed(run, train, tmp_path):
     tiny.make_encoder(tmp_path / "base", seed=1)
     with pytest.raises(treeling.ModelError, match="not the one that was adapted"):
         train(encoder=tmp_path / "adapted")
+
+
+def test_the_held_out_loss_is_logged_as_often_as_asked(run, caplog):
+    settings = {
+        "adapt.modules": ["latin"],
+        "adapt.row_share": 0,
+        "adapt.steps": 4,
+        "adapt.validations": 2,
+    }
+    with caplog.at_level("INFO", "treeling"):
+        run(settings=settings)
+    assert re.findall(r"loss [\d.]+ after (\d) steps", caplog.text) == ["2", "4"]

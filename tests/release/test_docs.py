@@ -27,7 +27,7 @@ PAGES = {
     path.stem: path
     for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")))
 }
-# The commands of other pages need whole UD releases, or hours.
+# The other commands need whole UD releases, or hours.
 RUN = ("README", "commands", "evaluation", "augment", "bigram", "transliteration")
 
 
@@ -35,13 +35,13 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page].read_text("utf-8"), re.M | re.S)
 
 
-def shell_lines(page):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
+def shell_lines(page, n_blocks=None):
+    lines = "".join(blocks(page, "sh")[:n_blocks]).replace("\\\n", "").splitlines()
     return [shlex.split(line, comments=True) for line in lines]
 
 
-def commands(page):
-    words = shell_lines(page)
+def commands(page, n_blocks=None):
+    words = shell_lines(page, n_blocks)
     return [each[each.index("treeling") + 1 :] for each in words if "treeling" in each]
 
 
@@ -122,6 +122,13 @@ def test_every_setting_is_shown_with_its_default():
     )
     shown = {key: tomllib.loads(f"value = {value}")["value"] for key, value in rows}
     assert shown == dict(flatten(load_recipe().model_dump(mode="json")))
+
+
+@pytest.mark.parametrize("page", ["scriptmix", "udify"])
+def test_the_short_example_of_each_paper_runs(page, clone, encoder):
+    for command in commands(page, n_blocks=1):
+        result = run_cli(*command, *(["--encoder", encoder] if command[0] == "train" else []))
+        assert result.returncode == 0, (command, result.stderr)
 
 
 def python_sections():

@@ -30,7 +30,7 @@ def test_words_that_keep_the_same_company_get_like_vectors():
     assert not vectors[-1].any()
 
 
-def test_absorbing_hints_changes_no_vector():
+def test_absorbing_count_vectors_changes_no_vector():
     torch.manual_seed(0)
     reader, features = (
         SpellingEmbedding(9, load_recipe().spelling).eval(),

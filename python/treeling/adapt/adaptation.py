@@ -20,7 +20,7 @@ from treeling.model.encoder import downloads
 from treeling.model.encoder.spec import ADAPTED_ENCODER, EncoderSpec
 from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
-from treeling.training.checkpoint import RunDescription, claim, describe_run, resumed_recipe
+from treeling.training.checkpoint import RunDescription, describe_run, lock_run, resumed_recipe
 from treeling.training.loop import fit
 
 
@@ -55,7 +55,7 @@ def adapt(
     if saved and saved.job_sha256 == job_sha256:
         log.info("%s is already adapted", folder)
         return saved.held_out_loss
-    with claim(folder, ADAPTED_ENCODER, resume=resume, force=force) as checkpoints:
+    with lock_run(folder, ADAPTED_ENCODER, resume=resume, force=force) as checkpoints:
         spec = add_vocabulary(text, chosen, seed)
         tokenizer = SubwordTokenizer.of(spec)
         seconds = _estimate(spec, text, chosen, tokenizer)
@@ -64,9 +64,11 @@ def adapt(
         losses = {}
         for module, budget in plan_stages(chosen).items():
             stage = MaskedLMStage(spec, module, text, chosen, seed, tokenizer)
-            objective = stage.objective(budget)
+            training_job = stage.training_job(budget)
+            if stage.settings.validations > 1:
+                training_job = training_job._replace(validate=stage.log_loss)
             before = stage.held_out_loss()
-            done = fit(objective, stage.settings, seed, checkpoints.stage(stage.name, job))
+            done = fit(training_job, stage.settings, seed, checkpoints.stage(stage.name, job))
             after = stage.held_out_loss()
             losses[stage.name] = before, after
             log.info(
@@ -78,7 +80,7 @@ def adapt(
                 format_duration(done.seconds),
             )
             spec = stage.result(spec)
-            del stage, objective  # before the next stage loads its own encoder
+            del stage, training_job  # before the next stage loads its own encoder
         spec = without_private_pieces(spec, text, tokenizer)
         distributed.run_on_main(lambda: spec.save(folder, job_sha256, losses, force=force))
     log.info("Saved %s", folder)

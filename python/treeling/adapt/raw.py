@@ -20,7 +20,7 @@ from treeling.rawtext.filtering import FilterStats, SentenceFilter
 from treeling.translit import LATEST_READING, normalize
 
 MIN_WORDS = 1000
-MAX_RAW_WORDS = 200_000_000
+MAX_CORPUS_WORDS = 200_000_000
 HELD_OUT_EVERY = 20
 
 
@@ -58,9 +58,9 @@ def read_raw(
         part.extend(numbers.setdefault(word, len(numbers)) for word in words)
         if part is train:
             personal.update(compress(train[-len(sentence) :], personal_words(sentence)))
-        if len(train) > MAX_RAW_WORDS:
+        if len(train) > MAX_CORPUS_WORDS:
             raise InputError(
-                f"{names}: has over {MAX_RAW_WORDS:,} words, the limit. Give a sample."
+                f"{names}: has over {MAX_CORPUS_WORDS:,} words, the limit. Give a sample."
             )
     stats.report(names)
     if len(train) + len(held_out) < MIN_WORDS or not held_out:

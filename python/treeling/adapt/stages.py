@@ -26,7 +26,8 @@ from treeling.model.encoder.spec import ROWS, Adaptation, EncoderSpec, Piece
 from treeling.model.encoder.tokenizer import SubwordTokenizer
 from treeling.model.privacy.network import MIN_RAW_COUNT
 from treeling.recipes.settings import SCRIPTS, LanguageModule, Recipe, Script
-from treeling.training.loop import Objective, seeded
+from treeling.training.checkpoint import Progress
+from treeling.training.loop import TrainingJob, seeded
 
 FREQUENCY_SAMPLE = 1024
 
@@ -166,11 +167,13 @@ class MaskedLMStage:
         self.sampler = MaskedBlockSampler(train, tokenizer, self.settings, window, seed)
         self.held_out = MaskedBlockSampler(held_out, tokenizer, self.settings, window, seed)
 
-    def objective(self, budget: Budget) -> Objective:
+    def training_job(self, budget: Budget) -> TrainingJob:
         """Returns what the training loop runs, after fitting the output bias to the text."""
         sample = self.sampler.fixed_batches(FREQUENCY_SAMPLE)
         self.model.match_frequencies([batch.to(self.device) for batch in sample])
-        return Objective(self.model, partial(self.sampler.steps_from, device=self.device), *budget)
+        return TrainingJob(
+            self.model, partial(self.sampler.steps_from, device=self.device), *budget
+        )
 
     def held_out_loss(self) -> float:
         """Returns the cross-entropy in nats for each masked piece, over the whole vocabulary."""
@@ -179,6 +182,11 @@ class MaskedLMStage:
             log_probabilities = self.model.log_probabilities(batch.to(self.device)).cpu()
             losses.append(-log_probabilities.gather(1, batch.labels[:, None]))
         return float(torch.cat(losses).mean())
+
+    def log_loss(self, progress: Progress) -> None:
+        """Logs the held-out loss part-way through the stage."""
+        loss = self.held_out_loss()
+        log.info("%s: held-out loss %.2f after %d steps", self.name, loss, progress.step)
 
     def seconds_per_step(self) -> float:
         """Returns the time of a training step, as measured on one batch with no update."""

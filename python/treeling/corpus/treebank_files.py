@@ -1,4 +1,4 @@
-"""Finding treebanks in folders, and what their file names say about them."""
+"""This module finds treebanks in folders, and reads their language and part from their names."""
 
 import re
 from collections.abc import Sequence

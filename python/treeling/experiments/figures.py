@@ -63,7 +63,7 @@ def gradient_similarity(
     cosines = {}
     for module, budget in plan_stages(chosen).items():
         probe = _GradientProbe(MaskedLMStage(spec, module, text, chosen, seed))
-        fit(probe.stage.objective(budget)._replace(validate=probe.measure), chosen.adapt, seed)
+        fit(probe.stage.training_job(budget)._replace(validate=probe.measure), chosen.adapt, seed)
         cosines[module] = probe.cosines
     rows = list(zip(*cosines.values(), strict=False))  # a time budget may skip a point
     return Similarities([statistics.fmean(row[:2]) for row in rows], [row[2] for row in rows])

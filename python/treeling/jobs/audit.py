@@ -16,6 +16,8 @@ from treeling.training.folds import cross_validate
 from treeling.training.gold import checked
 from treeling.training.vector_cache import EncoderCache
 
+__all__ = ["Suspect", "audit"]
+
 
 class Suspect(NamedTuple):
     """An annotated cell that may be wrong."""

@@ -1,4 +1,4 @@
-"""K-fold cross-validation: what to expect of a treebank too small to spare a test set."""
+"""`treeling.crossval` scores a small treebank by k-fold cross-validation."""
 
 import statistics
 from collections.abc import Mapping
@@ -14,12 +14,14 @@ from treeling.training.data import read_annotated
 from treeling.training.folds import cross_validate
 from treeling.training.vector_cache import EncoderCache
 
+__all__ = ["Spread", "crossval"]
+
 # The words are given, so these would always be perfect.
 SEGMENTATION_METRICS = ("Tokens", "Sentences", "Words")
 
 
 class Spread(TypedDict):
-    """One metric over the folds."""
+    """A spread summarises one metric over the folds."""
 
     mean: float
     sd: float  # the sample standard deviation; 0 for a single fold

@@ -1,4 +1,4 @@
-"""`treeling.distill`: a small model with no pretrained encoder, taught by a large one."""
+"""`treeling.distill` trains a small model with no pretrained encoder on a large one's output."""
 
 import tempfile
 from collections.abc import Mapping
@@ -24,6 +24,8 @@ from treeling.training.fitting import fit_model
 from treeling.training.languages import own_xpos_tags
 from treeling.training.run import is_finished, open_run
 from treeling.training.vector_cache import EncoderCache
+
+__all__ = ["distill"]
 
 FEW_WORDS = 20_000
 

@@ -1,4 +1,4 @@
-"""`treeling.import_files`: interlinear or plain text as unannotated CoNLL-U."""
+"""`treeling.import_files` converts interlinear or plain text to unannotated CoNLL-U."""
 
 import json
 import re
@@ -11,6 +11,8 @@ from treeling.corpus.outputs import Destination
 from treeling.errors import InputError, ModelError, brief
 from treeling.interlinear import Choices
 from treeling.model.storage.download import find_folder
+
+__all__ = ["import_files"]
 
 _MANIFEST = "model.json"
 _TABLE_NAME = re.compile(r"\.[ct]sv(\.gz|\.xz)?$", re.IGNORECASE)

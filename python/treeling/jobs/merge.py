@@ -13,6 +13,8 @@ from treeling.interlinear import read_input, reader_for
 from treeling.merging.merger import Merger, Problem
 from treeling.view.trees import printable
 
+__all__ = ["MergeResult", "merge"]
+
 
 class MergeResult(NamedTuple):
     """The result of a merge is the corpus's sentences, and what a person should look at."""

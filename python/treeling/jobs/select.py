@@ -1,4 +1,4 @@
-"""`treeling.select`: the sentences that a model would learn the most from."""
+"""`treeling.select` chooses the sentences that a model would learn the most from."""
 
 import heapq
 from collections import Counter
@@ -17,6 +17,8 @@ from treeling.parser import CHUNK_WORDS, Parser, ParseResult, as_parser
 from treeling.rawtext.filtering import FilterStats, SentenceFilter, read_excluded
 from treeling.rawtext.keys import sample_key
 from treeling.translit import normalize
+
+__all__ = ["select"]
 
 DEFAULT_SENTENCES = 32
 # A sentence costs its words and this many more, which keeps headings and fragments out.

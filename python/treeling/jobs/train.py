@@ -1,4 +1,4 @@
-"""`treeling.train`: from treebanks, and raw text if there is any, to a model folder."""
+"""`treeling.train` makes a model from treebanks, and from raw text if there is any."""
 
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -22,6 +22,8 @@ from treeling.training.fitting import fit_model
 from treeling.training.languages import learn_segmenter
 from treeling.training.run import is_finished, open_run
 from treeling.training.vector_cache import EncoderCache
+
+__all__ = ["train"]
 
 
 def train(

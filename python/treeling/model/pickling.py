@@ -1,4 +1,4 @@
-"""Sending a model to another process, where it is rebuilt: adapters cannot be pickled."""
+"""This module takes a model apart for another process, since adapters cannot be pickled."""
 
 from dataclasses import fields
 from typing import Any

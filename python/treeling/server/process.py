@@ -17,7 +17,7 @@ from treeling.server import udpipe
 from treeling.server.batching import ParseSettings
 from treeling.server.ranges import with_ranges
 from treeling.view.notebook import draw_first
-from treeling.view.trees import Shown
+from treeling.view.trees import DisplayOptions
 
 __all__ = ["ProcessRequest"]
 
@@ -60,7 +60,7 @@ class ProcessRequest:
         reply: dict[str, object] = {"model": self.model, "acknowledgements": [], "result": result}
         if "trees" in self.options:
             asked = udpipe.option_names(self.options["trees"])
-            shown = Shown(lemmas="lemmas" in asked, features="features" in asked)
+            shown = DisplayOptions(lemmas="lemmas" in asked, features="features" in asked)
             reply["trees"] = draw_first(parsed, MAX_DRAWN_TREES, shown)
         return reply
 

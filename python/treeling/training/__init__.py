@@ -1,1 +1,1 @@
-"""The one training loop, and learning from annotated sentences with it."""
+"""This package holds the one training loop, and trains models on annotated sentences with it."""

@@ -1,4 +1,4 @@
-"""Calibrating a model's confidence on sentences that it has not learned."""
+"""This module calibrates a model's confidence on sentences that it has not learned."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ TRUST_WITHOUT_STARTER = 0.15
 
 
 class HeldOut(NamedTuple):
-    """Gold sentences, and their parses by models that have not learned them."""
+    """Held-out data is gold sentences, with their parses by models that have not learned them."""
 
     name: str  # for the model card
     gold: list[Sentence]

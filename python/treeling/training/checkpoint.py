@@ -1,4 +1,4 @@
-"""The state of an unfinished run: one safetensors file for each stage, replaced whole."""
+"""This module saves an unfinished run, in one safetensors file for each stage."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -40,7 +40,7 @@ def describe_run(recipe: Recipe, sections: Iterable[str], facts: RunDescription)
 
 @dataclass
 class Progress:
-    """How far a stage has come. Batches and dropout follow from `step`, with no random state."""
+    """Progress says how far a stage has come. Batches and dropout follow from `step` alone."""
 
     step: int = 0
     seconds: float = 0.0
@@ -51,7 +51,7 @@ class Progress:
 
 @dataclass
 class Checkpoint:
-    """The file of one stage."""
+    """A checkpoint is the file of one stage, which is always replaced whole."""
 
     path: Path
     description: RunDescription
@@ -105,7 +105,7 @@ class Checkpoint:
 
 
 class Checkpoints:
-    """The folder beside an output that holds its run's stages until the output is written."""
+    """This folder beside an output holds its run's checkpoints until the output is written."""
 
     def __init__(self, folder: Path, *, resume: bool) -> None:
         self.folder = folder
@@ -148,7 +148,7 @@ def resumed_recipe(recipe: Recipe, output: Path) -> Recipe:
 
 
 @contextmanager
-def claim(
+def lock_run(
     output: Path, kind: FolderFormat[Any], *, resume: bool, force: bool
 ) -> Iterator[Checkpoints]:
     """Keep other runs away from `output`. Its checkpoints go once the block has succeeded."""

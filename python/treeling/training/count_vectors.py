@@ -1,4 +1,4 @@
-"""Vectors for words and affixes, from the company that they keep in raw text.
+"""This module makes vectors for words and affixes from co-occurrence counts in raw text.
 
 A few labelled words then speak for all that behave alike. The method is the spectral one of
 Stratos, Collins and Hsu (2015), with spelling features in place of words.

@@ -1,4 +1,4 @@
-"""Reading the treebanks to learn from, and telling one set of them from another."""
+"""This module reads the treebanks to learn from, and hashes them to identify a run's data."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ from treeling.training.gold import report_drafts
 
 @dataclass(frozen=True)
 class TrainingData:
-    """All the sentences that a model learns from or is scored on."""
+    """Training data is all the sentences that a model learns from or is scored on."""
 
     train: Sequence[Sequence[Sentence]]  # by treebank
     dev: Sequence[Sentence] = ()

@@ -1,4 +1,4 @@
-"""Scores during training: on dev, to choose the weights, and on watched treebanks, to be seen."""
+"""This module scores a model during training, on dev and on watched treebanks."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -48,7 +48,7 @@ def treebanks_to_score(
 
 
 class Evaluator:
-    """The scorer of a model in training. It writes its history to `path` at each validation."""
+    """An evaluator scores a model in training, and writes its history to `path` each time."""
 
     def __init__(
         self, parser: CachingParser, treebanks: Mapping[str, Sequence[Sentence]], path: Path | None

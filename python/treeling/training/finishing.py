@@ -1,4 +1,4 @@
-"""From trained weights to a model that can be published: pruned, calibrated and described."""
+"""This module prunes, calibrates and describes a trained model, so that it can be published."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""From training data to a trained network: every round, in the script that does best."""
+"""This module runs every round of training, and keeps the script that does best on dev."""
 
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from treeling.training.vector_cache import EncoderCache
 
 
 class FittedModel(NamedTuple):
-    """A model whose weights are final, but which is not yet calibrated or fit to publish."""
+    """A fitted model has its final weights, but is not yet calibrated or fit to publish."""
 
     model: Model
     history: list[dict[str, Any]]  # the scores taken during training

@@ -1,4 +1,4 @@
-"""Parsing each annotated sentence with a model that has not seen it."""
+"""This module parses each annotated sentence with a model that has not seen it."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,7 @@ CHANCE_OVERLAP = 0.01
 
 
 class Fold(NamedTuple):
-    """Held-out sentences, and their parses with confidence."""
+    """A fold is held-out sentences, with their parses with confidence."""
 
     gold: list[Sentence]
     results: list[ParseResult]

@@ -1,4 +1,4 @@
-"""Which annotated sentences may count as gold when a model is scored or calibrated."""
+"""This module decides which sentences count as gold when a model is scored or calibrated."""
 
 from collections.abc import Iterable, Sequence
 

@@ -1,4 +1,4 @@
-"""Giving a starting model the labels of another scheme, so that training begins near its goal."""
+"""This module maps a starting model's labels to those of another annotation scheme."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What a model learns from its own language alone, when treebanks of others are there to help.
+"""This module keeps the treebanks of other languages out of a model's XPOS and segmenter.
 
 The first treebank is in the model's own language.
 """

@@ -1,4 +1,4 @@
-"""The one training loop."""
+"""This module holds the one training loop."""
 
 import math
 import os
@@ -27,8 +27,8 @@ Step = Sequence[tuple[object, float]]
 """This process's batches of one update, each with its share of the loss of all processes."""
 
 
-class Objective(NamedTuple):
-    """A model with its batches and its budget: all that the loop needs."""
+class TrainingJob(NamedTuple):
+    """A training job is all that the loop needs: a model, its batches and its budget."""
 
     model: nn.Module  # maps a batch to its loss
     steps_from: Callable[[int], Iterator[Step]]  # the same steps in every run
@@ -53,22 +53,22 @@ def seeded(*seed: object) -> Iterator[None]:
 
 
 def fit(
-    objective: Objective, settings: LoopSettings, seed: int, checkpoint: Checkpoint | None = None
+    job: TrainingJob, settings: LoopSettings, seed: int, checkpoint: Checkpoint | None = None
 ) -> Progress:
-    """Train `objective.model` in place. It ends with its best validated weights, or its last."""
-    updater = _Updater(objective, settings)
-    progress = checkpoint.restore(objective.model, updater.optimizer) if checkpoint else Progress()
+    """Train `job.model` in place. It ends with its best validated weights, or its last."""
+    updater = _Updater(job, settings)
+    progress = checkpoint.restore(job.model, updater.optimizer) if checkpoint else Progress()
     if progress.step:
         log.info("Resuming at step %d", progress.step)
-    steps = objective.steps_from(progress.step)
+    steps = job.steps_from(progress.step)
     saved_at = time.monotonic()
-    with progress_bar("training", "steps", objective.steps, progress.step) as bar:
-        while (done := objective.share_done(progress)) < 1:
+    with progress_bar("training", "steps", job.steps, progress.step) as bar:
+        while (done := job.share_done(progress)) < 1:
             started = time.monotonic()
-            if objective.schedule:
-                factor = objective.schedule(progress.step)
+            if job.schedule:
+                factor = job.schedule(progress.step)
             else:
-                factor = linear_schedule(done, objective.steps, settings.warmup)
+                factor = linear_schedule(done, job.steps, settings.warmup)
             with seeded(seed, progress.step):
                 loss = updater.update(next(steps), factor * settings.learning_rate)
             # All processes must agree on when the time is up.
@@ -77,27 +77,27 @@ def fit(
                 raise InputError(
                     f"training diverged at step {progress.step + 1}. Lower its learning_rate."
                 )
-            _advance(objective, progress, seconds / distributed.count())
-            now_done = objective.share_done(progress)
+            _advance(job, progress, seconds / distributed.count())
+            now_done = job.share_done(progress)
             bar.total = round(progress.step / now_done)
             bar.set_postfix_str(f"loss {loss:.2f}", refresh=False)
             bar.update()
             is_due = int(now_done * settings.validations) > int(done * settings.validations)
-            if objective.validate_after:
-                is_due = progress.step in objective.validate_after or now_done == 1
-            if objective.validate and is_due:
-                score = objective.validate(progress)
+            if job.validate_after:
+                is_due = progress.step in job.validate_after or now_done == 1
+            if job.validate and is_due:
+                score = job.validate(progress)
                 if score is not None and score >= progress.best_score:
                     progress.best_score, progress.best_weights = (
                         score,
-                        trained_weights(objective.model),
+                        trained_weights(job.model),
                     )
             is_due = now_done == 1 or time.monotonic() - saved_at >= settings.checkpoint_seconds
             if checkpoint and is_due and distributed.rank() == 0:
-                checkpoint.save(objective.model, updater.optimizer, progress)
+                checkpoint.save(job.model, updater.optimizer, progress)
                 saved_at = time.monotonic()
     if progress.best_weights:
-        restore_weights(objective.model, progress.best_weights)
+        restore_weights(job.model, progress.best_weights)
     return progress
 
 
@@ -107,16 +107,16 @@ def linear_schedule(done: float, steps: int, warmup: float) -> float:
 
 
 class _Updater:
-    """AdamW with mixed precision, gradient clipping and gradients summed over processes."""
+    """An updater runs AdamW with mixed precision, clipping and gradients from all processes."""
 
-    def __init__(self, objective: Objective, settings: LoopSettings) -> None:
-        self.model, self.max_norm = objective.model, settings.max_gradient_norm
+    def __init__(self, job: TrainingJob, settings: LoopSettings) -> None:
+        self.model, self.max_norm = job.model, settings.max_gradient_norm
         by_rate: dict[float, list[nn.Parameter]] = {}
-        for name, weight in objective.model.named_parameters():
+        for name, weight in job.model.named_parameters():
             if weight.requires_grad:
-                by_rate.setdefault(
-                    objective.rate_factors.get(name.partition(".")[0], 1), []
-                ).append(weight)
+                by_rate.setdefault(job.rate_factors.get(name.partition(".")[0], 1), []).append(
+                    weight
+                )
         self.rate_factors = list(by_rate)
         self.weights = [weight for group in by_rate.values() for weight in group]
         self.optimizer = torch.optim.AdamW(
@@ -159,10 +159,10 @@ def _precision(settings: LoopSettings) -> str:
     return "bf16" if has_bf16 else "fp32"
 
 
-def _advance(objective: Objective, progress: Progress, seconds: float) -> None:
+def _advance(job: TrainingJob, progress: Progress, seconds: float) -> None:
     progress.step += 1
     progress.seconds += seconds
     if progress.seconds - seconds < ESTIMATE_AFTER_SECONDS <= progress.seconds:
-        left = progress.seconds * (1 / objective.share_done(progress) - 1)
+        left = progress.seconds * (1 / job.share_done(progress) - 1)
         if left > ESTIMATE_FROM_SECONDS:
             log.info("About %s to go", format_duration(left))

@@ -1,4 +1,4 @@
-"""The files of a training run: its checkpoints, its history, and at last its model folder."""
+"""This module manages a training run's files: its checkpoints, history and model folder."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,12 +8,12 @@ from pathlib import Path
 from treeling._util import distributed
 from treeling._util.progress import log
 from treeling.model.folder import MODEL, Model, Provenance, save_model
-from treeling.training.checkpoint import Checkpoints, claim
+from treeling.training.checkpoint import Checkpoints, lock_run
 
 
 @dataclass(frozen=True)
 class Run:
-    """The places that a run writes to. A run with no folder writes nothing."""
+    """A run names the places that training writes to. With no folder, nothing is written."""
 
     folder: Path | None = None
     checkpoints: Checkpoints | None = None
@@ -37,7 +37,7 @@ def open_run(folder: Path | None, *, resume: bool, force: bool) -> Iterator[Run]
     if folder is None:
         yield Run()
     else:
-        with claim(folder, MODEL, resume=resume, force=force) as checkpoints:
+        with lock_run(folder, MODEL, resume=resume, force=force) as checkpoints:
             yield Run(folder, checkpoints, force)
 
 

@@ -1,4 +1,4 @@
-"""Which sentences each step of training reads, and at what learning rate."""
+"""This module chooses the sentences and the learning rate of each training step."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -35,7 +35,7 @@ def udify_schedule(step: int, epoch_steps: int) -> float:
 
 
 class BatchSampler:
-    """The sentences of each step. They are the same for a seed, however many processes run."""
+    """A batch sampler yields each step's sentences, which depend on the seed alone."""
 
     def __init__(
         self,

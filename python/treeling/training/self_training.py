@@ -1,4 +1,4 @@
-"""Self-training: the parser labels some raw text, and learns from those pseudo-labels too."""
+"""In self-training, the parser labels some raw text, and learns from those pseudo-labels too."""
 
 import math
 import time

@@ -1,4 +1,4 @@
-"""Learning from annotated sentences."""
+"""This module builds a new network, and trains it on annotated sentences."""
 
 import math
 import random
@@ -34,7 +34,7 @@ from treeling.training.data import TrainingData
 from treeling.training.evaluator import DEV, Evaluator, treebanks_to_score
 from treeling.training.inflections import with_inflections
 from treeling.training.label_mapping import with_labels_of
-from treeling.training.loop import Objective, Step, fit, seeded
+from treeling.training.loop import Step, TrainingJob, fit, seeded
 from treeling.training.run import Run
 from treeling.training.sampler import BatchSampler, default_steps, udify_schedule
 from treeling.training.vector_cache import CachingParser, EncoderCache
@@ -48,7 +48,7 @@ GLOSSED_STEPS = 0.5
 
 
 class Trainer:
-    """A new network with its data. Each call of `fit` is a round that goes on from the last."""
+    """A trainer holds a new network and its data. Each call of `fit` trains one more round."""
 
     def __init__(
         self,
@@ -129,7 +129,7 @@ class Trainer:
         sampler = BatchSampler(treebanks, settings, self.seed, self.default_steps)
         schedule = partial(udify_schedule, epoch_steps=sampler.epoch_steps)
         validate = partial(self.evaluator.validate, sampler)
-        objective = Objective(
+        job = TrainingJob(
             self.network,
             partial(self._steps_from, sampler, settings),
             sampler.steps,
@@ -145,7 +145,7 @@ class Trainer:
             script = self.recipe.encoder.script
             stage = f"{script}-{name}" if name else script
             checkpoint = self.run.checkpoints.stage(stage, self.description)
-        progress = fit(objective, settings, self.seed, checkpoint)
+        progress = fit(job, settings, self.seed, checkpoint)
         self.evaluator.end_round(progress.history)
         self.dev_score = progress.best_score
         return sampler.steps

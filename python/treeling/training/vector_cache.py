@@ -1,4 +1,4 @@
-"""A frozen encoder's vectors, computed once and kept on disk within a size bound."""
+"""This module computes a frozen encoder's vectors once, and keeps them in the cache."""
 
 import json
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ CACHE_FORMAT = 1
 
 
 class EncoderCache:
-    """Frozen encoders and their vectors, shared by all the models of one job."""
+    """An encoder cache shares frozen encoders and their vectors among the models of one job."""
 
     def __init__(self) -> None:
         self._encoders: dict[str, WordEncoder] = {}  # by their settings
@@ -87,7 +87,7 @@ class EncoderCache:
 
 
 class CachingParser(Parser):
-    """A parser that encodes each sentence only once, for jobs that read it many times."""
+    """This parser encodes each sentence only once, for jobs that read it many times."""
 
     def __init__(
         self, model: Model, cache: EncoderCache | None = None, lexicon: Lexicon | None = None

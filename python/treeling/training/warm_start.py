@@ -1,4 +1,4 @@
-"""Starting from a trained model: the starter that ships with Treeling, or any other."""
+"""This module starts a new network from a trained model, such as the starter."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ FOREIGN_WORD_SHARE = 0.2
 
 @dataclass
 class WarmStart:
-    """A trained model whose weights a new network begins with."""
+    """A warm start is a trained model whose weights a new network begins with."""
 
     vocabulary: Vocabulary
     tensors: dict[str, Tensor]

@@ -15,7 +15,14 @@ from treeling.translit import Scheme, SchemeLike, load_scheme
 from treeling.view.page import draw_page
 from treeling.view.svg import draw_svg, stacked
 from treeling.view.terminal import draw_text
-from treeling.view.trees import SAMPLE_SENTENCES, Shown, Tree, compared_trees, scheme_for, tree_of
+from treeling.view.trees import (
+    SAMPLE_SENTENCES,
+    DisplayOptions,
+    Tree,
+    compared_trees,
+    scheme_for,
+    tree_of,
+)
 
 __all__ = ["Style", "draw"]
 
@@ -59,7 +66,7 @@ def draw(
             return None
         return load_scheme(scheme) if scheme else scheme_for(sample)
 
-    shown = Shown(lemmas, features)
+    shown = DisplayOptions(lemmas, features)
     if gold is None:
         name, sentences = open_treebank(treebank, "given", lenient)
         first = list(islice(sentences, SAMPLE_SENTENCES))

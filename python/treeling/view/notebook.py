@@ -8,7 +8,7 @@ from conllu import SentenceList, TokenList
 from treeling import corpus
 from treeling.corpus import Sentence, SentenceLike
 from treeling.view.page import draw_figure
-from treeling.view.trees import USUAL, Shown, scheme_for, tree_of
+from treeling.view.trees import USUAL, DisplayOptions, scheme_for, tree_of
 
 __all__ = ["MAX_DRAWN", "ParsedSentence", "ParsedText", "draw_first", "show"]
 
@@ -16,7 +16,7 @@ MAX_DRAWN = 20
 
 
 def draw_first(
-    sentences: Sequence[SentenceLike], most: int = MAX_DRAWN, shown: Shown = USUAL
+    sentences: Sequence[SentenceLike], most: int = MAX_DRAWN, shown: DisplayOptions = USUAL
 ) -> str:
     """Return HTML for the first sentences, with a count of the rest."""
     drawn = [corpus.as_sentence(sentence) for sentence in sentences[:most]]
@@ -43,7 +43,7 @@ def show(
 ) -> Figures:
     """Return one sentence or the first of several as pictures for a notebook."""
     several = [sentences] if isinstance(sentences, Sentence | TokenList) else sentences
-    return Figures(draw_first(several, shown=Shown(lemmas, features)))
+    return Figures(draw_first(several, shown=DisplayOptions(lemmas, features)))
 
 
 class ParsedSentence(TokenList):

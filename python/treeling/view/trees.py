@@ -17,7 +17,7 @@ __all__ = [
     "SAMPLE_SENTENCES",
     "USUAL",
     "Arc",
-    "Shown",
+    "DisplayOptions",
     "Tree",
     "Word",
     "compared_trees",
@@ -35,14 +35,14 @@ _COMMENT_NOT_SHOWN = re.compile(r"(sent_id|text|draft|highlight \w+) *=|newpar$|
 _TRANSLATION = re.compile(r"(?:translation|text[_\[](?!ipa|raw)[a-z]{2,3}(?:-[\w-]+)?\]?) *= *(.+)")
 
 
-class Shown(NamedTuple):
+class DisplayOptions(NamedTuple):
     """These are the columns that are drawn only on request."""
 
     lemmas: bool = False
     features: bool = False
 
 
-USUAL = Shown()
+USUAL = DisplayOptions()
 
 
 class Arc(NamedTuple):
@@ -110,7 +110,7 @@ def scheme_for(sentences: Sequence[Sentence]) -> Scheme:
     )
 
 
-def tree_of(sentence: Sentence, scheme: Scheme | None, shown: Shown = USUAL) -> Tree:
+def tree_of(sentence: Sentence, scheme: Scheme | None, shown: DisplayOptions = USUAL) -> Tree:
     """Return what is drawn for a sentence. Without a `scheme`, nothing is romanised."""
     forms, confidence = sentence.forms, read_confidence(sentence)
     unknown = [None] * len(forms)
@@ -154,7 +154,9 @@ def tree_of(sentence: Sentence, scheme: Scheme | None, shown: Shown = USUAL) -> 
     )
 
 
-def compared_trees(comparison: Comparison, scheme: Scheme | None, shown: Shown) -> Iterator[Tree]:
+def compared_trees(
+    comparison: Comparison, scheme: Scheme | None, shown: DisplayOptions
+) -> Iterator[Tree]:
     """Yield the system's trees, each word with the gold annotation where that differs."""
     gold_words, _ = comparison.aligned_words()
     by_system = {word.system_index: word for word in gold_words if word.system_index is not None}

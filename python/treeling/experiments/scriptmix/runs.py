@@ -21,7 +21,7 @@ from treeling.model.encoder.spec import ADAPTED_ENCODER
 from treeling.model.folder import MODEL
 from treeling.parser import Parser
 from treeling.recipes import Recipe, load_recipe
-from treeling.training.checkpoint import claim, resumed_recipe
+from treeling.training.checkpoint import lock_run, resumed_recipe
 from treeling.training.data import TrainingData
 from treeling.training.fitting import fit_model
 from treeling.training.run import Run
@@ -132,7 +132,7 @@ def _run(split: Split, recipe: Recipe, metric: str, seed: int, stem: Path) -> tu
     place = stem.with_name(f"{stem.name}-{digest([provenance, *split.test])[:12]}")
 
     def train_and_score() -> tuple[float, int]:
-        with claim(place, MODEL, resume=True, force=False) as checkpoints:
+        with lock_run(place, MODEL, resume=True, force=False) as checkpoints:
             run = Run(None, checkpoints)
             model = fit_model(
                 data, resumed_recipe(recipe, place), provenance, EncoderCache(), run

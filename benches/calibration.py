@@ -1,6 +1,6 @@
 """What confidence and `--keep` are worth, for 32-sentence models trained without a dev file.
 
-    python benches/doubt.py --score test
+    python benches/calibration.py --score test
 
 The expected calibration error has ten bins of equal width, and is the mean over the draws.
 The last columns are the UAS of a random half of the words, without and with the others' gold arcs.
