@@ -19,12 +19,12 @@ import treeling
 from accuracy import LANGUAGES, print_table
 
 
-def trained_model(train: Path, models: Path, *, tokenizer: bool = False) -> Path:
+def trained_model(train: Path, models: Path, *, tokenizer: bool = False, options: str = "") -> Path:
     """A tagger and parser, or else a tokenizer. It is trained now unless `models` holds it."""
     # Named by content, because every split calls its training files the same.
     name = f"{train.stem}-{hashlib.sha256(train.read_bytes()).hexdigest()[:12]}"
-    path = models / f"{name}{'-tokenizer' * tokenizer}.udpipe"
-    on, off = udpipe.Trainer.DEFAULT, udpipe.Trainer.NONE
+    path = models / f"{name}{'-tokenizer' * tokenizer}{options}.udpipe"
+    on, off = options or udpipe.Trainer.DEFAULT, udpipe.Trainer.NONE
     if path.exists():
         return path
     error = udpipe.ProcessingError()

@@ -1,38 +1,15 @@
 import json
 import random
-import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import treeling
-from support import benchmark_data
+from segmenting import NAMES, annotated, learned
+from support import benchmark_data, run_cli
 from treeling import corpus
 from treeling.corpus import Segmenter
-
-
-def annotated(marked):
-    """`|` parts tokens with no space, `_` is a space inside one, and `token=a+b` has two words."""
-    rows, number = [], 1
-    for token, gap in re.findall(r"([^ |]+)(\|?)", marked):
-        form, _, split = token.replace("_", " ").partition("=")
-        words, misc = split.split("+") if split else [], "SpaceAfter=No" if gap else "_"
-        rows.append((f"{number}-{number + len(words) - 1}" if words else number, form, misc))
-        rows += [(number + at, word, "_") for at, word in enumerate(words)]
-        number += len(words) or 1
-    return corpus.Sentence(
-        "\n".join(f"{id}\t{form}{TAB_BLANKS}\t{misc}" for id, form, misc in rows)
-    )
-
-
-TAB_BLANKS = "\t_" * 7
-NAMES = ["Ana", "Boris", "Vera", "Goran", "Dana", "Emil", "Filip", "Hana"]
-
-
-def learned(*patterns):
-    sentences = [annotated(p.format(name, name.lower())) for name in NAMES for p in patterns]
-    return Segmenter(Segmenter.learn(sentences).to_json())
 
 
 def cut(text, segmenter, format="text"):
@@ -43,8 +20,8 @@ def cut(text, segmenter, format="text"):
 @pytest.mark.parametrize(
     ("patterns", "text", "expected"),
     [
-        (["We met Dr. {0}|."], "Ask Dr. Zed. Go!", "Ask/Dr./Zed/. | Go/!"),
-        (["See {1}-like things|."], "A well-known cat, no?", "A/well-known/cat/,/no/?"),
+        (["We met Prof. {0}|."], "Ask Prof. Zed. Go!", "Ask/Prof./Zed/. | Go/!"),
+        (["See {1}|-|like things|."], "A well-known cat, no?", "A/well/-/known/cat/,/no/?"),
         (["{0}|'s cat does|n't|."], "Zed's dog doesn't", "Zed/'s/dog/does/n't"),
         (["{0} has 10_000 of 25_000|."], "Pay 30 000 to 2 men", "Pay/30 000/to/2/men"),
         (["{0} va au=à+le parc|."], "Au bord du lac, AU fond", "À/le/bord/du/lac/,/À/LE/fond"),
@@ -134,6 +111,26 @@ def test_a_model_keeps_its_segmenter(train, tmp_path):
     train(tmp_path / "train.conllu", tmp_path / "model")
     [sentence] = treeling.load(tmp_path / "model").parse("Zed va au lit.")
     assert [token["form"] for token in sentence] == ["Zed", "va", "au", "à", "le", "lit", "."]
+
+
+def test_a_model_keeps_the_word_letters_and_the_abbreviations_of_raw_text(train, tmp_path):
+    tagged = [annotated(f"{name} va|.").annotated(upos=["X"] * 3) for name in NAMES]
+    corpus.write(tagged, tmp_path / "train.conllu")
+    lines = [f"{name} va chez Prof. Li ou {name} va." for name in NAMES]
+    (tmp_path / "raw.txt").write_text("\n".join([*lines, *["Il va uniq. ou pas."] * 2]))
+    settings = {"raw.labelled_words": 0, "raw.vector_size": 0}
+    with corpus.using_word_letters("!"):
+        train(
+            tmp_path / "train.conllu", tmp_path / "m", raw=tmp_path / "raw.txt", settings=settings
+        )
+    segmenter = treeling.load(tmp_path / "m").segmenter
+    assert cut("Va Prof. Zed !a!.", segmenter) == "Va/Prof./Zed/!a!/."
+    assert "uniq" not in segmenter.to_json()
+
+
+def test_a_command_takes_word_letters(saved):
+    result = run_cli("import", saved("!Xoo n!ai."), "--word-letters", "!")
+    assert corpus.from_text(result.stdout, "conllu")[0].forms == ["!Xoo", "n!ai", "."]
 
 
 def test_other_languages_and_artificial_sentences_teach_nothing(train, tmp_path):

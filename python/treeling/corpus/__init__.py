@@ -1,5 +1,6 @@
 """This package reads and writes CoNLL-U, plain text, lists of words and `conllu.TokenList`."""
 
+from treeling.corpus.letters import using_word_letters, with_word_letters
 from treeling.corpus.reading import (
     CONLLU_NAME,
     Format,
@@ -61,8 +62,10 @@ __all__ = [
     "serialize",
     "text_of",
     "to_tokenlist",
+    "using_word_letters",
     "visible_length",
     "visible_text",
     "with_errors",
+    "with_word_letters",
     "write",
 ]

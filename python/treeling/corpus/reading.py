@@ -9,6 +9,7 @@ from typing import IO, Literal, TypeAlias
 from treeling import _core
 from treeling._util.files import StrPath, can_be_reread, display_name, open_input
 from treeling._util.progress import log
+from treeling.corpus.letters import Segmenter, with_word_letters
 from treeling.corpus.sentences import Labels, Sentence
 from treeling.errors import InputError
 
@@ -28,7 +29,6 @@ __all__ = [
     "with_errors",
 ]
 
-Segmenter: TypeAlias = _core.conllu.Segmenter
 Format: TypeAlias = Literal["auto", "conllu", "text", "lines", "words", "vertical"]
 
 CONLLU_NAME = re.compile(r"\.conll(?:up?)?(\.gz|\.xz)?$", re.IGNORECASE)
@@ -49,7 +49,7 @@ def read_input(
     lenient: bool = False,
     segmenter: Segmenter | None = None,
 ) -> Iterator[Sentence]:
-    """Stream CoNLL-U or text. Without a `segmenter`, text is cut by Unicode's rules."""
+    """Stream CoNLL-U or text. Without a `segmenter`, text is cut by the rules alone."""
     with open_reader(path, format, lenient=lenient, segmenter=segmenter) as reader:
         yield from reader
 
@@ -58,7 +58,7 @@ def from_text(
     text: str, format: Format = "text", *, quiet: bool = False, segmenter: Segmenter | None = None
 ) -> list[Sentence]:
     """Return the sentences of a string, as `read_input` finds them in a file."""
-    warn = None if quiet else _warn
+    warn, segmenter = None if quiet else _warn, with_word_letters(segmenter)
     return list(_core.conllu.Reader(text, "the text", format, False, False, warn, segmenter))
 
 
@@ -92,7 +92,7 @@ def reader_of(
     """
     if format == "auto" and CONLLU_NAME.search(os.fspath(path)):
         format = "conllu"
-    warn = None if bulk or quiet else _warn
+    warn, segmenter = None if bulk or quiet else _warn, with_word_letters(segmenter)
     return _core.conllu.Reader(file, display_name(path), format, lenient, bulk, warn, segmenter)
 
 

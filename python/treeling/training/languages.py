@@ -5,32 +5,65 @@ The first treebank is in the model's own language.
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
-from treeling._util.files import StrPath, display_name
+from treeling._util.batching import chunked
+from treeling._util.files import Paths, StrPath, as_list, can_be_reread, display_name, open_input
 from treeling._util.progress import log
-from treeling.corpus import Segmenter, Sentence
-from treeling.corpus.drafts import ARTIFICIAL
+from treeling.corpus import Segmenter, Sentence, reader_of, text_of, with_word_letters
+from treeling.corpus.drafts import ARTIFICIAL, gold_part
 from treeling.corpus.treebank_files import language_code
 from treeling.model.labels import gold_labels
+from treeling.rawtext.files import candidate_files, read_sentences, refusal
 from treeling.training.data import TrainingData
 
 SAMPLE_SENTENCES = 50
+ABBREVIATION_WORDS = 500_000
 # Of the words that a treebank would know in more text of its own. Close relatives stay below.
 MIN_KNOWN_SHARE = 0.5
 # Two batches that are both smaller may share few words by chance.
 MIN_WORDS_TO_COMPARE = 1000
 
 
-def learn_segmenter(data: TrainingData) -> Segmenter:
-    """Learn to cut text from the first treebank and from those that may be in its language."""
+def learn_segmenter(data: TrainingData, raw: Paths = None) -> Segmenter:
+    """Learn to cut text from the first treebank and from those that may be in its language.
+
+    Abbreviations are also learned from the `raw` text. Untouched drafts teach nothing: a machine
+    cut them, and their rare words may not be stored.
+    """
     treebanks = [
         (path, own)
         for path, sentences in zip(data.paths, data.train, strict=True)
         if (own := [sentence for sentence in sentences if ARTIFICIAL not in sentence.comments])
     ]
     alike = (own for path, own in treebanks if _may_be_one_language(*treebanks[0], path, own))
-    return Segmenter.learn([sentence for own in alike for sentence in own])
+    sentences = [sentence for own in alike for sentence in own]
+    untrained = Segmenter.untrained(v1=data.segmenter_version == 1)
+    rules = with_word_letters(untrained) or untrained
+    if rules.version > 1:
+        sentences = [each for each in sentences if gold_part(each) is not None]
+        rules = rules.with_abbreviations_of("\n".join(_distinct_lines(raw)))
+    return Segmenter.learn(sentences, rules)
+
+
+def _distinct_lines(raw: Paths) -> Iterable[str]:
+    """Return the first lines of raw text, each once. A stream is left to those who need it more."""
+    given = [path for path in as_list(raw) if Path(path).is_dir() or can_be_reread(path)]
+    lines: dict[str, None] = {}
+    for path in given:
+        files = (file for file in candidate_files(path) if not refusal(file, "auto"))
+        found = (line for file in files for line in _lines(file))
+        for sentence in next(chunked(found, ABBREVIATION_WORDS // len(given)), []):
+            lines[text_of(sentence) or ""] = None
+    return lines
+
+
+def _lines(path: StrPath) -> Iterator[Sentence]:
+    with open_input(path) as file:
+        is_conllu = reader_of(file, path, "auto", lenient=True, bulk=True).is_conllu
+    items = read_sentences(path, "conllu" if is_conllu else "lines", None)
+    return (item for item in items if isinstance(item, Sentence))
 
 
 def own_sentences(data: TrainingData) -> list[Sentence]:

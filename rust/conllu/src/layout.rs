@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use icu_properties::CodePointMapData;
 use icu_properties::props::Script;
-use treeling_segment::rules::{ends_sentence, sentence_ends};
+use treeling_segment::{Habits, Segmenter};
 
 use crate::sentence::NFC;
 use crate::{Cause, Problem};
@@ -14,10 +14,18 @@ use crate::{Cause, Problem};
 /// are.
 ///
 /// With `needs_proof`, they do only if most lines are such, and sentences end inside lines.
-pub(crate) fn is_hard_wrapped(beginning: &str, needs_proof: bool) -> bool {
+pub(crate) fn is_hard_wrapped(
+    beginning: &str,
+    needs_proof: bool,
+    segmenter: &Segmenter,
+    habits: &Habits,
+) -> bool {
+    if segmenter.reads_utterances(habits) {
+        return false;
+    }
     let lines: Vec<_> = beginning.lines().take(200).map(str::trim).collect();
     let followed = || lines.windows(2).filter(|pair| !pair.contains(&""));
-    let open = || followed().filter(|pair| !ends_sentence(pair[0]));
+    let open = || followed().filter(|pair| !segmenter.ends_sentence(pair[0], habits));
     let mut widths: Vec<_> = open().map(|pair| pair[0].chars().count()).collect();
     widths.sort_unstable();
     let percentile = |share: usize| widths[widths.len() * share / 100];
@@ -25,7 +33,7 @@ pub(crate) fn is_hard_wrapped(beginning: &str, needs_proof: bool) -> bool {
     if !needs_proof {
         return widths.len() < 10 || is_even();
     }
-    let with_inner_end = open().filter(|pair| sentence_ends(pair[0]).len() > 1);
+    let with_inner_end = open().filter(|pair| segmenter.has_inner_end(pair[0], habits));
     2 * widths.len() > followed().count() && 10 * with_inner_end.count() > widths.len() && is_even()
 }
 

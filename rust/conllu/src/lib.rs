@@ -5,6 +5,7 @@ mod check;
 mod detect;
 mod error;
 mod layout;
+mod list;
 mod markup;
 mod parse;
 mod plus;

@@ -50,7 +50,7 @@ impl Reader {
         let beginning = source.peek()?;
         let state = match content_of(beginning, format).map_err(|cause| cause.at(1, None))? {
             Content::Conllu => State::Conllu(ConlluReader::new(lenient)),
-            Content::Prose(markup) => State::Text(TextReader::new(format, markup, beginning)),
+            Content::Prose(markup) => State::Text(TextReader::new(format, markup)),
             Content::Words => State::Tokens(TokenReader::horizontal()),
             Content::Vertical { has_tags } => State::Tokens(TokenReader::vertical(has_tags)),
         };

@@ -54,6 +54,11 @@ impl Source {
         Ok(&self.text)
     }
 
+    /// Returns what [`Self::peek`] returned, if nothing has been read since.
+    pub(crate) fn peeked(&self) -> &str {
+        &self.text
+    }
+
     /// Returns the number and text of the next line. Its flag is false if the line goes on, which
     /// happens only after `limit` bytes, and between words where possible.
     pub(crate) fn next_line(&mut self, limit: usize) -> Result<Option<(usize, &str, bool)>, Error> {

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use treeling_segment::rules::ends_sentence;
-use treeling_segment::{Segmenter, Span};
+use treeling_segment::{Habits, Segmenter, Span};
 
 use crate::layout::{is_hard_wrapped, is_space, wraps_anywhere, writable};
+use crate::list::List;
 use crate::markup::{Markup, json_text, lone_tag, numbered_text};
 use crate::source::MAX_SENTENCE_BYTES;
 use crate::words::{NewToken, joinable_id, unannotated};
@@ -16,6 +16,9 @@ use crate::{Cause, Error, Format, MAX_WORDS, Problem, Sentence, Source};
 const PENDING_BYTES: usize = 1 << 17;
 /// Running text this long without a full stop is not one sentence, and is dear to parse as one.
 const MAX_RUNNING_WORDS: usize = 500;
+/// How much of a text's beginning shows its habits. With a character that it cuts in two, it is
+/// still within the first chunk of a file.
+const HABIT_BYTES: usize = 60_000;
 /// How much white space between two tokens is remembered.
 const MAX_SPACE_BYTES: usize = 1000;
 
@@ -28,6 +31,11 @@ pub(crate) struct TextReader {
     is_bulk: bool,
     pub markup: Markup,
     pub segmenter: Arc<Segmenter>,
+    /// Whether the beginning has been looked at, which waits until the segmenter is known.
+    has_begun: bool,
+    habits: Habits,
+    may_be_list: bool,
+    list: Option<List>,
     /// Text not yet in a sentence. Its only white space is single U+0020.
     pending: String,
     /// The spaces in `pending` that stand for something else, and what that is.
@@ -45,12 +53,10 @@ pub(crate) struct TextReader {
 }
 
 impl TextReader {
-    pub fn new(format: Format, markup: Markup, beginning: &str) -> Self {
-        let sentence_per_line = format == Format::Lines || markup == Markup::Numbered;
-        let may_be_wrapped = !sentence_per_line && markup == Markup::None;
+    pub fn new(format: Format, markup: Markup) -> Self {
         Self {
-            sentence_per_line,
-            joins_lines: may_be_wrapped && is_hard_wrapped(beginning, format == Format::Bulk),
+            sentence_per_line: format == Format::Lines || markup == Markup::Numbered,
+            may_be_list: format != Format::Text && markup == Markup::None,
             is_bulk: format == Format::Bulk,
             markup,
             starts_paragraph: true,
@@ -58,7 +64,40 @@ impl TextReader {
         }
     }
 
+    /// Learns from the beginning of the input how it is laid out and written.
+    fn begin(&mut self, beginning: &str) {
+        let end = (0..=HABIT_BYTES)
+            .rev()
+            .find(|&at| beginning.is_char_boundary(at));
+        let sample = beginning[..end.unwrap_or(0)]
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
+        // Version 1 read the numbers as words, and its stopped runs must find the same text.
+        if self.may_be_list && self.segmenter.version() > 1 {
+            self.list = List::find(&sample);
+        }
+        let mut list = self.list;
+        let texts = sample.lines().map(|line| match self.markup {
+            Markup::JsonLines => json_text(line).unwrap_or_else(|_| line.to_owned()),
+            Markup::Numbered => numbered_text(line).unwrap_or(line).to_owned(),
+            _ => list
+                .as_mut()
+                .map_or(line, |list| list.text_of(line))
+                .to_owned(),
+        });
+        let text = Vec::from_iter(texts).join("\n");
+        self.habits = self.segmenter.habits(&writable(&text, 0, &mut None));
+        self.joins_lines = !self.sentence_per_line
+            && self.list.is_none()
+            && self.markup == Markup::None
+            && is_hard_wrapped(beginning, self.is_bulk, &self.segmenter, &self.habits);
+        self.has_begun = true;
+    }
+
     pub fn next(&mut self, source: &mut Source) -> Result<Option<Sentence>, Error> {
+        if !self.has_begun {
+            self.begin(source.peeked());
+        }
         let limit = match self.markup {
             Markup::JsonLines => MAX_SENTENCE_BYTES,
             _ => PENDING_BYTES,
@@ -86,6 +125,10 @@ impl TextReader {
                 Markup::Numbered if !self.inside_line => {
                     self.read_line(number, numbered_text(line).unwrap_or(line), is_whole);
                 }
+                Markup::None if !self.inside_line => {
+                    let text = self.list.as_mut().map_or(line, |list| list.text_of(line));
+                    self.read_line(number, text, is_whole);
+                }
                 Markup::Documents if lone_tag(line) == Some("doc") => self.end_paragraph(),
                 _ => self.read_line(number, line, is_whole),
             }
@@ -99,7 +142,9 @@ impl TextReader {
         }
         self.append(number, line);
         self.inside_line = !is_whole;
-        if is_whole && (!self.joins_lines || ends_sentence(&self.pending)) {
+        if is_whole
+            && (!self.joins_lines || self.segmenter.ends_sentence(&self.pending, &self.habits))
+        {
             self.flush();
         } else if self.pending.len() > PENDING_BYTES {
             self.flush_all_but_tail();
@@ -162,10 +207,12 @@ impl TextReader {
 
     /// Returns the tokens of `pending`, and how many lie before the end of each sentence.
     fn segment(&self) -> (Vec<Span>, Vec<usize>) {
-        let tokens = self.segmenter.tokens(&self.pending);
+        let tokens = self.segmenter.tokens(&self.pending, &self.habits);
         let ends = match self.sentence_per_line {
             true => vec![tokens.len()],
-            false => self.segmenter.sentence_ends(&self.pending, &tokens),
+            false => self
+                .segmenter
+                .sentence_ends(&self.pending, &tokens, &self.habits),
         };
         (tokens, ends)
     }

@@ -115,9 +115,12 @@ fn spacing(gap: &str) -> Cow<'static, str> {
     misc.into()
 }
 
-/// Returns a segmenter that splits text as these sentences are split.
-pub fn learn_segmenter<'a>(sentences: impl IntoIterator<Item = &'a Sentence>) -> Segmenter {
-    Segmenter::learn(&Vec::from_iter(sentences.into_iter().map(tokens_of)))
+/// Returns a segmenter that splits text as these sentences are split, by correcting `rules`.
+pub fn learn_segmenter<'a>(
+    sentences: impl IntoIterator<Item = &'a Sentence>,
+    rules: &Segmenter,
+) -> Segmenter {
+    rules.learn(&Vec::from_iter(sentences.into_iter().map(tokens_of)))
 }
 
 /// Returns the sentence's tokens. `# text` says where the spaces are if it spells the tokens;

@@ -13,7 +13,7 @@ fn read(bytes: &[u8], format: Format, taught_by: &[Sentence]) -> Vec<Sentence> {
     let Ok(mut reader) = Reader::new(source, format, bytes.len().is_multiple_of(2)) else {
         return Vec::new();
     };
-    reader.segment_with(Arc::new(learn_segmenter(taught_by)));
+    reader.segment_with(Arc::new(learn_segmenter(taught_by, &Default::default())));
     let sentences = Vec::from_iter(reader.flatten());
     for sentence in &sentences {
         let source = Source::from_text(sentence.as_str().to_owned());

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::rules::plain;
+use crate::text::plain;
 
 /// The code points of the Ethiopic syllables. Ethiopic letters are syllables, in rows of eight by
 /// consonant.
@@ -52,6 +52,23 @@ pub(crate) enum End {
     Back,
 }
 
+impl End {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Front => "front",
+            Self::Back => "back",
+        }
+    }
+
+    /// Returns the text's character at this end.
+    pub fn edge(self, text: &str) -> Option<char> {
+        match self {
+            Self::Front => text.chars().next(),
+            Self::Back => text.chars().next_back(),
+        }
+    }
+}
+
 /// A rewrite of one end of a token. The default changes nothing. `cut` and `add` are spelled out.
 #[derive(Clone, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -64,14 +81,19 @@ pub(crate) struct Edit {
 impl Edit {
     /// Returns what is left of a spelled-out token, if the edit fits it.
     pub fn apply(&self, end: End, token: &str) -> Option<String> {
+        self.parts(end, token).map(|parts| parts.concat())
+    }
+
+    /// Returns the same in two parts.
+    pub fn parts<'a>(&'a self, end: End, token: &'a str) -> Option<[&'a str; 2]> {
         let rest = match end {
             End::Front => token.strip_prefix(self.cut.as_str()),
             End::Back => token.strip_suffix(self.cut.as_str()),
         }?;
-        let is_enough = self.cut.is_empty() || rest.chars().count() >= MIN_STEM;
-        is_enough.then(|| match end {
-            End::Front => format!("{}{rest}", self.add),
-            End::Back => format!("{rest}{}", self.add),
+        let is_enough = self.cut.is_empty() || rest.chars().nth(MIN_STEM - 1).is_some();
+        is_enough.then_some(match end {
+            End::Front => [&self.add, rest],
+            End::Back => [rest, &self.add],
         })
     }
 }

@@ -1,14 +1,17 @@
 //! The words of multiword tokens: looked up if the treebank has the token, or else guessed.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 use serde::{Deserialize, Serialize};
 
-use crate::Token;
 use crate::edits::{Edit, End, decompose, find_edits, recompose};
-use crate::perceptron::{Choice, Features, Perceptron};
-use crate::rules::{first, last, plain, shape};
+use crate::guess::{Guess, Index};
+use crate::text::{first, fold_apostrophe, plain};
+use crate::weights::Weights;
+use crate::{Token, perceptron};
 
 /// The longest token that is expanded. A longer token is no word of any language.
 const MAX_TOKEN_BYTES: usize = 120;
@@ -30,7 +33,9 @@ pub(crate) struct MultiwordExpander {
     backs: Vec<Edit>,
     /// For each word, spelled out, how many different tokens have it.
     stems: BTreeMap<String, u32>,
-    weights: Perceptron,
+    weights: Weights,
+    #[serde(skip)]
+    index: OnceLock<Index>,
 }
 
 impl MultiwordExpander {
@@ -80,21 +85,26 @@ impl MultiwordExpander {
             *self.stems.entry(stem).or_default() += 1;
         }
         [self.fronts, self.backs] = [0, 1].map(|end| commonest(cases.iter().map(|c| &c.3[end])));
+        let index = self.new_index();
         let decisions = cases
             .iter()
             .flat_map(|(token, words, next, [front, back])| {
-                let guess = Guess {
-                    model: self,
-                    token: decompose(token),
-                    next: *next,
-                    own_stems: own_stems(token, words),
-                };
+                let guess = Guess::new(self.edits(), &index, token, *next)
+                    .without_stems(&own_stems(token, words));
                 [(back, None), (front, Some(back))].map(|(right, back)| {
-                    let (edits, choices) = guess.options(back);
+                    let (edits, choices) = guess.choices(back);
                     Some((choices, edits.iter().position(|edit| *edit == right)?))
                 })
             });
-        self.weights = Perceptron::learn(decisions.flatten());
+        self.weights = perceptron::learn(decisions.flatten());
+    }
+
+    fn edits(&self) -> [&[Edit]; 2] {
+        [&self.fronts, &self.backs]
+    }
+
+    fn new_index(&self) -> Index {
+        Index::new(self.edits(), &self.stems, &self.weights)
     }
 
     pub fn split(&self, token: &str, next: Option<&str>) -> Vec<String> {
@@ -109,98 +119,34 @@ impl MultiwordExpander {
         with_case_of(token, words.unwrap_or_default())
     }
 
+    /// Returns a known token in place of one that differs from it only in its apostrophes.
+    pub fn respelled<'a>(&'a self, token: &'a str) -> Cow<'a, str> {
+        let is_apostrophe = |c| fold_apostrophe(c) == '\'';
+        if !token.contains(is_apostrophe) || self.known.contains_key(&plain(token)) {
+            return token.into();
+        }
+        let mut variants = ["'", "’", "ʼ", "ʻ", "‘"]
+            .into_iter()
+            .map(|mark| token.replace(is_apostrophe, mark));
+        variants
+            .find(|variant| self.known.contains_key(&plain(variant)))
+            .map_or(token.into(), Cow::from)
+    }
+
     fn guess(&self, token: &str, next: Option<&str>) -> Option<Vec<String>> {
         if self.weights.is_empty() || !token.contains(char::is_alphabetic) {
             return None;
         }
-        let guess = Guess {
-            model: self,
-            token: decompose(token),
+        let guess = Guess::new(
+            self.edits(),
+            self.index.get_or_init(|| self.new_index()),
+            token,
             next,
-            own_stems: BTreeSet::new(),
-        };
-        let choose = |back| {
-            let (edits, choices) = guess.options(back);
-            edits.get(self.weights.choose(&choices)).copied()
-        };
-        let back = choose(None)?;
-        let front = choose(Some(back))?;
+        );
+        let back = guess.best(None)?;
+        let front = guess.best(Some(back))?;
         let stem = front.apply(End::Front, &back.apply(End::Back, &guess.token)?)?;
         Some([&front.words[..], &[recompose(&stem)?], &back.words].concat())
-    }
-}
-
-/// The search for the words of an unseen token. The edit at the back is chosen first, then the one
-/// at the front.
-struct Guess<'a> {
-    model: &'a MultiwordExpander,
-    token: String,
-    next: Option<&'a str>,
-    /// In training: what the token itself added to the stems, which a new token would not find.
-    own_stems: BTreeSet<String>,
-}
-
-impl<'a> Guess<'a> {
-    fn options(&self, back: Option<&Edit>) -> (Vec<&'a Edit>, Vec<Choice>) {
-        let (end, edits, text) = match back {
-            None => (End::Back, &self.model.backs, Some(self.token.clone())),
-            Some(back) => {
-                let rest = back.apply(End::Back, &self.token);
-                (End::Front, &self.model.fronts, rest)
-            }
-        };
-        let option = |(number, edit): (usize, &'a Edit)| {
-            let rest = edit.apply(end, text.as_ref()?)?;
-            let features = self.features(number, edit, &rest, back);
-            let prior = if *edit == Edit::default() { 1.0 } else { 0.0 };
-            Some((edit, Choice { prior, features }))
-        };
-        edits.iter().enumerate().filter_map(option).unzip()
-    }
-
-    fn features(&self, number: usize, edit: &Edit, rest: &str, back: Option<&Edit>) -> Features {
-        let token = &self.token;
-        let n_cut = edit.cut.chars().count();
-        let splits = u8::from(!edit.words.is_empty());
-        let length = rest.chars().count().min(9);
-        let next = self
-            .next
-            .map_or(String::new(), |next| shape(first(next, 1)));
-        let (side, is_known, near, far): (_, _, [_; 4], _) = match back {
-            None => {
-                let mut stems = self.model.fronts.iter();
-                let is_stem = |stem: String| self.is_stem(&stem);
-                let is_known =
-                    stems.any(|front| front.apply(End::Front, rest).is_some_and(is_stem));
-                let near = std::array::from_fn(|n| last(token, n_cut + n));
-                ("back", is_known, near, first(token, 2))
-            }
-            Some(_) => {
-                let near = std::array::from_fn(|n| first(token, n_cut + n));
-                ("front", self.is_stem(rest), near, last(token, 2))
-            }
-        };
-        let mut features = Features::new(&[
-            format_args!("{side}{number} far {far}"),
-            format_args!("{side}{number} next {next}"),
-            format_args!("{side}{number} known {is_known}"),
-            format_args!("{side} known {is_known}"),
-            format_args!("{side} known {is_known} {splits} {length}"),
-            format_args!("{side} cut {} {}", n_cut.min(6), edit.words.len()),
-            format_args!("{side} next {splits} {next}"),
-        ]);
-        for text in near {
-            features.add(format_args!("{side}{number} near {text}"));
-        }
-        if let Some(back) = back {
-            features.add(format_args!("front{number} with {}", back.words.join(" ")));
-        }
-        features
-    }
-
-    fn is_stem(&self, stem: &str) -> bool {
-        let count = self.model.stems.get(stem);
-        count.is_some_and(|&count| count > u32::from(self.own_stems.contains(stem)))
     }
 }
 

@@ -2,58 +2,141 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Span;
-use crate::perceptron::{Choice, Features, Perceptron};
-use crate::rules::{self, first, last, plain, shape};
+use crate::habits::Habits;
+use crate::model::Fold;
+use crate::rules::{Boundary, Context, Cue, boundaries};
+use crate::text::{CONTEXT_CHARS, Case, case_of, first, key, last, shape};
+use crate::weights::{Choice, Features, Weights};
+use crate::{Span, svm};
 
 /// A stretch without punctuation is taken for one sentence unless it has more tokens than this.
 const LONG_SENTENCE: usize = 60;
-const CONTEXT_CHARS: usize = 12;
+/// How much one example may weigh against the rules.
+const COST_AFTER_MARKS: f32 = 0.15;
+const COST_AFTER_WORDS: f32 = 0.1;
+
+/// How many of a treebank's sentences end in a word, with no punctuation.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum BareEnds {
+    #[default]
+    None,
+    /// Such as headings. They are looked for before capitals.
+    Some,
+    /// As in transcripts.
+    Most,
+}
 
 /// A classifier of the places between tokens, which says where sentences end.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SentenceSplitter {
-    after_marks: Perceptron,
-    /// Learned only from a treebank whose sentences mostly end without punctuation.
-    after_words: Perceptron,
+    bare_ends: BareEnds,
+    after_marks: Weights,
+    after_words: Weights,
 }
 
 impl SentenceSplitter {
-    /// Returns a splitter that is trained on a text and its sentence ends. `ends` counts tokens.
-    pub fn learn(text: &str, tokens: &[Span], ends: &[usize]) -> Self {
-        let stream = Stream::new(text, tokens);
-        let cases = |after_mark: bool| {
-            let (stream, places) = (&stream, 1..tokens.len());
-            let places = places.filter(move |&at| stream.follows_mark(at) == after_mark);
-            places.map(|at| (stream.choices(at), ends.binary_search(&at).is_ok().into()))
+    pub fn learn(folds: &[Fold]) -> Self {
+        let streams =
+            Vec::from_iter(folds.iter().map(|fold| {
+                Stream::new(&fold.treebank.text, &fold.treebank.tokens, fold.context())
+            }));
+        let places = || {
+            streams.iter().zip(folds).flat_map(|(stream, fold)| {
+                let own = 1..stream.tokens.len().min(fold.n_tokens + 1);
+                own.map(move |at| (stream, at, fold.treebank.ends.binary_search(&at).is_ok()))
+            })
         };
-        let bare = ends.iter().filter(|&&end| !stream.follows_mark(end));
-        let is_bare = 2 * bare.count() > ends.len();
+        let ends = || places().filter(|&(_, _, is_end)| is_end);
+        let n_bare = ends()
+            .filter(|(stream, at, _)| !stream.follows_mark(*at))
+            .count();
+        let n_unstopped = ends()
+            .filter(|(stream, at, _)| {
+                !stream.follows_mark(*at) || stream.boundary(*at).cue == Cue::Ellipsis
+            })
+            .count();
+        let bare_ends = match n_bare {
+            0 => BareEnds::None,
+            _ if 2 * n_unstopped > ends().count() => BareEnds::Most,
+            _ => BareEnds::Some,
+        };
+        let cases = |after_mark: bool| {
+            let own = places().filter(move |(stream, at, _)| {
+                stream.follows_mark(*at) == after_mark && stream.may_end(*at, bare_ends)
+            });
+            own.map(|(stream, at, is_end)| (stream.choice(at), is_end))
+        };
         Self {
-            after_marks: Perceptron::learn(cases(true)),
-            after_words: Perceptron::learn(cases(false).take_while(|_| is_bare)),
+            bare_ends,
+            after_marks: svm::learn(cases(true), variance, COST_AFTER_MARKS),
+            after_words: svm::learn(cases(false), variance, COST_AFTER_WORDS),
         }
     }
 
-    pub fn ends(&self, text: &str, tokens: &[Span]) -> Vec<usize> {
-        let stream = Stream::new(text, tokens);
-        let is_end = |weights: &Perceptron, at| match weights.is_empty() {
-            true => stream.is_rule(at),
-            false => weights.choose(&stream.choices(at)) == 1,
-        };
-        let mut ends = Vec::new();
-        for end in 1..=tokens.len() {
-            if end == tokens.len() || stream.follows_mark(end) && is_end(&self.after_marks, end) {
-                let start = ends.last().copied().unwrap_or(0);
-                if end - start > LONG_SENTENCE {
-                    let bare = (start + 1..end).filter(|&at| !stream.follows_mark(at));
-                    ends.extend(bare.filter(|&at| is_end(&self.after_words, at)));
-                }
-                ends.push(end);
+    pub fn reads_utterances(&self, habits: &Habits) -> bool {
+        self.bare_ends == BareEnds::Most && !habits.has_stops
+    }
+
+    pub fn ends(&self, text: &str, tokens: &[Span], context: Context) -> Vec<usize> {
+        let stream = Stream::new(text, tokens, context);
+        let is_utterance = self.reads_utterances(context.habits) && tokens.len() <= LONG_SENTENCE;
+        let is_end = |at| {
+            if !stream.may_end(at, self.bare_ends)
+                || is_utterance && !context.lexicon.has_stop(stream.token(at - 1))
+            {
+                return false;
             }
+            let weights = if stream.follows_mark(at) {
+                &self.after_marks
+            } else {
+                &self.after_words
+            };
+            if weights.is_empty() {
+                stream.prior(at) > 0.0
+            } else {
+                weights.says_yes(&stream.choice(at))
+            }
+        };
+        let is_last_resort = |at| self.bare_ends == BareEnds::Most && !stream.follows_mark(at);
+        select_ends(tokens.len(), is_last_resort, is_end)
+    }
+}
+
+/// Returns the places between tokens that pass `is_end`, and the place after the last token. A
+/// last resort is examined only in a sentence that would be too long.
+pub(crate) fn select_ends(
+    n_tokens: usize,
+    is_last_resort: impl Fn(usize) -> bool,
+    is_end: impl Fn(usize) -> bool,
+) -> Vec<usize> {
+    let mut ends = Vec::new();
+    for end in 1..=n_tokens {
+        if end == n_tokens || !is_last_resort(end) && is_end(end) {
+            let start = ends.last().copied().unwrap_or(0);
+            if end - start > LONG_SENTENCE {
+                ends.extend((start + 1..end).filter(|&at| is_last_resort(at) && is_end(at)));
+            }
+            ends.push(end);
         }
-        ends
+    }
+    ends
+}
+
+/// Returns a mark of punctuation itself, or the shape of any other token.
+pub(crate) fn kind(token: &str) -> String {
+    match shape(token) {
+        marks if marks == "p" => first(token, 3).to_owned(),
+        shape => shape,
+    }
+}
+
+/// Returns how freely the weight of a feature of this kind moves.
+fn variance(kind: &str) -> f32 {
+    match kind {
+        "cue" | "before" => 2.0,
+        _ => 1.0,
     }
 }
 
@@ -62,60 +145,127 @@ impl SentenceSplitter {
 struct Stream<'a> {
     text: &'a str,
     tokens: &'a [Span],
-    rule_ends: Vec<usize>,
+    boundaries: Vec<Boundary<'a>>,
+    context: Context<'a>,
 }
 
 impl<'a> Stream<'a> {
-    fn new(text: &'a str, tokens: &'a [Span]) -> Self {
-        let rule_ends = rules::sentence_ends(text);
+    fn new(text: &'a str, tokens: &'a [Span], context: Context<'a>) -> Self {
+        let boundaries = boundaries(text, tokens, context);
         Self {
             text,
             tokens,
-            rule_ends,
+            boundaries,
+            context,
         }
     }
 
     fn token(&self, index: usize) -> &'a str {
-        let span = self.tokens.get(index);
-        span.map_or("", |span| &self.text[span.clone()])
+        self.tokens
+            .get(index)
+            .map_or("", |span| &self.text[span.clone()])
     }
 
-    fn is_rule(&self, at: usize) -> bool {
-        let after = self.tokens[at - 1].end;
-        let index = self.rule_ends.partition_point(|&end| end < after);
-        let limit = self.tokens.get(at).map_or(0, |next| next.start);
-        self.rule_ends.get(index).is_some_and(|&end| end <= limit)
+    fn boundary(&self, at: usize) -> &Boundary<'a> {
+        &self.boundaries[at - 1]
+    }
+
+    fn has_space(&self, at: usize) -> bool {
+        self.tokens[at - 1].end < self.tokens[at].start
     }
 
     fn follows_mark(&self, at: usize) -> bool {
-        self.is_rule(at) || shape(last(self.token(at - 1), 1)) == "p"
+        !matches!(self.boundary(at).cue, Cue::Word | Cue::Opening)
     }
 
-    fn choices(&self, at: usize) -> Vec<Choice> {
-        let rule = u8::from(self.is_rule(at));
+    fn may_end(&self, at: usize, bare_ends: BareEnds) -> bool {
+        self.follows_mark(at)
+            || match bare_ends {
+                BareEnds::None => false,
+                BareEnds::Some => {
+                    self.has_space(at) && case_of(self.boundary(at).next_word) == Case::Upper
+                }
+                BareEnds::Most => true,
+            }
+    }
+
+    /// Returns how surely the next word starts a sentence, by the rest of the text: from 0 to 3.
+    fn opens(&self, at: usize) -> u8 {
+        let word = self.boundary(at).next_word;
+        if case_of(word) != Case::Upper {
+            return 0;
+        }
+        let key = key(word);
+        let uses = self.context.habits.uses(&key);
+        let is_title = case_of(self.token(at + 1)) == Case::Upper && word == self.token(at);
+        let is_frequent = uses.opening >= uses.named.max(1);
+        let is_common = self.context.is_common(&key);
+        u8::from(is_common) + u8::from(is_frequent && is_common) + u8::from(is_common && !is_title)
+    }
+
+    /// Returns false after a word that the text uses often, but never before a dot: an article, say.
+    fn may_close(&self, at: usize) -> bool {
+        let uses = self.context.habits.uses(&key(self.token(at - 1)));
+        uses.undotted < 4 || 10 * uses.dotted > uses.undotted
+    }
+
+    fn prior(&self, at: usize) -> f32 {
+        match self.boundary(at).cue {
+            Cue::Stop => 1.0,
+            Cue::StopBeforeLower | Cue::Ellipsis => 0.5,
+            Cue::Opening if self.may_close(at) => {
+                [-1.0, -0.6, -0.1, 0.5][usize::from(self.opens(at))]
+            }
+            Cue::Opening => -0.8,
+            Cue::GoesOn => -0.6,
+            Cue::Mark
+                if self.has_space(at)
+                    && self.opens(at) >= 2
+                    && !self.token(at - 1).starts_with([',', '(', '-', '–', '—'])
+                    && self.boundary(at).mark != "," =>
+            {
+                -0.2
+            }
+            Cue::Mark if self.has_space(at) && self.opens(at) >= 2 => -0.4,
+            _ => -1.0,
+        }
+    }
+
+    fn choice(&self, at: usize) -> Choice {
+        let Boundary {
+            cue,
+            mark,
+            next_word,
+        } = self.boundary(at);
         let around = [at.wrapping_sub(2), at - 1, at, at + 1].map(|index| self.token(index));
-        let [before, this, next, beyond] = around.map(|token| plain(first(token, CONTEXT_CHARS)));
-        let [before_kind, this_kind, next_kind, beyond_kind] =
-            around.map(|token| match shape(token) {
-                marks if marks == "p" => first(token, 3).to_owned(),
-                shape => shape,
-            });
-        let space = u8::from(self.tokens[at - 1].end < self.tokens[at].start);
-        let (length, ending) = (before.chars().take(4).count(), last(&this, 3));
+        let [before, this, next, _] = around.map(|token| key(first(token, CONTEXT_CHARS)));
+        let [before_kind, this_kind, next_kind, beyond_kind] = around.map(kind);
+        let (space, opens, case) = (
+            u8::from(self.has_space(at)),
+            self.opens(at),
+            case_of(next_word),
+        );
+        let (length, ending, mark) = (before.chars().take(4).count(), last(&this, 3), kind(mark));
         let features = Features::new(&[
-            format_args!("this {rule}{space} {this}"),
-            format_args!("next {rule}{space} {this_kind} {next}"),
+            format_args!("cue {cue:?}{space} {mark} {case:?}"),
+            format_args!(
+                "opens {cue:?}{space} {opens} {case:?} {}",
+                self.may_close(at)
+            ),
+            format_args!("this {cue:?}{space} {this}"),
+            format_args!("next {space} {this_kind} {next}"),
             format_args!("before {before} {this}"),
             format_args!("kinds {space} {this_kind} {next_kind}"),
             format_args!("kinds- {space} {before_kind} {this_kind} {next_kind}"),
             format_args!("kinds+ {space} {this_kind} {next_kind} {beyond_kind}"),
-            format_args!("start {rule}{space} {}", shape(first(around[2], 1))),
-            format_args!("length {rule} {length} {before_kind} {this}"),
+            format_args!("length {cue:?} {length} {before_kind} {this_kind}"),
             format_args!("ending {ending}"),
             format_args!("ending- {} {this_kind}", last(&before, 2)),
             format_args!("pair {this} {next}"),
-            format_args!("beyond {this_kind} {beyond}"),
         ]);
-        Choice::no_or_yes(rule == 1, features)
+        Choice {
+            prior: self.prior(at),
+            features,
+        }
     }
 }

@@ -6,230 +6,277 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use treeling_script::fold_arabic;
 
-use crate::Span;
-use crate::perceptron::{Choice, Features, Perceptron};
-use crate::rules::{MARK, PUNCTUATION, class, first, is_visible, last, plain, shape, word_ends};
+use crate::model::Fold;
+use crate::rules::{Context, Reason, Run, Unit, cut_runs, script_name};
+use crate::text::{CONTEXT_CHARS, PUNCTUATION, first, fold_apostrophe, key, last, runs, shape};
+use crate::weights::{Choice, Features, Weights};
+use crate::{Span, joins, svm};
 
-/// How much of a neighbouring word a feature holds.
-const CONTEXT_CHARS: usize = 12;
 const MAX_LISTED_PAIRS: usize = 50;
+/// How much one example may weigh against the rules.
+const COST: f32 = 0.3;
+
+/// The pairs of letters that a treebank splits inside a word of the rules. Only these are examined,
+/// unless they are too many to list, as in Chinese.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub(crate) struct SplitLetters(Option<BTreeSet<[char; 2]>>);
+
+impl SplitLetters {
+    pub fn of(pairs: impl Iterator<Item = [char; 2]>) -> Self {
+        let pairs = BTreeSet::from_iter(pairs);
+        Self((pairs.len() <= MAX_LISTED_PAIRS).then_some(pairs))
+    }
+
+    pub fn may_have(&self, pair: [char; 2]) -> bool {
+        self.0.as_ref().is_none_or(|pairs| pairs.contains(&pair))
+    }
+}
 
 /// A classifier of the places between characters, which says where tokens end.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Tokenizer {
-    /// The pairs of letters that the treebank splits inside a word of the rules. Only these are
-    /// examined, unless they are too many to list, as in Chinese.
-    split_letters: Option<BTreeSet<[char; 2]>>,
-    breaks: Perceptron,
-    joins: Perceptron,
+    /// Whether the treebank has a space after every token.
+    is_spaced: bool,
+    split_letters: SplitLetters,
+    breaks: Weights,
+    joins: Weights,
 }
 
 impl Tokenizer {
-    pub fn learn(text: &str, tokens: &[Span]) -> Self {
-        let ends: FxHashSet<_> = tokens.iter().map(|token| token.end).collect();
-        let gaps = || runs(text).flat_map(|run| run.gaps());
-        let splits = gaps().filter(|gap| gap.is_in_word() && ends.contains(&gap.at));
-        let pairs: BTreeSet<_> = splits.map(|gap| gap.pair()).collect();
-        let split_letters = (pairs.len() <= MAX_LISTED_PAIRS).then_some(pairs);
-        let breaks = gaps()
-            .filter(|gap| gap.may_break(&split_letters))
-            .map(|gap| (gap.choices(), usize::from(ends.contains(&gap.at))));
-        let parts = tokens.iter().flat_map(|token| {
-            runs(&text[token.clone()]).map(|run| token.start + run.start..token.start + run.end())
-        });
-        let parts: Vec<_> = parts.collect();
-        let has_spaces = parts.len() > tokens.len();
-        let joins = parts
-            .windows(2)
-            .filter(|pair| has_spaces && pair[0].end + 1 == pair[1].start)
-            .map(|pair| {
-                let choices = join_choices(&text[pair[0].clone()], &text[pair[1].clone()]);
-                (choices, usize::from(!ends.contains(&pair[0].end)))
-            });
+    pub fn learn(folds: &[Fold]) -> Self {
+        let mut examples = Vec::new();
+        for fold in folds {
+            let tokens = &fold.treebank.tokens[..fold.n_tokens];
+            let text = &fold.treebank.text[..tokens.last().map_or(0, |token| token.end)];
+            let ends = FxHashSet::from_iter(tokens.iter().map(|token| token.end));
+            for run in cut_runs(text, fold.context()) {
+                let is_end = Vec::from_iter(
+                    run.units
+                        .iter()
+                        .map(|unit| ends.contains(&(run.start + unit.at))),
+                );
+                examples.push((run, is_end, fold.context()));
+            }
+        }
+        let gaps = || {
+            examples.iter().flat_map(|(run, is_end, context)| {
+                (1..run.units.len()).map(|index| {
+                    (
+                        Gap {
+                            run,
+                            index,
+                            context: *context,
+                        },
+                        is_end[index],
+                    )
+                })
+            })
+        };
+        let splits = gaps().filter(|(gap, is_end)| *is_end && gap.is_in_word());
+        let split_letters = SplitLetters::of(splits.map(|(gap, _)| gap.pair()));
+        let breaks = gaps().filter(|(gap, _)| gap.may_break(&split_letters));
+        let spaces = Vec::from_iter(folds.iter().flat_map(|fold| {
+            let own = joins::examples(&fold.treebank.text, &fold.treebank.tokens[..fold.n_tokens]);
+            own.into_iter()
+                .map(|(words, is_joined)| (words, fold.context(), is_joined))
+        }));
+        let has_spaces = spaces.iter().any(|&(_, _, is_joined)| is_joined);
+        let joins = spaces.into_iter().filter(|_| has_spaces);
         Self {
-            breaks: Perceptron::learn(breaks),
-            joins: Perceptron::learn(joins),
+            is_spaced: !examples.is_empty() && !gaps().any(|(_, is_end)| is_end),
+            breaks: svm::learn(
+                breaks.map(|(gap, is_end)| (gap.choice(), is_end)),
+                variance,
+                COST,
+            ),
+            joins: svm::learn(
+                joins.map(|(words, context, is_joined)| (join_choice(words, context), is_joined)),
+                variance,
+                COST,
+            ),
             split_letters,
         }
     }
 
-    pub fn split(&self, text: &str) -> Vec<Span> {
-        let mut tokens: Vec<Span> = Vec::new();
-        let mut before = 0..0;
-        for part in runs(text).flat_map(|run| self.split_run(&run)) {
-            let is_joined = || {
-                let choices = join_choices(&text[before.clone()], &text[part.clone()]);
-                self.joins.choose(&choices) == 1
-            };
-            let may_join = !self.joins.is_empty() && before.end + 1 == part.start;
-            match tokens.last_mut() {
-                Some(token) if may_join && is_joined() => token.end = part.end,
-                _ => tokens.push(part.clone()),
-            }
-            before = part;
-        }
-        tokens
-    }
-
-    fn split_run(&self, run: &Run) -> Vec<Span> {
-        let ends: Vec<_> = if self.breaks.is_empty() {
-            run.ends.iter().map(|end| run.start + end).collect()
+    pub fn split(&self, text: &str, context: Context) -> Vec<Span> {
+        let mut parts = Vec::new();
+        if self.is_spaced && !context.habits.attaches_marks {
+            parts.extend(runs(text).map(|(start, run)| start..start + run.len()));
         } else {
-            let gaps = run.gaps().into_iter();
-            gaps.filter(|gap| gap.may_break(&self.split_letters))
-                .filter(|gap| self.breaks.choose(&gap.choices()) == 1)
-                .map(|gap| gap.at)
-                .chain([run.end()])
-                .collect()
-        };
-        let mut start = run.start;
-        let spans = ends.into_iter();
-        spans
-            .map(|end| std::mem::replace(&mut start, end)..end)
-            .collect()
-    }
-}
-
-/// Text between spaces, with the ends of the rules' words in it.
-struct Run<'a> {
-    text: &'a str,
-    start: usize,
-    ends: Vec<usize>,
-}
-
-fn runs(text: &str) -> impl Iterator<Item = Run<'_>> {
-    let visible = text.split(' ').filter(|run| is_visible(run));
-    visible.map(move |run| Run {
-        text: run,
-        start: run.as_ptr().addr() - text.as_ptr().addr(),
-        ends: word_ends(run),
-    })
-}
-
-impl<'a> Run<'a> {
-    fn end(&self) -> usize {
-        self.start + self.text.len()
-    }
-
-    /// Returns every place where a token could end, with something visible on both sides.
-    fn gaps(&self) -> Vec<Gap<'a>> {
-        let text = self.text;
-        let bound = |index: Option<usize>| match index {
-            Some(index) => self.ends.get(index).copied().unwrap_or(text.len()),
-            None => 0,
-        };
-        let mut gaps = Vec::new();
-        let mut is_started = false;
-        for (at, c) in text.char_indices() {
-            let (before, is_rule) = match self.ends.binary_search(&at) {
-                Ok(index) => (index, true),
-                Err(index) => (index, false),
-            };
-            let after = before + usize::from(is_rule);
-            if is_started && class(c) != MARK {
-                gaps.push(Gap {
-                    at: self.start + at,
-                    is_rule,
-                    sides: text.split_at(at),
-                    left: [1, 2].map(|n| &text[bound(before.checked_sub(n))..at]),
-                    right: [0, 1].map(|n| &text[at..bound(Some(after + n))]),
-                });
-            }
-            is_started |= class(c) != MARK;
+            cut_runs(text, context).for_each(|run| self.split_run(&run, context, &mut parts));
         }
-        gaps
+        if self.joins.is_empty() {
+            return parts;
+        }
+        joins::joined(text, parts, |words| {
+            self.joins.says_yes(&join_choice(words, context))
+        })
+    }
+
+    fn split_run(&self, run: &Run, context: Context, parts: &mut Vec<Span>) {
+        let mut start = run.start;
+        for (index, unit) in run.units.iter().enumerate().skip(1) {
+            let gap = Gap {
+                run,
+                index,
+                context,
+            };
+            let is_cut = if self.breaks.is_empty() {
+                unit.is_cut
+            } else {
+                gap.may_break(&self.split_letters) && self.breaks.says_yes(&gap.choice())
+            };
+            if is_cut {
+                let end = run.start + unit.at;
+                parts.push(std::mem::replace(&mut start, end)..end);
+            }
+        }
+        parts.push(start..run.start + run.text.len());
     }
 }
 
+/// Returns how freely the weight of a feature of this kind moves.
+fn variance(kind: &str) -> f32 {
+    match kind {
+        "reason" | "mark" => 2.0,
+        "both" | "left" | "right" => 1.5,
+        "classes" => 0.3,
+        _ => 1.0,
+    }
+}
+
+/// The place before a unit of a run.
 struct Gap<'a> {
-    at: usize,
-    /// Whether the rules break here.
-    is_rule: bool,
-    sides: (&'a str, &'a str),
-    /// As far as the nearest break of the rules, and as far as the one beyond that.
-    left: [&'a str; 2],
-    right: [&'a str; 2],
+    run: &'a Run<'a>,
+    index: usize,
+    context: Context<'a>,
 }
 
 impl Gap<'_> {
-    /// Returns two characters on each side, and spaces beyond the run.
-    fn window(&self) -> [char; 4] {
-        let (mut left, mut right) = (self.sides.0.chars().rev(), self.sides.1.chars());
-        let [b, a] = [left.next(), left.next()];
-        [a, b, right.next(), right.next()]
-            .map(|c| c.and_then(|c| fold_arabic(c).next()).unwrap_or(' '))
+    /// Returns two units on each side, and spaces beyond the run.
+    fn window(&self) -> [&Unit; 4] {
+        [0, 1, 2, 3].map(|n| self.run.unit((self.index + n).wrapping_sub(2)))
     }
 
     fn pair(&self) -> [char; 2] {
         let [_, before, after, _] = self.window();
-        [before, after]
-    }
-
-    fn may_break(&self, split_letters: &Option<BTreeSet<[char; 2]>>) -> bool {
-        let pairs = split_letters.as_ref();
-        !self.is_in_word() || pairs.is_none_or(|pairs| pairs.contains(&self.pair()))
+        [before, after].map(folded)
     }
 
     fn is_in_word(&self) -> bool {
-        !self.is_rule
-            && !self
-                .pair()
-                .map(class)
-                .iter()
-                .any(|&k| k == PUNCTUATION || k == '0')
+        let [_, before, after, _] = self.window();
+        !after.is_cut
+            && (before.is_letter() && after.is_letter() || after.reason == Reason::Variant)
     }
 
-    fn choices(&self) -> Vec<Choice> {
-        let rule = u8::from(self.is_rule);
-        let [a, b, c, d] = self.window();
-        let [ka, kb, kc, kd] = [a, b, c, d].map(class);
+    fn may_break(&self, split_letters: &SplitLetters) -> bool {
+        !self.is_in_word() || split_letters.may_have(self.pair())
+    }
+
+    /// Returns the text on the left and on the right, as far as the nearest cut of the rules and as
+    /// far as the one beyond that.
+    fn sides(&self) -> [[String; 2]; 2] {
+        let (run, index) = (self.run, self.index);
+        let word_end = |from: usize| {
+            (from + 1..from + CONTEXT_CHARS)
+                .find(|&at| run.unit(at).is_cut)
+                .unwrap_or(from + CONTEXT_CHARS)
+        };
+        let (start, end) = (run.word_start(index), word_end(index));
+        [
+            [start, run.word_start(start)]
+                .map(|start| key(last(run.slice(start, index), CONTEXT_CHARS))),
+            [end, word_end(end)].map(|end| key(first(run.slice(index, end), CONTEXT_CHARS))),
+        ]
+    }
+
+    fn choice(&self) -> Choice {
+        let units = self.window();
+        let (rule, reason) = (u8::from(units[2].is_cut), units[2].reason);
+        let prior = if units[2].is_cut { 1.0 } else { -1.0 };
+        let [a, b, c, d] = units.map(folded);
+        let [ka, kb, kc, kd] = units.map(|unit| unit.class);
         // A mark of punctuation stands for itself, and any other character for its class.
-        let [sa, sb, sc, sd] = [a, b, c, d].map(|x| match class(x) {
-            PUNCTUATION => x,
+        let [sa, sb, sc, sd] = units.map(|unit| match unit.class {
+            PUNCTUATION => folded(unit),
             class => class,
         });
-        let [left, far_left] = self.left.map(|text| plain(last(text, CONTEXT_CHARS)));
-        let [right, far_right] = self.right.map(|text| plain(first(text, CONTEXT_CHARS)));
+        let [la, lb, lc, ld] = [sa, sb, sc, sd].map(|x| x.to_ascii_lowercase());
+        if reason == Reason::Web {
+            // These features are its own: that a treebank cuts at a slash says nothing of addresses.
+            let features = Features::new(&[
+                format_args!("mark web{lb}{lc}"),
+                format_args!("mark web{la}{lb}{lc}{ld}"),
+                format_args!("classes web{kb}{kc}"),
+            ]);
+            return Choice { prior, features };
+        }
+        let [[left, far_left], [right, far_right]] = self.sides();
         let length = |text: &str| text.chars().take(5).count();
-        let [loose_a, loose_b, loose_c, loose_d] = [sa, sb, sc, sd].map(|x| x.to_ascii_lowercase());
-        let features = Features::new(&[
-            format_args!("classes {rule}{ka}{kb}{kc}{kd}"),
-            format_args!("shape {rule}{sa}{sb}{sc}{sd}"),
-            format_args!("near {rule}{loose_b}{loose_c}"),
-            format_args!("near- {rule}{loose_a}{loose_b}{loose_c}"),
-            format_args!("near+ {rule}{loose_b}{loose_c}{loose_d}"),
-            format_args!("pair {b}{c}"),
-            format_args!("two- {a}{b}{sc}"),
-            format_args!("two+ {sb}{c}{d}"),
-            format_args!("one- {rule}{b}{sc}"),
-            format_args!("one+ {rule}{sb}{c}"),
-            format_args!("left {left} {sc}"),
-            format_args!("right {sb} {right}"),
-            format_args!("far- {far_left} {sc}"),
-            format_args!("far+ {sb} {far_right}"),
+        let mut features = Features::new(&[
+            format_args!("pair {rule}{b}{c}"),
+            format_args!("two- {rule}{a}{b}{sc}"),
+            format_args!("two+ {rule}{sb}{c}{d}"),
+            format_args!("one- {rule}{b}{lc}"),
+            format_args!("one+ {rule}{lb}{c}"),
+            format_args!("left {left} {lc}"),
+            format_args!("right {lb} {right}"),
             format_args!("both {left} {right}"),
             format_args!(
-                "length {rule}{}{sb}{sc}{sd}{}",
+                "length {rule}{}{lb}{lc}{ld}{}",
                 length(&left),
                 length(&right)
             ),
         ]);
-        Choice::no_or_yes(self.is_rule, features)
+        if units[1].is_letter() && units[2].is_letter() {
+            let known = |text: &str| u8::from(self.context.lexicon.has_word(text));
+            let (l, r, whole) = (
+                known(&left),
+                known(&right),
+                known(&format!("{left}{right}")),
+            );
+            let [left_script, right_script] = [b, c].map(script_name);
+            features.add(format_args!(
+                "known {rule}{l}{r}{whole} {left_script} {right_script}"
+            ));
+            features.add(format_args!("known {rule}{whole}"));
+            features.add(format_args!(
+                "known {rule}{l}{r}{whole} {} {}",
+                length(&left),
+                length(&right)
+            ));
+        } else {
+            features.add(format_args!("classes {rule}{ka}{kb}{kc}{kd}"));
+            features.add(format_args!("shape {rule}{sa}{sb}{sc}{sd}"));
+            features.add(format_args!("mark {rule}{reason:?}{lb}{lc}"));
+            features.add(format_args!("near- {rule}{la}{lb}{lc}"));
+            features.add(format_args!("near+ {rule}{lb}{lc}{ld}"));
+            features.add(format_args!("far- {far_left} {lc}"));
+            features.add(format_args!("far+ {lb} {far_right}"));
+            if reason != Reason::Unicode {
+                features.add(format_args!(
+                    "reason {rule}{reason:?}{}",
+                    u8::from(kb == PUNCTUATION)
+                ));
+            }
+        }
+        Choice { prior, features }
     }
 }
 
-/// Returns the choices for whether a space lies inside a token, as in `10 000` or in Vietnamese.
-fn join_choices(left: &str, right: &str) -> Vec<Choice> {
-    let shapes = format!("{} {}", shape(left), shape(right));
-    let lengths = [left, right].map(|text| text.chars().take(5).count());
-    let [left, right] = [left, right].map(|text| plain(first(text, CONTEXT_CHARS)));
-    let features = Features::new(&[
-        format_args!("shapes {shapes}"),
-        format_args!("lengths {shapes} {} {}", lengths[0], lengths[1]),
-        format_args!("left {left}"),
-        format_args!("right {right}"),
-        format_args!("both {left} {right}"),
-    ]);
-    Choice::no_or_yes(false, features)
+fn folded(unit: &Unit) -> char {
+    fold_apostrophe(fold_arabic(unit.c).next().unwrap_or(' '))
+}
+
+fn join_choice(words: [&str; 2], context: Context) -> Choice {
+    let mut features = joins::features(words, key);
+    let texts = [words[0], words[1], &words.join(" ")];
+    let known = texts.map(|text| u8::from(context.lexicon.has_word(&key(text))));
+    let [left, right] = words.map(shape);
+    features.add(format_args!("known {left} {right} {known:?}"));
+    Choice {
+        prior: -1.0,
+        features,
+    }
 }

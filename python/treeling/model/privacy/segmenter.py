@@ -51,18 +51,25 @@ def scrub_segmenter(segmenter: Segmenter, annotated: Sequence[Sentence] = ()) ->
 
     def keeps_join(kind: str, parts: list[str], weight: float) -> bool:
         is_pair = kind == "both" and weight < 0 and is_rare_pair(*parts)
-        return kind in ("shapes", "lengths") or not (is_pair or is_hidden(*parts))
+        return kind in ("shapes", "lengths", "known") or not (is_pair or is_hidden(*parts))
 
     def keeps_end(kind: str, parts: list[str], _: float) -> bool:
         return not (kind in ("before", "pair") and is_rare_pair(*parts)) and not is_hidden(*parts)
 
     _filter(breaks, keeps_break)
     _filter(tokens["joins"], keeps_join)
-    for weights in sentences.values():
-        _filter(weights, keeps_end)
+    for place in ("after_marks", "after_words"):
+        _filter(sentences[place], keeps_end)
+    if lexicon := document.get("lexicon"):  # version 1 has none
+        _scrub_lexicon(lexicon, is_hidden)
     _filter(multiwords["weights"], lambda _, parts, __: not is_hidden(*parts))
     _scrub_multiword_tables(multiwords, is_hidden)
     return Segmenter(json.dumps(document))
+
+
+def _scrub_lexicon(lexicon: dict[str, list[str]], is_hidden: Callable[..., bool]) -> None:
+    for kind in ("words", "abbreviations"):
+        lexicon[kind] = [word for word in lexicon[kind] if not is_hidden(word)]
 
 
 def _scrub_multiword_tables(tables: dict[str, Any], is_hidden: Callable[..., bool]) -> None:

@@ -1,0 +1,110 @@
+//! The conventions of scripts that Unicode's properties do not record.
+
+use icu_properties::props::{LineBreak, Script};
+use icu_properties::{CodePointMapData, PropertyNamesShort};
+
+/// The scripts whose full stop is a danda, or looks like one.
+const WITH_DANDA: &[Script] = &[
+    Script::Bengali,
+    Script::Brahmi,
+    Script::Chakma,
+    Script::Devanagari,
+    Script::Grantha,
+    Script::Gujarati,
+    Script::Gurmukhi,
+    Script::Kaithi,
+    Script::Kannada,
+    Script::Lepcha,
+    Script::Limbu,
+    Script::Malayalam,
+    Script::MeeteiMayek,
+    Script::Modi,
+    Script::Myanmar,
+    Script::Newa,
+    Script::OlChiki,
+    Script::Oriya,
+    Script::Saurashtra,
+    Script::Sharada,
+    Script::Sinhala,
+    Script::SylotiNagri,
+    Script::Takri,
+    Script::Tamil,
+    Script::Telugu,
+    Script::Tibetan,
+    Script::Tirhuta,
+];
+
+/// What is typed for a full stop or a question mark after the letters of these scripts.
+const TYPED_STOPS: &[(&[Script], &[&str])] = &[
+    (WITH_DANDA, &["|", "||", "৷", "৷৷"]),
+    (&[Script::Ethiopic], &["::", "፡፡", ":፡", "፡:"]),
+    (&[Script::Armenian], &[":", "∶"]),
+    // NFC makes a semicolon of the Greek question mark.
+    (&[Script::Greek], &[";"]),
+    (&[Script::Lisu], &["="]),
+    (&[Script::Bamum, Script::Vai], &["*"]),
+];
+
+/// Stops that lack the property Sentence_Terminal: Tibetan's shads, Hebrew's sof pasuq, Thai's
+/// angkhankhu and khomut, Georgian's paragraph separator, and ellipses.
+pub(super) const MORE_STOPS: &str = "།༎༏༐༑༒׃๚๛჻…⋯";
+/// Burmese's little section has that property, but serves as a comma.
+pub(super) const FALSE_STOPS: &str = "၊";
+/// Marks that end the syllable or the abbreviation before them: Tibetan's tshegs, and the
+/// abbreviation signs of Devanagari, Gujarati, Bengali and Gurmukhi.
+pub(super) const SUFFIXED: &str = "་༌॰૰৽੶";
+
+/// The alphabets that have a colon or a middle dot inside words, as in `EU:n` and `col·lecció`.
+const WITH_INNER_COLON: &[Script] = &[Script::Latin, Script::Cyrillic, Script::Greek];
+/// The scripts in which one character may well be a word, so that it is no initial.
+const SYLLABIC: &[Script] = &[
+    Script::CanadianAboriginal,
+    Script::Cherokee,
+    Script::Ethiopic,
+    Script::Hangul,
+    Script::Vai,
+    Script::Yi,
+];
+/// The vowels of the Latin, Cyrillic and Greek alphabets, without their diacritics.
+pub(super) const VOWELS: &str = "aeiouyæøœıəɛɔɨʉаеиоуыэюяієѣѧѫъәөүұαεηιουω";
+
+pub(super) fn script(c: char) -> Script {
+    CodePointMapData::<Script>::new().get(c)
+}
+
+pub(crate) fn script_name(c: char) -> &'static str {
+    PropertyNamesShort::<Script>::new()
+        .get(script(c))
+        .unwrap_or("")
+}
+
+/// Returns whether these marks are typed for a stop after this letter.
+pub(super) fn is_typed_stop(marks: &str, letter: char) -> bool {
+    let own = script(letter);
+    TYPED_STOPS
+        .iter()
+        .any(|(scripts, stops)| stops.contains(&marks) && scripts.contains(&own))
+}
+
+/// Returns whether a colon or a middle dot beside this letter divides words. In the scripts of India
+/// a colon is typed for the visarga.
+pub(super) fn has_dividers(letter: char) -> bool {
+    let own = script(letter);
+    let is_shared = [Script::Common, Script::Inherited].contains(&own);
+    !is_shared && !WITH_INNER_COLON.contains(&own) && !WITH_DANDA.contains(&own)
+}
+
+/// Returns whether the letter's script has no spaces between words.
+pub(super) fn is_unspaced(letter: char) -> bool {
+    let class = CodePointMapData::<LineBreak>::new().get(letter);
+    let is_wide = [
+        LineBreak::Ideographic,
+        LineBreak::ConditionalJapaneseStarter,
+    ]
+    .contains(&class);
+    letter.is_alphabetic() && (is_wide || class == LineBreak::ComplexContext)
+}
+
+pub(super) fn is_syllable(letter: char) -> bool {
+    is_unspaced(letter) || SYLLABIC.contains(&script(letter))
+}

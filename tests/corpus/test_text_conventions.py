@@ -1,0 +1,175 @@
+"""How the rules, and a segmenter that learned something else, cut the conventions of real text."""
+
+import pytest
+
+from segmenting import annotated, learned
+from treeling import corpus
+from treeling.corpus import Segmenter
+
+# It cuts at hyphens, slashes and colons, and has seen nothing of what the tests bring.
+TAUGHT = learned("{0} came|, and|/|or left|-|ish|.", "So|: {1} sat|?")
+
+
+def spaced(text, segmenter=None, format="text"):
+    sentences = corpus.from_text(text, format, segmenter=segmenter, quiet=True)
+    return " ¶ ".join(" ".join(sentence.forms) for sentence in sentences)
+
+
+@pytest.mark.parametrize("segmenter", [None, TAUGHT], ids=["rules", "taught"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("See https://a.example/b-c?d=1&e=Ü. Go!", "See https://a.example/b-c?d=1&e=Ü . ¶ Go !"),
+        ("(www.example.org/a_(b)), no?", "( www.example.org/a_(b) ) , no ?"),
+        ("Ask <jo.li+x@mail-1.example>.", "Ask < jo.li+x@mail-1.example > ."),
+        ("Hi @jo_1, #сезон2 is on :-)", "Hi @jo_1 , #сезон2 is on :-)"),
+        ("看http://example.org/a吧。好", "看 http://example.org/a 吧 。 ¶ 好"),
+        ("Ko'tol ja’ tog‘. Li ’yan ma'.", "Ko'tol ja’ tog‘ . ¶ Li ’yan ma' ."),
+        ("He said 'go home' and ‘stay’.", "He said ' go home ' and ‘ stay ’ ."),
+        ("‘The dogs’ bowls,’ he said.", "‘ The dogs’ bowls , ’ he said ."),
+        ("Xubij 'chak ja'' wara.", "Xubij ' chak ja' ' wara ."),
+        ("ሰላም ነው:: ደህና ነኝ ::", "ሰላም ነው :: ¶ ደህና ነኝ ::"),
+        ("Նա եկավ: Մենք գնացինք:", "Նա եկավ : ¶ Մենք գնացինք :"),
+        ("वह आया| हम गए || ठीक", "वह आया | ¶ हम गए || ¶ ठीक"),
+        ("সে এল| আমরা গেলাম|", "সে এল | ¶ আমরা গেলাম |"),
+        ("Πού πας; Στο σπίτι.", "Πού πας ; ¶ Στο σπίτι ."),
+        ("Note: Two | Three; Four", "Note : Two | Three ; Four"),
+        ("ᚱᚢᚾᛅᛦ:ᚦᛁᛋᛅᛦ·ᛁᚠᛏᛁᛦ", "ᚱᚢᚾᛅᛦ : ᚦᛁᛋᛅᛦ · ᛁᚠᛏᛁᛦ"),
+        ("ሰላም:ነው::ደህና", "ሰላም : ነው :: ¶ ደህና"),
+        ("USA:n col·lecció दु:ख", "USA:n col·lecció दु:ख"),
+        ("བོད་སྐད་ཡིན། །དེ་རེད།", "བོད་ སྐད་ ཡིན ། ། ¶ དེ་ རེད །"),
+        ("Он ушёл. — Куда? — спросил я.", "Он ушёл . ¶ — Куда ? — спросил я ."),
+        ("“Go.” He went. (Yes.) Fine", "“ Go . ” ¶ He went . ¶ ( Yes . ) ¶ Fine"),
+        ("mi tawa. sina lape. ona moku.", "mi tawa . ¶ sina lape . ¶ ona moku ."),
+    ],
+)
+def test_conventions_hold_with_and_without_training(text, expected, segmenter):
+    assert spaced(text, segmenter) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("well-known, 3-4, pre- and -ism", "well-known , 3 - 4 , pre- and -ism"),
+        ("nu=ka =ri ma³ word(s) [w]ord (word)", "nu=ka =ri ma³ word(s) [w]ord ( word )"),
+        ("What?! ``No'' at 10:30", "What ?! ¶ `` No '' at 10:30"),
+        ("Dr. Li came 3. maja, e.g. by car.", "Dr. Li came 3. maja , e.g. by car ."),
+        ("So the plan is B. The end.", "So the plan is B . ¶ The end ."),
+    ],
+)
+def test_what_most_treebanks_do_is_the_default(text, expected):
+    assert spaced(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "expected"),
+    [
+        ("Hi @|{1} and #|{1}", "Hi @zed #go", "Hi @ zed # go"),
+        ("{0} has the {1}s|' hats", "The cats' hats", "The cats ' hats"),
+        ("{0} met J|. {0} there", "We met K. Zed", "We met K . Zed"),
+        ("ሰላም ነው|:: {1} ነው|።", "ሰላም ነው:: zed ነው።", "ሰላም ነው :: zed ነው ።"),
+        ("{0} བོད་སྐད་|ཡིན|།", "Zed བོད་སྐད་ཡིན།", "Zed བོད་སྐད་ ཡིན །"),
+    ],
+)
+def test_the_treebank_overrides_a_rule(pattern, text, expected):
+    assert spaced(text) != expected == spaced(text, learned(pattern))
+
+
+@pytest.mark.parametrize("typed", ["'", "’", "‘", "´"])
+def test_a_keyboard_apostrophe_is_the_letter_of_the_treebank(typed):
+    segmenter = learned("{0} ʼak chʼoʼ|.", "{0} ‘|{1}|’|.")
+    text = "Zed 'ak ch'o' ne'.".replace("'", typed)
+    assert spaced(text, segmenter) == text.replace(".", " .")
+
+
+def test_a_double_apostrophe_is_a_letter_only_where_the_treebank_has_it():
+    segmenter, text = learned("{0} маˮ тоˮна|."), 'Ва ма" я"ма хэ". Ва "нер ни" ма".'
+    assert spaced(text, segmenter) == 'Ва ма" я"ма хэ" . ¶ Ва " нер ни " ма" .'
+    assert spaced(text).startswith('Ва ма " я " ма')
+
+
+def test_a_multiword_token_is_found_under_any_apostrophe():
+    assert spaced("bʼal b'al", learned("{0} bʼal=bʼa+el")) == "bʼa el bʼa el"
+
+
+def test_a_treebank_of_spaced_tokens_cuts_at_spaces_unless_the_text_is_prose():
+    segmenter = learned("{0} -ta {1} //")
+    assert spaced("ka/mi [na] (a)B; // x% &//", segmenter) == "ka/mi [na] (a)B; // ¶ x% &//"
+    assert spaced("Well, he came.", segmenter) == "Well , he came ."
+
+
+def test_after_utterances_each_line_is_one_unless_the_text_is_prose():
+    segmenter = learned("{1} tuki", "{1} ... kono {1}", "sa {1}")
+    lines = ["tela ... Mara", "sela . tuki kono", "nuki … Sa", "mara"]
+    assert spaced("\n".join(lines), segmenter) == " ¶ ".join(lines)
+    assert spaced("He came. She\nleft.", segmenter) == "He came . ¶ She left ."
+
+
+def test_headings_are_cut_off_if_the_treebank_has_some():
+    text = "We saw the cat. The cat sat. Late news The dog ran to the Zoo."
+    with_headings = learned("The {1} ran|.", "The {1} sat|.", "Of {1} today")
+    assert "news The" in spaced(text, learned("The {1} ran|."))
+    assert "news ¶ The dog ran to the Zoo" in spaced(text, with_headings)
+
+
+def test_named_letters_are_never_cut_at():
+    text = "!Xoo n!ai ta: |a! =hoa. Ke"
+    assert spaced(text) != "!Xoo n!ai ta: |a! =hoa . ¶ Ke"
+    with corpus.using_word_letters("!:|"):
+        assert spaced(text) == spaced(text, TAUGHT) == "!Xoo n!ai ta: |a! =hoa . ¶ Ke"
+        assert spaced("n!ai a!\nke") == "n!ai a! ke"
+    assert spaced("a! Ke") == "a ! ¶ Ke"
+
+
+CASED = ["Jan je tam abo. Peter a Hana.", "Tam je Jan.", "Je to abo. Marko.", "To je dom."]
+CASELESS = ["הוא בא עמ. דן מחר.", "היא באה.", "הם ראו עמ. רן שם.", "דן בא.", "רן עמ. גד בא."]
+
+
+@pytest.mark.parametrize(
+    ("raw", "text", "expected"),
+    [
+        (CASED, "Ma abo. Zed.", "Ma abo. Zed ."),
+        (CASED, "Ma dom. Zed.", "Ma dom . ¶ Zed ."),
+        (CASELESS + ["שם גר."] * 4, "בא עמ. גד.", "בא עמ. גד ."),
+        (CASELESS + ["שם גר."] * 4, "גד בא. דן.", "גד בא . ¶ דן ."),
+    ],
+)
+def test_raw_text_teaches_abbreviations_but_not_last_words(raw, text, expected):
+    rules = Segmenter.untrained().with_abbreviations_of("\n".join(raw * 2))
+    assert "¶" in spaced(text)
+    assert spaced(text, Segmenter(rules.to_json())) == expected
+
+
+def test_the_treebank_overrides_an_abbreviation_of_raw_text():
+    rules = Segmenter.untrained().with_abbreviations_of("\n".join(CASED * 2))
+    assert "¶" in spaced("Ma abo. Zed.", Segmenter.learn([annotated("To je abo|.")], rules))
+
+
+def test_the_beginning_of_a_text_teaches_the_same_abbreviations_to_all_of_it(saved):
+    sentence, filler = "Ask Prof. Zed now. ", "It is so. " * 15_000
+    text = "See Prof. Ana and Prof. Emil. " + sentence + filler + sentence
+    found = [s.forms for s in corpus.read_input(saved(text)) if s.forms[0] == "Ask"]
+    assert found == [["Ask", "Prof.", "Zed", "now", "."]] * 2
+    assert "¶" in spaced(sentence)
+
+
+@pytest.mark.parametrize("label", ["{}.", "{}", "{})", "({})", "[{}]"])
+def test_the_numbers_of_a_list_are_left_out(label):
+    lines = ["We came", "3 men left. So did we.", "The end"]
+    text = "\n".join(f"{label.format(n)} {line}" for n, line in enumerate(lines, 7))
+    assert spaced(text, format="auto") == "We came ¶ 3 men left . ¶ So did we . ¶ The end"
+    assert "7" in spaced(text, format="text")
+
+
+@pytest.mark.parametrize("text", ["3 men came.\n7 left.", "1990 was hot.\n1991 was not.", "1 man."])
+def test_other_numbers_stay(text):
+    assert spaced(text, format="auto") == spaced(text, format="text")
+
+
+def test_version_1_keeps_its_rules():
+    old = Segmenter(Segmenter.untrained(v1=True).to_json())
+    text = "1 A. Li's well-known ja'. Dr. No @x:: ok. so\n2 ང་ཇ། - Go"
+    expected = "1 A . Li's well - known ja ' . ¶ Dr . ¶ No @ x : : ok . so 2 ང ་ ཇ ། - Go"
+    assert spaced(text, old, "auto") == expected
+    taught = Segmenter.learn([annotated("We met Dr. Ana|.")] * 4, old)
+    assert spaced("Ask Dr. Zed-Li.", Segmenter(taught.to_json())) == "Ask Dr. ¶ Zed - Li."
