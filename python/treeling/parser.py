@@ -81,7 +81,7 @@ class Parser:
     @property
     def segmenter(self) -> corpus.Segmenter | None:
         """The segmenter that cuts text as the model's treebank does, if the model has one."""
-        return self.model.segmenter
+        return corpus.with_word_letters(self.model.segmenter)
 
     def __repr__(self) -> str:
         return f"<Parser trained on {self.model.provenance.sentences:,} sentences>"

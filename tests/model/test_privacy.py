@@ -124,7 +124,7 @@ def test_a_segmenter_keeps_only_pairs_of_words_that_recur():
 
 
 def test_saving_takes_numbers_out_of_a_model_that_was_not_anonymized(tmp_path):
-    sentences = [*corpus.read(write_trees(tmp_path / "t", "6543210|- zqwert@hidemail.example"))]
+    sentences = [*corpus.read(write_trees(tmp_path / "t", "6543210th|- zqwert@hidemail.example"))]
     recipe = load_recipe("student", {"spelling.size": 4, "context.size": 4})
     network = Network(recipe, Vocabulary.collect(sentences, recipe), None)
     origin = Provenance(seed=0, sentences=1, data_sha256="", recipe_sha256="")

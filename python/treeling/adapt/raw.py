@@ -51,7 +51,9 @@ def read_raw(
     personal: Counter[int] = Counter()
     stats, n_kept = FilterStats(), 0
     names = ", ".join(map(display_name, as_list(paths)))
-    usable = SentenceFilter(exclude, max_words=corpus.MAX_WORDS).sentences(paths, stats)
+    rules = corpus.Segmenter.untrained(v1=reading == 1)
+    sentence_filter = SentenceFilter(exclude, max_words=corpus.MAX_WORDS, segmenter=rules)
+    usable = sentence_filter.sentences(paths, stats)
     for n_kept, sentence in enumerate(usable, 1):
         part = train if n_kept % HELD_OUT_EVERY else held_out
         words = normalize(sentence.forms, reading)

@@ -26,6 +26,7 @@ def adapt(
     resume: options.Resume = False,
     force: options.Force = False,
     device: options.Device = None,
+    word_letters: options.WordLetters = "",
 ) -> None:
     """Teach an encoder a language from raw text. The result is a valid --encoder."""
     from treeling import adapt

@@ -22,6 +22,7 @@ def analyze(
     format: options.InputFormat = "auto",
     lenient: options.Lenient = False,
     force: options.Overwrite = False,
+    word_letters: options.WordLetters = "",
 ) -> None:
     """Show a corpus's scripts, what romanisation collapses, and how an encoder cuts it up."""
     destination = Destination(output, [source, scheme] if scheme else source, force=force)

@@ -41,6 +41,7 @@ def augment(
     encoder: options.MovedEncoder = None,
     force: options.Overwrite = False,
     device: options.Device = None,
+    word_letters: options.WordLetters = "",
 ) -> None:
     """Make a model-labelled treebank from raw text.
 

@@ -26,6 +26,7 @@ def fit(
     format: options.InputFormat = "auto",
     lenient: options.Lenient = False,
     force: options.Overwrite = False,
+    word_letters: options.WordLetters = "",
 ) -> None:
     """Learn a table, starting from the input's trees, or uniformly if it has none."""
     from treeling import bigram
@@ -53,6 +54,7 @@ def parse(
     format: options.InputFormat = "auto",
     lenient: options.Lenient = False,
     force: options.Overwrite = False,
+    word_letters: options.WordLetters = "",
 ) -> None:
     """Give each sentence its most probable projective tree."""
     from treeling import bigram

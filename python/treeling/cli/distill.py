@@ -26,6 +26,7 @@ def distill(
     force: options.Force = False,
     encoder: options.MovedEncoder = None,
     device: options.Device = None,
+    word_letters: options.WordLetters = "",
 ) -> None:
     """Train a small, fast model with no encoder, on another model's parses of raw text."""
     treeling.distill(

@@ -29,6 +29,7 @@ def import_files(
     ] = None,
     format: options.InputFormat = "auto",
     force: options.Overwrite = False,
+    word_letters: options.WordLetters = "",
 ) -> None:
     """Convert FLEx, ELAN, Toolbox, tables of examples or plain text to CoNLL-U."""
     choices: dict[str, str] = {}

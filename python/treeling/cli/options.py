@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import treeling
-from treeling.corpus import Format, Labels
+from treeling.corpus import Format, Labels, using_word_letters
 
 
 def _use_device(context: typer.Context, name: str | None) -> str | None:
@@ -15,6 +15,21 @@ def _use_device(context: typer.Context, name: str | None) -> str | None:
     return name
 
 
+def _use_word_letters(context: typer.Context, letters: str) -> str:
+    """Take the characters for letters until the command ends."""
+    context.with_resource(using_word_letters(letters))
+    return letters
+
+
+WordLetters = Annotated[
+    str,
+    typer.Option(
+        metavar="CHARS",
+        callback=_use_word_letters,
+        help="Marks that are letters in this language, such as '!=:'. Text is never cut at them.",
+        show_default=False,
+    ),
+]
 Device = Annotated[
     str | None,
     typer.Option(

@@ -24,6 +24,7 @@ def parse(
     lenient: options.Lenient = False,
     force: options.Overwrite = False,
     device: options.Device = None,
+    word_letters: options.WordLetters = "",
 ) -> None:
     """Tag and parse CoNLL-U or plain text, and write CoNLL-U."""
     treeling.load(model, encoder=encoder, lexicon=lexicon).parse_file(

@@ -37,6 +37,7 @@ def select(
     encoder: options.MovedEncoder = None,
     force: options.Overwrite = False,
     device: options.Device = None,
+    word_letters: options.WordLetters = "",
 ) -> None:
     """Pick the most useful sentences or word forms to annotate next."""
     if types is not None and (sentences, words) != (None, None):

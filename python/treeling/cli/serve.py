@@ -24,6 +24,7 @@ def serve(
     lexicon: options.Lexicon = None,
     encoder: options.MovedEncoder = None,
     device: options.Device = None,
+    word_letters: options.WordLetters = "",
 ) -> None:
     """Offer a web page, and UDPipe's REST API."""
     treeling.serve(models, host=host, port=port, encoder=encoder, lexicon=lexicon)

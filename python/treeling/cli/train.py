@@ -32,6 +32,7 @@ def train(
     labels: options.TrainedLabels = None,
     lenient: options.Lenient = False,
     device: options.Device = None,
+    word_letters: options.WordLetters = "",
 ) -> None:
     """Train a tagger and parser on annotated sentences."""
     treeling.train(

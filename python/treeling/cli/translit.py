@@ -19,6 +19,7 @@ def translit(
     format: options.InputFormat = "auto",
     lenient: options.Lenient = False,
     force: options.Overwrite = False,
+    word_letters: options.WordLetters = "",
 ) -> None:
     """Romanise text or a treebank."""
     from treeling.translit import romanize_file

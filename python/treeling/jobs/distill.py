@@ -10,14 +10,14 @@ from treeling._util.files import Paths, StrPath, as_list
 from treeling._util.hashes import digest
 from treeling._util.progress import log
 from treeling.augment.shards import Shards
-from treeling.corpus import Labels
+from treeling.corpus import Labels, Segmenter
 from treeling.errors import InputError
 from treeling.model.folder import MODEL
 from treeling.model.rows import with_xpos_tags
 from treeling.parser import Parser, as_parser, load
 from treeling.rawtext.filtering import sample_raw
 from treeling.recipes import Recipe, load_recipe
-from treeling.training.checkpoint import resumed_recipe
+from treeling.training.checkpoint import resumed_recipe, resumed_segmenter_version
 from treeling.training.data import read_annotated
 from treeling.training.finishing import finish_model
 from treeling.training.fitting import fit_model
@@ -62,7 +62,10 @@ def distill(
         raise InputError(f"the teacher has the labels '{taught}'. Leave out --labels {labels}.")
     chosen = load_recipe(chosen, labels=taught)
     data = read_annotated(chosen, treebanks, dev)
-    raw_sentences = sample_raw(raw, chosen.raw.words, data.dev, teacher.segmenter)
+    if folder and resume:
+        data = replace(data, segmenter_version=resumed_segmenter_version(folder))
+    segmenter = teacher.segmenter or Segmenter.untrained(v1=data.segmenter_version == 1)
+    raw_sentences = sample_raw(raw, chosen.raw.words, data.dev, segmenter)
     data = replace(data, raw=raw_sentences, teacher=teacher.model.summary)
     if (n_words := sum(map(len, data.raw))) < FEW_WORDS:
         log.warning("warning: a student learns little from %d words. Give 100,000.", n_words)
@@ -89,7 +92,7 @@ def distill(
             own_tags |= own_xpos_tags(data)
         network = with_xpos_tags(fitted.model.network, own_tags)
         fitted = fitted._replace(model=replace(fitted.model, network=network))
-        student = finish_model(fitted, data, teacher.segmenter, cache)
+        student = finish_model(fitted, data, segmenter, cache)
         run.save(student)
         distributed.run_on_main(shards.clear)  # only now that the model is safe
     return Parser(student, fitted.history)

@@ -15,7 +15,7 @@ from treeling.model.folder import MODEL
 from treeling.parser import Parser, load
 from treeling.rawtext.filtering import sample_raw
 from treeling.recipes import DEFAULT_RECIPE, Recipe, load_recipe
-from treeling.training.checkpoint import resumed_recipe
+from treeling.training.checkpoint import resumed_recipe, resumed_segmenter_version
 from treeling.training.data import read_annotated
 from treeling.training.finishing import finish_model
 from treeling.training.fitting import fit_model
@@ -58,7 +58,6 @@ def train(
         raise InputError("there is no treebank to train on. Name at least one CoNLL-U file.")
     data = read_annotated(chosen, treebanks, dev, watch, lenient=lenient)
     data = replace(data, lexicon=Lexicon.load(lexicon) or None)
-    segmenter = learn_segmenter(data)
     folder = None if output is None else Path(output)
     if resume and not folder:
         raise InputError("there is nothing to resume without an output folder. Name one.")
@@ -66,6 +65,8 @@ def train(
         MODEL.check_destination(folder, force=force or resume)
     if folder and resume:
         chosen = resumed_recipe(chosen, folder)
+        data = replace(data, segmenter_version=resumed_segmenter_version(folder))
+    segmenter = learn_segmenter(data, raw)
 
     with using_device(device), tempfile.TemporaryDirectory() as scratch:
         held_out = [*data.dev, *chain(*data.watched.values())]

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from importlib import resources
 from typing import Any, TypeAlias
 
+from treeling.corpus import Segmenter
 from treeling.model.labels import Vocabulary
 from treeling.model.memory import Memory
 from treeling.model.summary import SentenceSet, TrainingSummary
@@ -80,6 +81,8 @@ def _model_1_to_2(document: Document) -> None:
     # Format 1 kept every word of raw text, and every word of a model that training started from.
     has_own_start = document["recipe"]["training"].get("start", "") not in ("", "starter")
     has_read_raw = bool(document.get("record", {}).get("raw_words"))
+    if has_read_raw and not document.get("segmenter"):  # a student, whose text the rules cut
+        document["segmenter"] = json.loads(Segmenter.untrained(v1=True).to_json())
     document["may_hold_rare_words"] = has_read_raw or has_own_start
     document["record"] = _record_1_to_2(document.get("record", {}))
 

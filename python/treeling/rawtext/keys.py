@@ -1,6 +1,8 @@
 """This module tells whether two sentences are the same text."""
 
+import re
 from collections.abc import Iterable
+from itertools import accumulate, combinations, islice
 
 from treeling import corpus
 from treeling._util.hashes import fingerprint
@@ -8,6 +10,9 @@ from treeling.corpus import Segmenter, Sentence
 from treeling.translit import normalize
 
 __all__ = ["all_fingerprints", "sample_key", "sentence_key", "text_key"]
+
+_STOP = re.compile(r"[.?!…;][^\w\s]*(?=\s)")
+_MAX_STOPS = 10
 
 
 def sentence_key(sentence: Sentence) -> str:
@@ -32,4 +37,14 @@ def all_fingerprints(sentences: Iterable[Sentence], segmenter: Segmenter | None)
         text = corpus.text_of(sentence) or " ".join(form for form, _, _ in sentence.tokens)
         parts = [text_key(part) for part in corpus.from_text(text, quiet=True, segmenter=segmenter)]
         keys |= {sentence_key(sentence), text_key(sentence), "".join(parts), *parts}
+        if segmenter is None or segmenter.version > 1:
+            keys |= _possible_parts(text, parts)
     return set(map(fingerprint, keys))
+
+
+def _possible_parts(text: str, parts: list[str]) -> set[str]:
+    """Return the keys of the stretches between stops, since a file's habits decide on each stop."""
+    lengths = (len("".join(normalize(text[: stop.end()].split()))) for stop in _STOP.finditer(text))
+    places = {*islice(lengths, _MAX_STOPS), *accumulate(map(len, parts[:_MAX_STOPS]), initial=0)}
+    key = "".join(parts)
+    return {key[start:end] for start, end in combinations(sorted(places | {len(key)}), 2)}

@@ -134,14 +134,27 @@ def _folder_beside(output: Path) -> Path:
     return place.parent / f"{place.name}.checkpoint"
 
 
-def resumed_recipe(recipe: Recipe, output: Path) -> Recipe:
-    """Return the recipe without what was added after a stopped or finished run began."""
+def _stopped_job(output: Path) -> RunDescription | None:
     for path in _folder_beside(output).glob("*.stage"):
         # Damage is reported when the stage is restored.
         with suppress(ValueError, KeyError, safetensors.SafetensorError):
-            job = json.loads(read_metadata(path)["job"])
-            recipe = recipe.with_encoder(reading=job.get("encoder.reading", 1))
-            return as_in_format_1(recipe) if "heads.style" in job else recipe
+            return dict(json.loads(read_metadata(path)["job"]))
+    return None
+
+
+def resumed_segmenter_version(output: Path) -> int:
+    """Return the version of the rules that cut the raw text of a stopped or finished run."""
+    if job := _stopped_job(output):
+        return int(job.get("segmenter", 1))
+    finished = MODEL.peek(output)
+    return int(finished.segmenter.get("version", 1)) if finished and finished.segmenter else 2
+
+
+def resumed_recipe(recipe: Recipe, output: Path) -> Recipe:
+    """Return the recipe without what was added after a stopped or finished run began."""
+    if job := _stopped_job(output):
+        recipe = recipe.with_encoder(reading=job.get("encoder.reading", 1))
+        return as_in_format_1(recipe) if "heads.style" in job else recipe
     if (finished := MODEL.peek(output)) and "glosses" not in finished.recipe.model_fields_set:
         return as_in_format_1(recipe)
     return recipe

@@ -34,6 +34,7 @@ class TrainingData:
     raw: Sequence[Sentence] = ()  # for count vectors and self-training
     paths: Sequence[StrPath] = ()  # of the treebanks, if they came from files
     teacher: TrainingSummary | None = None  # of the model that labelled some of the sentences
+    segmenter_version: int = 2  # a run that Treeling 0.1 began goes on with its cut of raw text
     lexicon: Lexicon | None = None  # which the model reads in training, and then holds
 
     @cached_property

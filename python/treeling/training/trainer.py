@@ -104,6 +104,7 @@ class Trainer:
         facts = {
             "seed": self.seed,
             "data": provenance.data_sha256,
+            "segmenter": data.segmenter_version,
             "encoder": encoder and encoder.identity(),
             "starting model": start and start.identity,
             "vocabulary": digest([vocabulary_text_to_hash(vocabulary)]),
