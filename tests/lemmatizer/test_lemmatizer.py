@@ -24,6 +24,9 @@ CASES = {
     "last syllable": ("melolo>melo sadidi>sadi tunana>tuna", "rikoko>riko"),
     "whole word": ("anak-anak>anak buku-buku>buku kota-kota>kota", "rumah-rumah>rumah"),
     "two affixes apart": ("nikula>kula nisoma>soma lalawe>lala pendawe>penda", "nitupawe>tupa"),
+    "new chain of prefixes": ("nitakula>kula walisoma>soma atalala>lala tulipenda>penda "
+                              "nilikoma>koma alipiga>piga tutacheza>cheza", "watafunga>funga"),
+    "keyboard's apostrophe": ("kʼolabʼ>kʼol tijabʼ>tij malabʼ>mal", "q'anab'>qʼan"),
     "known stem": ("ketan>ketus rimo>rimo salan>salan dora>dora", "ketmi>ketus"),
 }  # fmt: skip
 

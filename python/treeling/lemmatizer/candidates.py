@@ -38,9 +38,11 @@ class StemEvidence(NamedTuple):
 class LemmaEvidence(NamedTuple):
     """This is what speaks for a lemma, however it was found."""
 
-    first_letters: float  # their log probability among the lemmas of the UPOS
+    first_letters: float  # the log probability of each of these five, among the lemmas of the UPOS
     last_letter: float
-    last_letters: float
+    last_two: float
+    last_three: float
+    length: float
     is_known: float = 0
     has_tag: float = 0
     n_forms: float = 0  # in logs
@@ -99,7 +101,7 @@ class CandidateGenerator:
         self._starts, self._ends = EditModel(), EditModel()
         self._pairs = Counter[tuple[Edit, Edit]]()
         self._known: dict[str, _Known] = {}
-        self._edges = Counter[tuple[str, str, str]]()  # a UPOS, first letters and last letters
+        self._n_lemmas, self._traits = Counter[str](), Counter[tuple[str, object]]()  # by UPOS
         self._by_form, self._by_bare, self._by_stem, self._by_gloss = (
             defaultdict[str, Counter[str]](Counter) for _ in range(4)
         )
@@ -114,7 +116,8 @@ class CandidateGenerator:
     def _index(self, word: Inflection, form: str, lemma: str, stem: str) -> None:
         if word.lemma not in self._known:
             self._known[word.lemma] = _Known(lemma, Counter(), set(), set())
-            self._edges.update((word.upos, *edge) for edge in (("", ""), *_edges(lemma)))
+            self._n_lemmas[word.upos] += 1
+            self._traits.update((word.upos, trait) for trait in _traits(lemma))
         known = self._known[word.lemma]
         known.tags[word.upos] += 1
         known.forms.add(self._orthography.lower(word.form))
@@ -152,13 +155,13 @@ class CandidateGenerator:
             ways[lemma].append(features)
             bare_lemmas[lemma] = bare
         spans = self._stem_spans(word)
+        n_lemmas = self._n_lemmas[upos] + 1
         of_form = self._by_form.get(word, ())
         for lemma in dict.fromkeys([*ways, *spans, *of_form, *_best(self._by_gloss.get(gloss))]):
             known = self._known.get(lemma)
             bare = known.bare if known else bare_lemmas[lemma]
-            n_lemmas = self._edges[upos, "", ""] + 1
-            edges = [log((self._edges[upos, *edge] + 0.5) / n_lemmas) for edge in _edges(bare)]
-            evidence = LemmaEvidence(*edges)
+            counts = (self._traits.get((upos, trait), 0) for trait in _traits(bare))
+            evidence = LemmaEvidence(*(log((count + 0.5) / n_lemmas) for count in counts))
             if known:
                 evidence = evidence._replace(
                     is_known=True,
@@ -234,5 +237,7 @@ def _best(lemmas: Counter[str] | None) -> Iterable[str]:
     return lemmas or ()
 
 
-def _edges(lemma: str) -> tuple[tuple[str, str], ...]:
-    return (lemma[:2], ""), ("", lemma[-1:]), ("", f" {lemma}"[-2:])
+def _traits(lemma: str) -> Iterator[tuple[int, str | int]]:
+    """Yield a lemma's first letters, its last letters and its length, each with its number."""
+    padded = f"  {lemma}"
+    return enumerate((lemma[:2], lemma[-1:], padded[-2:], padded[-3:], len(lemma)))

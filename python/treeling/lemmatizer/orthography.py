@@ -10,6 +10,7 @@ from treeling.lemmatizer.edits import common_stem
 
 # A mark is variable if forms and lemmas disagree on it so often.
 MIN_DISAGREEMENT = 0.1
+_APOSTROPHES = "'’‘ʼʻꞌ`´"
 
 
 class Spelling(NamedTuple):
@@ -31,6 +32,9 @@ class Orthography:
 
     def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
         self._has_dotless_i = _has_dotless_i(pairs)
+        used = Counter(c for form, _ in pairs if form[1:] for c in form if c in _APOSTROPHES)
+        own = max(used, key=used.__getitem__, default=None)
+        self._apostrophes = {ord(c): own for c in _APOSTROPHES if own and c not in used}
         seen, changed = Counter[str](), Counter[str]()
         for pair in pairs:
             form, lemma = (_spelling(self.lower(word), lambda *_: True) for word in pair)
@@ -53,8 +57,8 @@ class Orthography:
         return first + word[1:]
 
     def spell(self, word: str) -> Spelling:
-        """Return a word's letters, in lower case."""
-        return _spelling(self.lower(word), self._varies)
+        """Return a word's letters, in lower case and with the treebank's apostrophe."""
+        return _spelling(self.lower(word).translate(self._apostrophes), self._varies)
 
     def _varies(self, letter: str, mark: str) -> bool:
         if mark in self._is_variable:

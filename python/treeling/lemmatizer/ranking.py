@@ -16,7 +16,9 @@ CACHED_WORDS = 100_000
 # A longer token is its own lemma. Comparing two words takes the square of their length.
 MAX_LETTERS = 100
 # About so often an annotated form keeps its lemma, and a new form's is among the candidates.
-_REPEATS, _IS_CANDIDATE = 0.97, 0.8
+_REPEATS, _IS_CANDIDATE = 0.985, 0.92
+# The more that candidates compete, the likelier it is that none is right. Chosen on dev.
+_DOUBT = 1.6
 _ADDRESS = re.compile(r"://|^www\.|^[@#]\w|@[\w-]+\.\w")
 _WEIGHTS = tuple(WEIGHTS[name] for name in FEATURES)
 
@@ -60,7 +62,7 @@ class Lemmatizer:
     def _choose(self, form: str, upos: str, gloss: str = "") -> Choice:
         if seen := self._annotated_lemmas(form, upos, gloss):
             [(lemma, count)] = seen.most_common(1)
-            return _choice(lemma, (count + _REPEATS) / (seen.total() + 1))
+            return _choice(lemma, _REPEATS * count / seen.total())
         if len(form) > MAX_LETTERS or not any(map(str.isalpha, form)) or _ADDRESS.search(form):
             return _choice(form, _REPEATS)
         odds: dict[str, float] = {}
@@ -69,7 +71,7 @@ class Lemmatizer:
         best = max(odds, key=odds.__getitem__, default=None)
         if best is None:
             return _choice(form, 1 - _IS_CANDIDATE)
-        return _choice(best, _IS_CANDIDATE * odds[best] / sum(odds.values()))
+        return _choice(best, _IS_CANDIDATE * (odds[best] / sum(odds.values())) ** _DOUBT)
 
 
 def _choice(lemma: str, probability: float) -> Choice:
