@@ -64,3 +64,22 @@ def random_projective_tree(rng, words):
             heads[word - 1] = head
             spans += [(first, word - 1, word), (word + 1, last, word)]
     return heads
+
+
+def enumerated_log_probs(scores, projective, single_root):
+    """The log-probability of each of `all_trees`, from a tensor; `None` if there is no tree."""
+    trees = all_trees(len(scores) - 1, projective, single_root)
+    totals = scores[np.arange(1, len(scores)), trees].sum(-1)
+    return None if totals.max() == -np.inf else totals.log_softmax(0)
+
+
+def chi_square_deviation(counts, probabilities):
+    """Pearson's statistic as a standard normal deviate, with rare outcomes pooled."""
+    expected = probabilities * counts.sum()
+    rare = expected < 10
+    expected = np.append(expected[~rare], max(expected[rare].sum(), 10))
+    pooled = counts[rare].sum() + expected[-1] - probabilities[rare].sum() * counts.sum()
+    statistic = ((np.append(counts[~rare], pooled) - expected) ** 2 / expected).sum()
+    # Wilson and Hilferty's approximation.
+    variance = 2 / (9 * len(expected))
+    return ((statistic / len(expected)) ** (1 / 3) - (1 - variance)) / variance**0.5

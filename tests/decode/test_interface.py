@@ -17,6 +17,8 @@ FUNCTIONS = {
     "log_partition": decode.log_partition,
     "matrix-tree marginals": functools.partial(decode.marginals, projective=False),
     "matrix-tree log_partition": functools.partial(decode.log_partition, projective=False),
+    "entropy": decode.entropy,
+    "matrix-tree entropy": functools.partial(decode.entropy, projective=False),
 }
 every_function = pytest.mark.parametrize("function", FUNCTIONS.values(), ids=FUNCTIONS)
 assert_equal = np.testing.assert_array_equal
@@ -128,12 +130,15 @@ def test_the_same_kind_comes_back(given, marginals, total):
         np.testing.assert_allclose(result.tolist(), FUNCTIONS[name](exact), atol=0.005)
 
 
-@pytest.mark.parametrize("projective", [True, False])
-@pytest.mark.parametrize(("shape", "lengths"), [((3, 5, 5), [4, 2, 0]), ((4, 4), None)])
-def test_the_log_partition_is_differentiable(projective, shape, lengths):
-    scores = torch.tensor(noise(*shape), requires_grad=True)
-    assert torch.autograd.gradcheck(lambda s: decode.log_partition(s, lengths, projective), scores)
-    assert not decode.marginals(scores, lengths, projective).requires_grad
+@every_function
+def test_a_masked_score_forbids_its_arc(function):
+    scores, mask = noise(2, 7, 7), noise(2, 7, 7) > 0.8
+    masked, expected = np.ma.array(scores, mask=mask), function(np.where(mask, -np.inf, scores))
+    assert not np.array_equal(function(scores), expected)
+    assert_equal(function(masked), expected)
+    assert_equal(function(list(masked)), expected)
+    with pytest.raises(ValueError, match="a length is masked"):
+        function(scores, np.ma.array([6, 6], mask=[True, False]))
 
 
 @every_function

@@ -158,3 +158,27 @@ def test_an_unavoidable_mask_does_not_round_float32_scores_away(decoder, single_
         rtol=0,
         atol=1e-5,
     )
+
+
+@both_families
+@both_roots
+@pytest.mark.parametrize(("words", "spread"), [(37, 1), (37, 40), (70, 1000), (310, 2)])
+def test_the_entropy_has_the_gradient_of_its_differences(projective, single_root, words, spread):
+    rng, options = np.random.default_rng(words), (None, projective, single_root)
+    scores = rng.normal(0, spread, (words + 1, words + 1))
+    scores, step = scores + scores.T, 1e-4 * rng.normal(size=scores.shape)
+    above, below = decode.entropy([scores + step, scores - step], *options)
+    tensor = torch.tensor(scores, requires_grad=True)
+    decode.entropy(tensor, *options).backward()
+    assert (tensor.grad.numpy() * step).sum() == pytest.approx((above - below) / 2, abs=1e-8)
+
+
+def test_a_sentence_whose_scale_is_measured_has_the_right_marginals():
+    words = 710
+    marginals = decode.marginals(np.zeros((words + 1, words + 1)))
+    # The root's dependents on each side form a forest.
+    forests = [math.comb(3 * count, count) // (2 * count + 1) for count in range(words)]
+    counts = [left * right for left, right in zip(forests, forests[::-1], strict=True)]
+    total = sum(counts)
+    np.testing.assert_allclose(marginals[1:, 0], [count / total for count in counts], atol=1e-10)
+    np.testing.assert_allclose(marginals[1:].sum(1), 1, atol=1e-10)

@@ -4,8 +4,11 @@ use ndarray::{ArrayView2, ArrayView3, Axis};
 use rayon::prelude::*;
 use treeling_threads::Watch;
 
+use crate::random::generator;
+use crate::tree::{UNKNOWN, score_of};
 use crate::{
-    DecodeError, Family, Fault, Float, Job, Roots, Scale, chart, first_fault, matrix_tree, mst,
+    DecodeError, Family, Fault, Float, Job, Measure, Roots, Trees, Want, chart, first_fault,
+    spanning,
 };
 
 /// The longest sentence for the best non-projective tree, whose work is quadratic.
@@ -88,14 +91,16 @@ impl<'a, F: Float> Batch<'a, F> {
     ) -> Result<(), DecodeError> {
         heads.fill(-1);
         let outputs = heads.chunks_exact_mut(self.scores.dim().1);
-        let solve = |jobs: &mut [Job<F, i64>]| match family {
-            Family::Projective => chart::best_projective_trees(jobs, roots, watch),
-            Family::NonProjective => mst::solve(jobs, roots, watch),
+        let trees = Trees {
+            family,
+            roots,
+            watch,
         };
-        self.run(outputs, solve, |_| ())
+        self.run(outputs, 1, |jobs| trees.best(jobs), |_| ())
     }
 
-    /// Writes arc marginals `[batch, dep, head]` and log-partitions `[batch]` over zeros.
+    /// Writes arc marginals `[batch, dep, head]` and log-partitions `[batch]` over zeros. With
+    /// `marginals` empty, it finds only the log-partitions.
     pub fn posteriors(
         &self,
         family: Family,
@@ -104,20 +109,164 @@ impl<'a, F: Float> Batch<'a, F> {
         log_partitions: &mut [F],
         watch: &Watch,
     ) -> Result<(), DecodeError> {
-        let outputs = marginals.chunks_exact_mut(self.scores.dim().1.pow(2));
-        let solve = |jobs: &mut [Job<F, F>]| match family {
-            Family::Projective => chart::projective_posteriors(jobs, Scale::Log, roots, watch),
-            Family::NonProjective => matrix_tree::solve(jobs, roots, watch),
+        let want = if marginals.is_empty() {
+            Want::Total
+        } else {
+            Want::Marginals
         };
-        self.run(outputs, solve, |job| {
+        let solve = |jobs: &mut [Job<F, F>]| {
+            Trees {
+                family,
+                roots,
+                watch,
+            }
+            .solve(jobs, want)
+        };
+        self.run(self.squares(marginals), 1, solve, |job| {
             log_partitions[job.sentence] = F::of(job.log_partition);
         })
     }
 
+    /// Writes over zeros the log-probability of `heads`, `[batch, dep]`, in which -1 is unknown,
+    /// and its `gradients`, `[batch, dep, head]`, unless they are empty.
+    pub fn log_probs(
+        &self,
+        trees: Trees,
+        heads: &[i64],
+        values: &mut [F],
+        gradients: &mut [F],
+    ) -> Result<(), DecodeError> {
+        let size = self.scores.dim().1;
+        let solve =
+            |jobs: &mut [Job<F, F>]| trees.log_probs(jobs, |sentence| &heads[sentence * size..]);
+        self.run(self.squares(gradients), 1, solve, |job| {
+            values[job.sentence] = F::of(job.value)
+        })
+    }
+
+    /// Writes over zeros the values of a measure, and its `outputs`, `[batch, dep, head]`, unless
+    /// they are empty. `other` has the shape and lengths of this batch.
+    pub fn measure(
+        &self,
+        trees: Trees,
+        measure: Measure,
+        other: &Batch<F>,
+        values: &mut [F],
+        outputs: &mut [F],
+    ) -> Result<(), DecodeError> {
+        let solve = |jobs: &mut [Job<F, F>]| {
+            trees.measure(jobs, measure, |sentence| other.sentence(sentence))
+        };
+        self.run(self.squares(outputs), 2, solve, |job| {
+            values[job.sentence] = F::of(job.value)
+        })
+    }
+
+    /// Fills `heads`, `[batch, count, dep]`, with independent samples; -1 at ROOT and padding.
+    pub fn sample(
+        &self,
+        trees: Trees,
+        count: usize,
+        seed: u64,
+        heads: &mut [i64],
+    ) -> Result<(), DecodeError> {
+        let Trees {
+            family,
+            roots,
+            watch,
+        } = trees;
+        self.list_trees(count, heads, |job, stride| {
+            let rng = &mut generator(seed, job.sentence);
+            match family {
+                Family::Projective => chart::sample(job, stride, rng, roots, watch),
+                Family::NonProjective => spanning::sample(job, stride, rng, roots, watch),
+            }
+        })
+    }
+
+    /// Fills `heads`, `[batch, count, dep]`, and `scores`, `[batch, count]`, with the best trees in
+    /// order. Where a sentence has no more trees, the heads are -1 and the score is `-inf`.
+    pub fn kbest(
+        &self,
+        trees: Trees,
+        count: usize,
+        heads: &mut [i64],
+        scores: &mut [F],
+    ) -> Result<(), DecodeError> {
+        let Trees {
+            family,
+            roots,
+            watch,
+        } = trees;
+        self.list_trees(count, heads, |job, stride| match family {
+            Family::Projective => chart::kbest(job, stride, roots, watch),
+            Family::NonProjective => spanning::kbest(job, stride, roots, watch),
+        })?;
+        for (index, heads) in heads.chunks_exact(self.scores.dim().1).enumerate() {
+            let (arcs, rank) = (self.sentence(index / count), index % count);
+            let exists = if arcs.nrows() > 1 {
+                heads[1] != UNKNOWN
+            } else {
+                rank == 0
+            };
+            let score = if exists {
+                F::of(score_of(arcs, heads))
+            } else {
+                F::neg_infinity()
+            };
+            // Sums that tie but for rounding must not seem out of order.
+            scores[index] = if rank > 0 {
+                score.min(scores[index - 1])
+            } else {
+                score
+            };
+        }
+        Ok(())
+    }
+
+    /// Has `list` write `count` trees for each sentence, from its scores in `f64`.
+    fn list_trees(
+        &self,
+        count: usize,
+        heads: &mut [i64],
+        list: impl Fn(&mut Job<f64, i64>, usize) -> Result<(), Fault> + Sync,
+    ) -> Result<(), DecodeError> {
+        heads.fill(UNKNOWN);
+        let stride = self.scores.dim().1;
+        let solve = |jobs: &mut [Job<F, i64>]| {
+            for job in jobs {
+                let scores = job.scores.mapv(F::widen);
+                job.fault = list(
+                    &mut Job::new(job.sentence, scores.view(), job.output),
+                    stride,
+                )
+                .err();
+            }
+            chart::release_if_large();
+        };
+        self.run(
+            heads.chunks_exact_mut((count * stride).max(1)),
+            1 + count,
+            solve,
+            |_| (),
+        )
+    }
+
+    /// Returns each sentence's square of `values`, or an empty slice if there are no values.
+    fn squares<'o>(&self, values: &'o mut [F]) -> impl Iterator<Item = &'o mut [F]> + use<'o, F> {
+        let (sentences, size, _) = self.scores.dim();
+        let squares = values.chunks_exact_mut(size.saturating_mul(size));
+        squares
+            .chain(std::iter::repeat_with(Default::default))
+            .take(sentences)
+    }
+
     /// Calls `solve` on the sentences that have words, with equal lengths next to each other.
+    /// `effort` is about how many times the batch's guess the work takes.
     fn run<'o, O: Send + 'o>(
         &self,
         outputs: impl Iterator<Item = &'o mut [O]>,
+        effort: usize,
         solve: impl Fn(&mut [Job<'_, '_, F, O>]) + Sync,
         finish: impl FnMut(&Job<F, O>),
     ) -> Result<(), DecodeError> {
@@ -136,12 +285,13 @@ impl<'a, F: Float> Batch<'a, F> {
             many.as_mut_slice()
         };
 
-        if self.nanoseconds < PARALLEL_FROM || jobs.len() < 2 || treeling_threads::count() == 1 {
+        let nanoseconds = self.nanoseconds.saturating_mul(effort);
+        if nanoseconds < PARALLEL_FROM || jobs.len() < 2 || treeling_threads::count() == 1 {
             solve(jobs);
         } else {
             // Small enough pieces to even out the threads, in whole vectors where there are enough.
             let piece = jobs.len().div_ceil(16 * treeling_threads::count());
-            let piece = match self.nanoseconds / jobs.len() < PARALLEL_FROM / 4 {
+            let piece = match nanoseconds / jobs.len() < PARALLEL_FROM / 4 {
                 true => piece.next_multiple_of(F::LANES),
                 false => piece,
             };

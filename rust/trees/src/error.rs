@@ -18,6 +18,24 @@ pub enum Fault {
     TooFarApart,
     #[error("{words} words are more than the limit of {limit}. Split the sentence")]
     TooLong { words: usize, limit: usize },
+    #[error(
+        "word {word} has the head {head}. A head is 0 for ROOT, another word's number, or -1 if unknown"
+    )]
+    BadHead { word: usize, head: i64 },
+    #[error(
+        "the given head of word {0} has the score -inf, so the tree is impossible. Allow that arc"
+    )]
+    ForbiddenHead(usize),
+    #[error("the given heads have several roots. To allow that, pass single_root=False")]
+    ManyRoots,
+    #[error("the given heads are no tree, because word {0} is in a cycle. Correct them")]
+    Cycle(usize),
+    #[error("the given arc to word {0} is not projective. To allow that, pass projective=False")]
+    Crossing(usize),
+    #[error(
+        "no tree of the kind asked for has all the given heads. Give fewer, or allow more trees"
+    )]
+    NoCompletion,
     #[error("the work was cancelled")]
     Cancelled,
 }
@@ -37,6 +55,13 @@ pub enum DecodeError {
         sentence: usize,
         length: i64,
         room: usize,
+    },
+    #[error(
+        "the second array must have the shape {expected:?} to match the scores, not {given:?}."
+    )]
+    Mismatch {
+        expected: Vec<usize>,
+        given: Vec<usize>,
     },
     #[error("sentence {sentence}: {fault}.")]
     Sentence { sentence: usize, fault: Fault },

@@ -11,6 +11,7 @@ pub trait Float: num_traits::Float + SimdFloatElement + bytemuck::Pod + Send + S
     /// the same order.
     type Vector<S: Simd>: SimdFloat<S, Element = Self>;
     const LANES: usize;
+    const IS_F64: bool = size_of::<Self>() == size_of::<f64>();
     const FRACTION_BITS: u32;
     const EXPONENT_BIAS: f64;
     /// The degree of the series that gives `exp` to full precision. It is odd.

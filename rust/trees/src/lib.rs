@@ -1,19 +1,23 @@
-//! Best trees, arc marginals and partition functions under arc-factored scores.
+//! Best trees, and whole distributions over trees, under arc-factored scores.
 //!
 //! Scores are indexed `[dependent, head]` with ROOT at 0. ROOT's row, the diagonal and padding
 //! never affect a result. `-inf` forbids an arc.
 
+mod agenda;
 mod batch;
 mod chart;
+mod dual;
 mod error;
 mod exp;
 mod float;
-mod matrix_tree;
+mod measures;
 mod mst;
 mod precision;
+mod random;
 mod row;
 mod scratch;
-mod wide;
+mod spanning;
+mod tree;
 
 use ndarray::ArrayView2;
 use treeling_threads::Watch;
@@ -22,6 +26,7 @@ pub use batch::{Batch, Complexity, MAX_WORDS_CUBIC, MAX_WORDS_QUADRATIC};
 pub use chart::{Scale, best_projective_trees, projective_posteriors};
 pub use error::{DecodeError, Fault};
 pub use float::Float;
+pub use measures::{Measure, Trees};
 
 /// The furthest that a log-partition may lie below the sum of each word's best score. Logs of this
 /// size are rounded by 1e-5, which would show in the marginals.
@@ -41,6 +46,15 @@ pub enum Family {
     NonProjective,
 }
 
+/// What is computed of a distribution, besides its log-partition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Want {
+    Total,
+    Marginals,
+    /// The expected sum of the direction over a tree's arcs, and each arc's covariance with it.
+    Covariances,
+}
+
 /// One sentence of at least one word, with room for its results.
 pub struct Job<'s, 'o, F, O> {
     /// The caller's name for it.
@@ -49,7 +63,11 @@ pub struct Job<'s, 'o, F, O> {
     pub scores: ArrayView2<'s, F>,
     /// Heads `[dep]`, or a square of marginals `[dep, head]`. Padding is left as it is.
     pub output: &'o mut [O],
+    /// `[n+1, n+1]` for covariances, and else empty.
+    direction: &'s [F],
     pub log_partition: f64,
+    /// An expectation, or what was made of it.
+    value: f64,
     pub fault: Option<Fault>,
 }
 
@@ -60,7 +78,9 @@ impl<'s, 'o, F, O> Job<'s, 'o, F, O> {
             sentence,
             scores,
             output,
+            direction: &[],
             log_partition: 0.0,
+            value: 0.0,
             fault: None,
         }
     }

@@ -1,6 +1,6 @@
-//! Best trees for which `f32` is too coarse, as under a mask of -1e9 that no tree can avoid.
+//! Work for which `f32` is too coarse, as under a mask of -1e9 that no tree can avoid.
 
-use crate::{Fault, Float, Job};
+use crate::{Fault, Float, Job, Scale};
 
 /// The furthest that a tree's score may lie below the sum of each word's best, in `f32`. Sums of
 /// this size are rounded by 0.001 in `f32`.
@@ -9,7 +9,32 @@ const MAX_F32_DEFICIT: f64 = 32_768.0;
 /// Returns whether `sum`, of scores less their words' best, has lost much that `f64` would keep.
 #[inline(always)]
 pub fn is_coarse<F: Float>(sum: f64) -> bool {
-    size_of::<F>() < size_of::<f64>() && sum < -MAX_F32_DEFICIT
+    !F::IS_F64 && sum < -MAX_F32_DEFICIT
+}
+
+/// Has `solve` do a job on `f64` scores, and takes over its results.
+#[cold]
+pub fn solve_in_f64<F: Float>(
+    job: &mut Job<F, F>,
+    scale: Scale,
+    solve: impl FnOnce(&mut Job<f64, f64>),
+) {
+    let scores = job.scores.mapv(|arc| match scale {
+        Scale::Log => arc.widen(),
+        Scale::Linear => arc.widen().ln(),
+    });
+    let direction: Vec<f64> = job.direction.iter().map(|slope| slope.widen()).collect();
+    let mut output = vec![0.0; job.output.len().min(scores.len())];
+    let mut wide = Job::new(job.sentence, scores.view(), &mut output);
+    wide.direction = &direction;
+    solve(&mut wide);
+    (job.log_partition, job.value, job.fault) = (wide.log_partition, wide.value, wide.fault);
+    let rows = job.output.chunks_exact_mut(job.output.len().isqrt().max(1));
+    for (row, wide_row) in rows.zip(output.chunks_exact(scores.ncols())) {
+        for (arc, &wide) in row.iter_mut().zip(wide_row) {
+            *arc = F::of(wide);
+        }
+    }
 }
 
 /// Gives the jobs left with [`Fault::TooFarApart`] to `solve` in `f64`.

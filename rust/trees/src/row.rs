@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use ndarray::{ArrayView1, ArrayView2, Axis};
 
+use crate::Fault;
 use crate::float::{Float, MAX_LANES, counting, splat};
 
 /// How `len` values are cut into vectors. The last overlaps the one before it, so that nothing
@@ -72,6 +73,39 @@ impl<'a, F: Float> Row<'a, F> {
         match self.adjacent.get(start..start + F::LANES) {
             Some(scores) => F::Vector::from_slice(simd, scores),
             None => F::Vector::from_slice(simd, &gather(self.scores, start, absent)[..F::LANES]),
+        }
+    }
+
+    /// Returns the best head of `word`, whose row this is, having checked all its scores.
+    #[inline(always)]
+    pub fn best<S: Simd>(&self, simd: S, word: usize) -> Result<ArgMax<F, S>, Fault> {
+        let best = ArgMax::of_row(simd, self);
+        if !best.is_usable() {
+            return Err(Fault::NotFinite(word));
+        }
+        match best.score().is_finite() {
+            true => Ok(best),
+            false => Err(Fault::NoTree),
+        }
+    }
+
+    /// Writes `convert` of each score to `target`.
+    #[inline(always)]
+    pub fn copy_to(&self, target: &mut [f64], convert: impl Fn(F) -> f64) {
+        if self.adjacent.is_empty() {
+            for (target, &score) in target.iter_mut().zip(&self.scores) {
+                *target = convert(score);
+            }
+            return;
+        }
+        let chunks = Chunks::of::<F>(self.adjacent.len());
+        for start in (0..chunks.count).map(|chunk| chunks.start(chunk)) {
+            let scores = &self.adjacent[start..][..F::LANES];
+            let converted: [f64; MAX_LANES] = std::array::from_fn(
+                #[inline(always)]
+                |lane| convert(scores[lane % F::LANES]),
+            );
+            target[start..][..F::LANES].copy_from_slice(&converted[..F::LANES]);
         }
     }
 

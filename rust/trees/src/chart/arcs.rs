@@ -9,7 +9,7 @@ use super::cells::{Chart, Table};
 use crate::Fault;
 use crate::exp::floored_exp;
 use crate::float::{Float, splat};
-use crate::row::{ArgMax, Row};
+use crate::row::Row;
 
 /// There are about this many times more projective trees with each further word.
 const TREES_PER_WORD: f64 = 6.75;
@@ -34,12 +34,12 @@ pub fn load_scores<F: Float, S: Simd>(
     let (chart, mut removed) = (&mut chart.local(), 0.0);
     for dep in 1..chart.positions {
         let row = Row::new(scores, dep, 0);
-        let best = best_of(simd, &row, dep)?;
+        let best = row.best(simd, dep)?.score();
         row.visit(
             simd,
             f64::NEG_INFINITY,
             #[inline(always)]
-            |start, _, scores| chart.store::<S>(start, scores - best),
+            |start, _, scores| chart.store_vector::<S>(start, scores - best),
         );
         spread(chart, sentence, dep);
         removed += best.widen();
@@ -48,8 +48,9 @@ pub fn load_scores<F: Float, S: Simd>(
     Ok(removed)
 }
 
-/// Loads weights, scaled so that the total should be near 1. Returns the log of what the total
-/// was divided by. Scores are first lowered by `drift`, which is 0 for weights.
+/// Loads weights, scaled so that the total should be near 1. Scores are first lowered by `drift`,
+/// which is 0 for weights. Returns the log of what the total was divided by, and a bound on every
+/// inside and outside value: that of letting each word take any head, or none.
 #[inline(always)]
 pub fn load_weights<F: Float, S: Simd>(
     simd: S,
@@ -58,14 +59,15 @@ pub fn load_weights<F: Float, S: Simd>(
     arcs: ArrayView2<F>,
     scale: Scale,
     drift: f64,
-) -> Result<f64, Fault> {
+) -> Result<(f64, f64), Fault> {
     let chart = &mut chart.local();
     let (mut removed, mut factors, mut factor) = (0.0, 1.0, F::one());
     let growth_per_weight = F::of(TREES_PER_WORD * drift.exp() / (chart.positions + 3) as f64);
+    let mut bound = 1.0;
     let zero = splat::<F, S>(simd, 0.0);
     for dep in 1..chart.positions {
         let row = Row::new(arcs, dep, 0);
-        let best = best_of(simd, &row, dep)?;
+        let best = row.best(simd, dep)?.score();
         let mut sum = zero;
         let (forbidden, log_best) = match scale {
             Scale::Log => (f64::NEG_INFINITY, best.widen() + drift),
@@ -83,7 +85,7 @@ pub fn load_weights<F: Float, S: Simd>(
                     Scale::Linear => (arcs / best).max(F::of(F::FLOOR)),
                 };
                 let weights = arcs.simd_eq(F::of(forbidden)).select(zero, weights);
-                chart.store::<S>(start, weights * factor);
+                chart.store_vector::<S>(start, weights * factor);
                 sum += indices.simd_ge(unseen).select(weights, zero);
                 unseen += F::of(F::LANES as f64);
             },
@@ -96,38 +98,53 @@ pub fn load_weights<F: Float, S: Simd>(
         }
         // A word with one clear head leaves the total as it is, and one with many multiplies it.
         // The next word makes up for that, so that this one need not wait for its own sum.
-        factor = (sum.reduce_sum() * growth_per_weight).max(F::one()).recip();
+        let sum = sum.reduce_sum();
+        bound *= (sum * factor).max(F::one()).widen();
+        factor = (sum * growth_per_weight).max(F::one()).recip();
     }
     forbid_root_as_dependent(chart, sentence, F::zero());
-    Ok(removed - factors.ln())
+    Ok((removed - factors.ln(), bound))
 }
 
-/// Writes `convert` of what the chart holds for each arc to `marginals`, a square `[dep, head]`.
+/// Gives each loaded arc the tangent that `convert` makes of its value and of its entry in
+/// `direction`, which is `[dep, head]`.
 #[inline(never)]
-pub fn read_marginals<F: Float>(
-    chart: &Chart<F>,
+pub fn load_tangents<F: Float>(
+    chart: &mut Chart<F>,
     sentence: usize,
-    marginals: &mut [F],
-    convert: impl Fn(F) -> F,
+    direction: &[F],
+    convert: impl Fn(F, F) -> F,
 ) {
-    let rows = marginals.chunks_exact_mut(marginals.len().isqrt());
-    for (dep, row) in rows.enumerate().take(chart.positions).skip(1) {
+    let (pitch, to_tangents) = (chart.pitch, chart.to_tangents());
+    for (dep, row) in direction.chunks_exact(chart.positions).enumerate().skip(1) {
         let first = chart.arcs_to(sentence, dep);
-        for (head, marginal) in row[..chart.positions].iter_mut().enumerate() {
-            *marginal = convert(chart.get(first + head * chart.pitch));
+        let values = chart.values();
+        for (head, &slope) in row.iter().enumerate() {
+            let index = first + head * pitch;
+            values[index + to_tangents] = convert(values[index], slope);
         }
     }
+    for width in 1..chart.positions {
+        let index = chart.at(Table::ToLeft, width, sentence) + to_tangents;
+        chart.values()[index] = F::zero();
+    }
 }
 
-#[inline(always)]
-fn best_of<F: Float, S: Simd>(simd: S, row: &Row<F>, dep: usize) -> Result<F, Fault> {
-    let best = ArgMax::of_row(simd, row);
-    if !best.is_usable() {
-        return Err(Fault::NotFinite(dep));
+/// Fills `square`, `[dep, head]`, with `read` of the index of each arc in the chart.
+#[inline(never)]
+pub fn read_arcs<F: Float>(
+    chart: &Chart<F>,
+    sentence: usize,
+    square: &mut [F],
+    mut read: impl FnMut(usize) -> F,
+) {
+    let rows = square.chunks_exact_mut(square.len().isqrt());
+    for (dep, row) in rows.enumerate().take(chart.positions).skip(1) {
+        let first = chart.arcs_to(sentence, dep);
+        for (head, arc) in row[..chart.positions].iter_mut().enumerate() {
+            *arc = read(first + head * chart.pitch);
+        }
     }
-    Some(best.score())
-        .filter(|score| score.is_finite())
-        .ok_or(Fault::NoTree)
 }
 
 /// Moves a word's arcs, which are staged in the chart's first row, to their spans.

@@ -7,6 +7,8 @@
 
 use fearless_simd::prelude::*;
 
+use super::semiring::{Cell, Semiring};
+use crate::dual::Dual;
 use crate::float::{Float, counting};
 use crate::scratch::Scratch;
 
@@ -25,6 +27,8 @@ pub enum Table {
     Between,
     OutsideRight,
     OutsideLeft,
+    /// The last table of a second set, which holds the tangents of the first.
+    Tangents = 17,
 }
 
 /// Eisner's chart for a group of equally long sentences.
@@ -99,13 +103,37 @@ impl<'a, F: Float> Chart<'a, F> {
         self.values[index]
     }
 
+    /// Returns how far each value's tangent lies after it.
     #[inline(always)]
-    pub fn load<S: Simd>(&self, simd: S, index: usize) -> F::Vector<S> {
-        F::Vector::from_slice(simd, &self.values[index..index + F::LANES])
+    pub fn to_tangents(&self) -> usize {
+        (Table::OutsideLeft as usize + 1) * self.table_len
+    }
+
+    /// Returns the index of the span `start..=end` of a sentence.
+    #[inline(always)]
+    pub fn span(&self, table: Table, sentence: usize, start: usize, end: usize) -> usize {
+        self.at(table, end - start, start * self.sentences + sentence)
     }
 
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, index: usize, vector: F::Vector<S>) {
+    pub fn load<R: Semiring<F, S>, S: Simd>(&self, simd: S, index: usize) -> Cell<F, S> {
+        let tangent = index + usize::from(R::TANGENTS) * self.to_tangents();
+        Dual::new(
+            F::Vector::from_slice(simd, &self.values[index..index + F::LANES]),
+            F::Vector::from_slice(simd, &self.values[tangent..tangent + F::LANES]),
+        )
+    }
+
+    #[inline(always)]
+    pub fn store<R: Semiring<F, S>, S: Simd>(&mut self, index: usize, cell: Cell<F, S>) {
+        self.store_vector::<S>(index, cell.value);
+        if R::TANGENTS {
+            self.store_vector::<S>(index + self.to_tangents(), cell.tangent);
+        }
+    }
+
+    #[inline(always)]
+    pub fn store_vector<S: Simd>(&mut self, index: usize, vector: F::Vector<S>) {
         vector.store_slice(&mut self.values[index..index + F::LANES]);
     }
 
@@ -121,9 +149,14 @@ impl<'a, F: Float> Chart<'a, F> {
 
     /// Writes `zero` on both sides of a row, where vectors of the outside pass overhang it.
     #[inline(always)]
-    pub fn clear_margins<S: Simd>(&mut self, table: Table, width: usize, zero: F::Vector<S>) {
-        self.store::<S>(self.at(table, width, 0) - F::LANES, zero);
-        self.store::<S>(self.at(table, width, self.row_len(width)), zero);
+    pub fn clear_margins<R: Semiring<F, S>, S: Simd>(
+        &mut self,
+        table: Table,
+        width: usize,
+        zero: Cell<F, S>,
+    ) {
+        self.store::<R, S>(self.at(table, width, 0) - F::LANES, zero);
+        self.store::<R, S>(self.at(table, width, self.row_len(width)), zero);
     }
 
     /// Returns the vector at `start + moved`.
@@ -131,17 +164,22 @@ impl<'a, F: Float> Chart<'a, F> {
     /// # Safety
     /// That must be within a row or its margins.
     #[inline(always)]
-    pub unsafe fn load_unchecked<S: Simd>(
+    pub unsafe fn load_unchecked<R: Semiring<F, S>, S: Simd>(
         &self,
         simd: S,
         start: usize,
         moved: isize,
-    ) -> F::Vector<S> {
+    ) -> Cell<F, S> {
         let index = start.wrapping_add_signed(moved);
-        debug_assert!(index <= self.values.len() - F::LANES);
-        // SAFETY: the caller's promise.
-        let values =
-            unsafe { std::slice::from_raw_parts(self.values.as_ptr().add(index), F::LANES) };
-        F::Vector::from_slice(simd, values)
+        let tangent = index + usize::from(R::TANGENTS) * self.to_tangents();
+        debug_assert!(tangent <= self.values.len() - F::LANES);
+        // SAFETY: the caller's promise. A pass has by then stored tangents, with their checks.
+        let at = |index| unsafe {
+            std::slice::from_raw_parts(self.values.as_ptr().add(index), F::LANES)
+        };
+        Dual::new(
+            F::Vector::from_slice(simd, at(index)),
+            F::Vector::from_slice(simd, at(tangent)),
+        )
     }
 }

@@ -1,4 +1,5 @@
-//! Eisner's chart for projective trees: one recurrence, under three semirings.
+//! Eisner's chart for projective trees: one recurrence, under three semirings, two of which can
+//! also carry derivatives.
 //!
 //! Position 0 is ROOT. Over a span `i..=j`, with `·` and `Σ` those of the semiring:
 //!
@@ -14,9 +15,12 @@
 mod arcs;
 mod cells;
 mod inside;
+mod kbest;
 mod outside;
 mod posterior;
+mod sample;
 mod semiring;
+mod trace;
 mod viterbi;
 mod walk;
 
@@ -25,7 +29,9 @@ use std::cell::RefCell;
 use treeling_threads::Watch;
 
 pub use arcs::Scale;
-pub use posterior::projective_posteriors;
+pub use kbest::kbest;
+pub use posterior::{projective_posteriors, solve};
+pub use sample::sample;
 pub use viterbi::best_projective_trees;
 
 use crate::scratch::Scratch;
@@ -54,5 +60,10 @@ fn for_each_group<F: Float, O>(
             equals = rest;
         }
     }
+    release_if_large();
+}
+
+/// Gives back this thread's chart, if it is too large to keep.
+pub fn release_if_large() {
     SCRATCH.with_borrow_mut(Scratch::release_if_large);
 }

@@ -9,7 +9,7 @@ use super::cells::Chart;
 use super::cells::Table::{
     Between, Left, LeftArc, OutsideLeft, OutsideRight, Right, RightArc, ToLeft, ToRight,
 };
-use super::semiring::Semiring;
+use super::semiring::{Semiring, constant, select};
 use super::walk::{Swept, Walk};
 use crate::float::{Float, MAX_LANES, splat};
 use crate::{Fault, Roots, stop_if_cancelled};
@@ -26,95 +26,82 @@ pub fn outside<R: Semiring<F, S>, F: Float, S: Simd>(
     watch: &Watch,
 ) -> Result<[f64; MAX_LANES], Fault> {
     let mut chart = chart.local();
-    let (zero, one) = (splat::<F, S>(simd, R::ZERO), splat::<F, S>(simd, R::ONE));
-    let (next, pitch) = (chart.sentences, chart.pitch as isize);
+    let (zero, one) = (
+        constant::<F, S>(simd, R::ZERO),
+        constant::<F, S>(simd, R::ONE),
+    );
+    let next = chart.sentences;
     let widest = chart.positions - 1;
     let at_root = Chart::<F>::before(simd, 0, next);
     let (mut sensitivity, mut overflow) = (splat::<F, S>(simd, 0.0), splat::<F, S>(simd, 0.0));
     for table in [Right, Left, RightArc, LeftArc] {
         for width in 0..=widest {
-            chart.clear_margins::<S>(table, width, zero);
+            chart.clear_margins::<R, S>(table, width, zero);
         }
     }
-    let mut swept = Swept::<R, 4>::new(R::empty(simd));
+    let mut swept = Swept::<R, 4>::new(R::empty(simd), chart.positions);
     for width in (1..=widest).rev() {
         stop_if_cancelled(watch)?;
         let row_len = chart.row_len(width);
-        // Wider spans with the same start: (i, j+1), (i, j+2), ...
-        let wider = |table| chart.at(table, width + 1, 0);
-        let end = width * next;
-        let rightwards = Walk {
-            terms: |offset| (row_len - 1 - offset) >> next.ilog2(),
-            factors: [
-                (wider(OutsideRight), chart.at(Right, 1, end)),
-                (wider(Between), chart.at(Left, 0, end + next)),
-                (wider(OutsideLeft), chart.at(LeftArc, 1, end)),
-            ],
-            steps: (pitch, pitch),
-            first_sum: 0,
-        };
-        // Wider spans with the same end: (i-1, j), (i-2, j), ...
-        let earlier = |table, width| chart.at(table, width, 0) - next;
-        let leftwards = Walk {
-            terms: |offset: usize| ((offset + F::LANES).min(row_len) - 1) >> next.ilog2(),
-            factors: [
-                (earlier(OutsideRight, width + 1), earlier(RightArc, 1)),
-                (earlier(Between, width + 1), earlier(Right, 0)),
-                (earlier(OutsideLeft, width + 1), earlier(Left, 1)),
-            ],
-            steps: (pitch - next as isize, pitch - next as isize),
-            first_sum: 1,
-        };
         let vectors = row_len.div_ceil(F::LANES);
-        swept.reset(vectors, widest - width);
-        rightwards.sweep(simd, &chart, &mut swept);
-        leftwards.sweep(simd, &chart, &mut swept);
+        let row = (widest - width) & (swept.widths - 1);
+        if row == 0 {
+            let rows = swept.widths.min(width);
+            let longest = chart.row_len(width + 1 - rows);
+            if swept.reset(longest.div_ceil(F::LANES), widest - width) {
+                swept.sweep(simd, &chart, rows, |row| same_start(&chart, width - row));
+                swept.sweep(simd, &chart, rows, |row| same_end(&chart, width - row));
+            }
+        }
+        let (rightwards, leftwards) = (same_start(&chart, width), same_end(&chart, width));
 
         for vector in 0..vectors {
             let offset = vector * F::LANES;
-            let sums = rightwards.finish(simd, &chart, &swept, offset, swept.sums(vector));
+            let sums = rightwards.finish(simd, &chart, &swept, offset, swept.sums(row, vector));
             let [mut right_arc, right, left, mut left_arc] =
                 leftwards.finish(simd, &chart, &swept, offset, sums);
 
             let own = |table| chart.at(table, width, offset);
             let [to_right, to_left, between] = [own(ToRight), own(ToLeft), own(Between)];
             let [outside_right, outside_left] = [own(OutsideRight), own(OutsideLeft)];
-            let inside_right = chart.load(simd, own(Right));
-            let inside_left = chart.load(simd, own(Left));
-            let inside_right_arc = chart.load(simd, own(RightArc));
-            let inside_left_arc = chart.load(simd, own(LeftArc));
-            let inside_between = chart.load(simd, between);
+            let inside_right = chart.load::<R, S>(simd, own(Right));
+            let inside_left = chart.load::<R, S>(simd, own(Left));
+            let inside_right_arc = chart.load::<R, S>(simd, own(RightArc));
+            let inside_left_arc = chart.load::<R, S>(simd, own(LeftArc));
+            let inside_between = chart.load::<R, S>(simd, between);
 
             let (mut right, left) = (right.total(), left.total());
             if width == widest {
                 right = R::inverse(inside_right);
             } else if offset == 0 && roots == Roots::One {
-                right = at_root.select(zero, right);
+                right = select::<F, S>(at_root, zero, right);
             }
             right_arc.add(right, one);
             left_arc.add(left, one);
             let (right_arc, left_arc) = (right_arc.total(), left_arc.total());
             let mut both = R::empty(simd);
-            both.add(right_arc, chart.load(simd, to_right));
-            both.add(left_arc, chart.load(simd, to_left));
+            both.add(right_arc, chart.load::<R, S>(simd, to_right));
+            both.add(left_arc, chart.load::<R, S>(simd, to_left));
             let both = both.total();
 
             let in_row = Chart::<F>::before(simd, offset, row_len);
-            chart.store::<S>(outside_right, in_row.select(right, zero));
-            chart.store::<S>(outside_left, in_row.select(left, zero));
-            chart.store::<S>(between, in_row.select(both, zero));
-            chart.store::<S>(to_right, R::times(inside_right_arc, right_arc));
-            chart.store::<S>(to_left, R::times(inside_left_arc, left_arc));
+            chart.store::<R, S>(outside_right, select::<F, S>(in_row, right, zero));
+            chart.store::<R, S>(outside_left, select::<F, S>(in_row, left, zero));
+            chart.store::<R, S>(between, select::<F, S>(in_row, both, zero));
+            chart.store::<R, S>(to_right, R::times(inside_right_arc, right_arc));
+            chart.store::<R, S>(to_left, R::times(inside_left_arc, left_arc));
 
-            let (arcs, inside_arcs) = (right_arc + left_arc, inside_right_arc + inside_left_arc);
-            let insides = (inside_right + inside_left) + (inside_arcs + inside_between);
-            let effect = arcs.mul_add(inside_between, insides + (arcs + both) + (right + left));
+            let arcs = (right_arc + left_arc).value;
+            let inside_arcs = inside_right_arc + inside_left_arc;
+            let insides = ((inside_right + inside_left) + (inside_arcs + inside_between)).value;
+            let outsides = (arcs + both.value) + (right + left).value;
+            let effect = arcs.mul_add(inside_between.value, insides + outsides);
             let effect = in_row.select(effect, splat::<F, S>(simd, 0.0));
             sensitivity = sensitivity.max(effect);
             overflow = effect.mul_add(F::zero(), overflow);
         }
         for table in [Between, OutsideRight, OutsideLeft] {
-            chart.clear_margins::<S>(table, width, zero);
+            chart.clear_margins::<R, S>(table, width, zero);
         }
     }
     let mut by_sentence = [0.0f64; MAX_LANES];
@@ -127,4 +114,43 @@ pub fn outside<R: Semiring<F, S>, F: Float, S: Simd>(
         by_sentence[lane & (next - 1)] = by_sentence[lane & (next - 1)].max(effect);
     }
     Ok(by_sentence)
+}
+
+/// Returns the terms from wider spans with the same start: (i, j+1), (i, j+2), ...
+#[inline(always)]
+fn same_start<F: Float>(chart: &Chart<F>, width: usize) -> Walk<impl Fn(usize) -> usize + use<F>> {
+    let (next, pitch, row_len) = (chart.sentences, chart.pitch as isize, chart.row_len(width));
+    let wider = |table| chart.at(table, width + 1, 0);
+    let (end, shift) = (width * next, next.trailing_zeros());
+    Walk {
+        terms: move |offset: usize| row_len.saturating_sub(offset + 1) >> shift,
+        factors: [
+            (wider(OutsideRight), chart.at(Right, 1, end)),
+            (wider(Between), chart.at(Left, 0, end + next)),
+            (wider(OutsideLeft), chart.at(LeftArc, 1, end)),
+        ],
+        steps: (pitch, pitch),
+        first_sum: 0,
+    }
+}
+
+/// Returns the terms from wider spans with the same end: (i-1, j), (i-2, j), ...
+#[inline(always)]
+fn same_end<F: Float>(chart: &Chart<F>, width: usize) -> Walk<impl Fn(usize) -> usize + use<F>> {
+    let (next, pitch, row_len) = (chart.sentences, chart.pitch as isize, chart.row_len(width));
+    let earlier = |table, width| chart.at(table, width, 0) - next;
+    let shift = next.trailing_zeros();
+    Walk {
+        terms: move |offset: usize| match offset < row_len {
+            true => ((offset + F::LANES).min(row_len) - 1) >> shift,
+            false => 0,
+        },
+        factors: [
+            (earlier(OutsideRight, width + 1), earlier(RightArc, 1)),
+            (earlier(Between, width + 1), earlier(Right, 0)),
+            (earlier(OutsideLeft, width + 1), earlier(Left, 1)),
+        ],
+        steps: (pitch - next as isize, pitch - next as isize),
+        first_sum: 1,
+    }
 }

@@ -13,6 +13,10 @@ use crate::Float;
 const TERMS_PER_SWEEP: usize = 32;
 /// Sweeps leave at most this many terms. Short sentences have no more, and need no sweep.
 const TERMS_UNSWEPT: usize = 56;
+/// A chart of this many positions outgrows the cache. Neighbouring widths read nearly the same
+/// rows, so they are then swept together, and each row comes from memory once for all of them.
+const BLOCKS_FROM: usize = 300;
+const WIDTHS_PER_BLOCK: usize = 16;
 
 /// Three products to be summed side by side for each vector of a row, each of two tables.
 pub struct Walk<T> {
@@ -26,59 +30,80 @@ pub struct Walk<T> {
     pub first_sum: usize,
 }
 
-/// The sums of each vector of a row, over the first terms.
+/// The sums of each vector of a block of rows, over the terms that were known when it began.
 pub struct Swept<R, const SUMS: usize> {
-    row: Vec<[R; SUMS]>,
-    terms: usize,
+    /// How many rows a block has.
+    pub widths: usize,
+    /// `[vector, row]`.
+    sums: Vec<[R; SUMS]>,
+    terms: Range<usize>,
     empty: [R; SUMS],
 }
 
 impl<R: Copy, const SUMS: usize> Swept<R, SUMS> {
     #[inline(always)]
-    pub fn new(empty: R) -> Self {
+    pub fn new(empty: R, positions: usize) -> Self {
         Self {
-            row: Vec::new(),
-            terms: 0,
+            widths: match positions < BLOCKS_FROM {
+                true => 1,
+                false => WIDTHS_PER_BLOCK,
+            },
+            sums: Vec::new(),
+            terms: 0..0,
             empty: [empty; SUMS],
         }
     }
 
-    /// Begins a row whose longest sum has `most_terms`.
+    /// Begins a block whose first row's longest sum has `most_terms`. Returns whether to sweep it.
     #[inline(always)]
-    pub fn reset(&mut self, vectors: usize, most_terms: usize) {
-        self.terms = most_terms
+    pub fn reset(&mut self, vectors: usize, most_terms: usize) -> bool {
+        let end = most_terms
             .saturating_sub(TERMS_UNSWEPT)
             .next_multiple_of(TERMS_PER_SWEEP);
-        self.row.clear();
-        if self.terms > 0 {
-            self.row.resize(vectors, self.empty);
+        self.sums.clear();
+        self.terms = 0..0;
+        if end > 0 {
+            // The terms before these need rows of the block itself.
+            self.terms = self.widths - 1..end;
+            self.sums.resize(vectors * self.widths, self.empty);
         }
+        end > 0
     }
 
     #[inline(always)]
-    pub fn sums(&self, vector: usize) -> [R; SUMS] {
-        *self.row.get(vector).unwrap_or(&self.empty)
+    pub fn sums(&self, row: usize, vector: usize) -> [R; SUMS] {
+        *(self.sums.get(vector * self.widths + row)).unwrap_or(&self.empty)
+    }
+
+    /// Adds the known terms of the block's first `rows`, whose walks are given by `walk_of`.
+    #[inline(always)]
+    pub fn sweep<F: Float, S: Simd, T: Fn(usize) -> usize>(
+        &mut self,
+        simd: S,
+        chart: &Chart<F>,
+        rows: usize,
+        walk_of: impl Fn(usize) -> Walk<T>,
+    ) where
+        R: Semiring<F, S>,
+    {
+        let walks: [_; WIDTHS_PER_BLOCK] =
+            std::array::from_fn(|row| (row < rows).then(|| walk_of(row)));
+        for start in self.terms.clone().step_by(TERMS_PER_SWEEP) {
+            let end = self.terms.end.min(start + TERMS_PER_SWEEP);
+            for (vector, block) in self.sums.chunks_exact_mut(self.widths).enumerate() {
+                let offset = vector * F::LANES;
+                for (sums, walk) in block.iter_mut().zip(&walks) {
+                    if let Some(walk) = walk {
+                        let terms = start..end.min((walk.terms)(offset));
+                        *sums = walk.add(simd, chart, offset, terms, *sums);
+                    }
+                }
+            }
+        }
     }
 }
 
 impl<T: Fn(usize) -> usize> Walk<T> {
-    /// Adds the first terms of the whole row to `swept`.
-    #[inline(always)]
-    pub fn sweep<R: Semiring<F, S>, F: Float, S: Simd, const SUMS: usize>(
-        &self,
-        simd: S,
-        chart: &Chart<F>,
-        swept: &mut Swept<R, SUMS>,
-    ) {
-        for start in (0..swept.terms).step_by(TERMS_PER_SWEEP) {
-            for (vector, sums) in swept.row.iter_mut().enumerate() {
-                let offset = vector * F::LANES;
-                let end = (self.terms)(offset).min(start + TERMS_PER_SWEEP);
-                *sums = self.add(simd, chart, offset, start..end, *sums);
-            }
-        }
-    }
-
     /// Adds the remaining terms of one vector to `sums`.
     #[inline(always)]
     pub fn finish<R: Semiring<F, S>, F: Float, S: Simd, const SUMS: usize>(
@@ -87,9 +112,13 @@ impl<T: Fn(usize) -> usize> Walk<T> {
         chart: &Chart<F>,
         swept: &Swept<R, SUMS>,
         offset: usize,
-        sums: [R; SUMS],
+        mut sums: [R; SUMS],
     ) -> [R; SUMS] {
-        self.add(simd, chart, offset, swept.terms..(self.terms)(offset), sums)
+        let terms = (self.terms)(offset);
+        if swept.terms.start > 0 {
+            sums = self.add(simd, chart, offset, 0..terms.min(swept.terms.start), sums);
+        }
+        self.add(simd, chart, offset, swept.terms.end..terms, sums)
     }
 
     #[inline(always)]
@@ -109,8 +138,8 @@ impl<T: Fn(usize) -> usize> Walk<T> {
                 // no more than its margins. Tests run the debug assertion on every size of group.
                 let (x, y) = unsafe {
                     (
-                        chart.load_unchecked(simd, factors.0, first),
-                        chart.load_unchecked(simd, factors.1, second),
+                        chart.load_unchecked::<R, S>(simd, factors.0, first),
+                        chart.load_unchecked::<R, S>(simd, factors.1, second),
                     )
                 };
                 sum.add(x, y);

@@ -1,0 +1,340 @@
+//! Log-probabilities, entropies, divergences and covariances, for either family of trees.
+//!
+//! All come from log-partitions, marginals, and the covariance of each arc with a direction: the
+//! sum of some number over a tree's arcs. That is also the marginals' derivative in that direction.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use ndarray::{Array2, ArrayView2};
+use treeling_threads::Watch;
+
+use crate::float::{MAX_LANES, splat};
+use crate::row::Row;
+use crate::tree::{UNKNOWN, check, score_of};
+use crate::{Family, Fault, Float, Job, Roots, Scale, Want, chart, mst, spanning};
+
+/// An entropy or a divergence is a difference. If its terms exceed it by more than this factor,
+/// and exceed this too, their rounding could show, and it is found again more precisely.
+const MAX_CANCELLATION: f64 = 64.0;
+
+/// A kind of tree, and the watch on the work.
+#[derive(Clone, Copy)]
+pub struct Trees<'w> {
+    pub family: Family,
+    pub roots: Roots,
+    pub watch: &'w Watch,
+}
+
+/// The number whose sum over a tree's arcs is measured.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Measure {
+    /// The job's other array. Its expectation is the value, and the covariances are the output.
+    Covariance,
+    /// The scores. The entropy is the value, and its gradient is the output.
+    Entropy,
+    /// The scores less the other array. The divergence from that array's distribution is the
+    /// value, and its gradient by the scores is the output.
+    Divergence,
+}
+
+impl Trees<'_> {
+    pub fn solve<F: Float>(self, jobs: &mut [Job<F, F>], want: Want) {
+        match self.family {
+            Family::Projective => chart::solve(jobs, Scale::Log, want, self.roots, self.watch),
+            Family::NonProjective => spanning::solve(jobs, want, self.roots, self.watch),
+        }
+    }
+
+    pub fn best<F: Float>(self, jobs: &mut [Job<F, i64>]) {
+        match self.family {
+            Family::Projective => chart::best_projective_trees(jobs, self.roots, self.watch),
+            Family::NonProjective => mst::solve(jobs, self.roots, self.watch),
+        }
+    }
+
+    /// Sets each job's value to the log-probability of its heads, and any output to the gradient.
+    pub fn log_probs<'h, F: Float>(
+        self,
+        jobs: &mut [Job<F, F>],
+        heads_of: impl Fn(usize) -> &'h [i64],
+    ) {
+        let has_output = jobs.iter().any(|job| !job.output.is_empty());
+        let want = if has_output {
+            Want::Marginals
+        } else {
+            Want::Total
+        };
+        self.solve(jobs, want);
+        let mut marks = Vec::new();
+        for job in jobs.iter_mut().filter(|job| job.fault.is_none()) {
+            job.fault = self
+                .log_prob(job, heads_of(job.sentence), want, &mut marks)
+                .err();
+        }
+    }
+
+    fn log_prob<F: Float>(
+        self,
+        job: &mut Job<F, F>,
+        heads: &[i64],
+        want: Want,
+        marks: &mut Vec<usize>,
+    ) -> Result<(), Fault> {
+        let (size, stride) = (job.words() + 1, job.output.len().isqrt());
+        if check(job.scores, heads, self.family, self.roots, marks)? {
+            job.value = (score_of(job.scores, heads) - job.log_partition).min(0.0);
+            if want == Want::Marginals {
+                job.output
+                    .iter_mut()
+                    .for_each(|arc| *arc = F::zero() - *arc);
+                for dep in 1..size {
+                    let arc = &mut job.output[dep * stride + heads[dep] as usize];
+                    *arc = *arc + F::one();
+                }
+            }
+            return Ok(());
+        }
+        let mut allowed = job.scores.to_owned();
+        for (dep, &head) in heads[..size].iter().enumerate().skip(1) {
+            if head != UNKNOWN {
+                allowed.row_mut(dep).fill(F::neg_infinity());
+                allowed[[dep, head as usize]] = job.scores[[dep, head as usize]];
+            }
+        }
+        let mut marginals = vec![F::zero(); job.output.len()];
+        let mut agreeing = [Job::new(job.sentence, allowed.view(), &mut marginals)];
+        self.solve(&mut agreeing, want);
+        match agreeing[0].fault {
+            Some(Fault::NoTree) => return Err(Fault::NoCompletion),
+            Some(fault) => return Err(fault),
+            None => job.value = (agreeing[0].log_partition - job.log_partition).min(0.0),
+        }
+        for (arc, agreeing) in job.output.iter_mut().zip(marginals) {
+            *arc = agreeing - *arc;
+        }
+        Ok(())
+    }
+
+    /// Sets each job's value and any output, as `measure` says.
+    pub fn measure<'q, F: Float>(
+        self,
+        jobs: &mut [Job<F, F>],
+        measure: Measure,
+        other_of: impl Fn(usize) -> ArrayView2<'q, F>,
+    ) {
+        let mut room = Vec::new();
+        // Few enough at a time that their squares stay in the cache, and enough to fill vectors.
+        let count = |job: &Job<F, F>| {
+            ((1 << 14) / job.scores.len())
+                .next_multiple_of(MAX_LANES)
+                .max(1)
+        };
+        for equals in jobs.chunk_by_mut(|a, b| a.words() == b.words()) {
+            for group in equals.chunks_mut(count(&equals[0])) {
+                let others: Vec<_> = group.iter().map(|job| other_of(job.sentence)).collect();
+                let by_tangents = !group[0].output.is_empty();
+                let terms = self.measure_group(group, &others, measure, by_tangents, &mut room);
+                for ((job, other), term) in group.iter_mut().zip(others).zip(terms) {
+                    let is_rounded = term > MAX_CANCELLATION * (1.0 + job.value.abs());
+                    if job.fault.is_none() && measure != Measure::Covariance && is_rounded {
+                        self.measure_precisely(job, other, measure);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Tangents stay consistent with each other where marginals found from large logs do not.
+    #[cold]
+    fn measure_precisely<F: Float>(
+        self,
+        job: &mut Job<F, F>,
+        other: ArrayView2<F>,
+        measure: Measure,
+    ) {
+        let other = other.mapv(F::widen);
+        crate::precision::solve_in_f64(job, Scale::Log, |wide| {
+            let mut unused = vec![0.0; wide.scores.len()];
+            let output = if wide.output.is_empty() {
+                &mut unused[..]
+            } else {
+                &mut *wide.output
+            };
+            let mut job = [Job::new(wide.sentence, wide.scores, output)];
+            self.measure_group(&mut job, &[other.view()], measure, true, &mut Vec::new());
+            (wide.value, wide.fault) = (job[0].value, job[0].fault);
+        });
+    }
+
+    /// Measures jobs of equal length. Returns the size of the expectation in each value.
+    fn measure_group<F: Float>(
+        self,
+        group: &mut [Job<F, F>],
+        others: &[ArrayView2<F>],
+        measure: Measure,
+        by_tangents: bool,
+        room: &mut Vec<F>,
+    ) -> Vec<f64> {
+        let area = group[0].scores.len();
+        room.resize(2 * area * group.len(), F::zero());
+        let (directions, marginals) = room.split_at_mut(area * group.len());
+        let mut centres = Vec::with_capacity(group.len());
+        dispatch!(Level::new(), simd => {
+            for ((job, &other), direction) in group.iter().zip(others).zip(directions.chunks_exact_mut(area)) {
+                centres.push(match measure {
+                    Measure::Covariance => centre(simd, job.scores, other, direction, #[inline(always)] |_, other| other),
+                    Measure::Entropy => centre(simd, job.scores, other, direction, #[inline(always)] |score, _| -score),
+                    Measure::Divergence => centre(simd, job.scores, other, direction, #[inline(always)] |score, other| {
+                        other.simd_eq(F::neg_infinity()).select(splat::<F, _>(simd, 0.0), score - other)
+                    }),
+                });
+            }
+        });
+
+        let squares = directions
+            .chunks_exact(area)
+            .zip(marginals.chunks_exact_mut(area));
+        let mut solved: Vec<_> = (group.iter_mut().zip(squares))
+            .map(|(job, (direction, marginals))| {
+                let output = if by_tangents {
+                    &mut *job.output
+                } else {
+                    marginals
+                };
+                Job {
+                    direction,
+                    ..Job::new(job.sentence, job.scores.reborrow(), output)
+                }
+            })
+            .collect();
+        self.solve(
+            &mut solved,
+            if by_tangents {
+                Want::Covariances
+            } else {
+                Want::Marginals
+            },
+        );
+        let results: Vec<_> = dispatch!(Level::new(), simd => {
+            let mut results = Vec::with_capacity(solved.len());
+            for job in &solved {
+                let expectation = if by_tangents { job.value } else { dot(simd, job.output, job.direction) };
+                results.push((expectation, job.log_partition, job.fault));
+            }
+            results
+        });
+
+        let mut terms = Vec::with_capacity(group.len());
+        for ((job, centre), (expectation, log_partition, fault)) in
+            group.iter_mut().zip(centres).zip(results)
+        {
+            job.fault = fault;
+            job.value = match measure {
+                Measure::Covariance => centre + expectation,
+                Measure::Entropy => ((log_partition + centre) + expectation).max(0.0),
+                Measure::Divergence => (centre - log_partition) + expectation,
+            };
+            terms.push(expectation.abs());
+        }
+        if measure == Measure::Divergence {
+            self.add_other_totals(group, others);
+        }
+        terms
+    }
+
+    /// Completes divergences with the log-partitions of the second distributions.
+    fn add_other_totals<F: Float>(self, group: &mut [Job<F, F>], others: &[ArrayView2<F>]) {
+        let mut totals: Vec<_> = others
+            .iter()
+            .map(|&other| Job::new(0, other, &mut []))
+            .collect();
+        self.solve(&mut totals, Want::Total);
+        for (job, other) in group.iter_mut().zip(totals) {
+            job.fault = job.fault.or(other.fault);
+            job.value = (job.value + other.log_partition).max(0.0);
+            if job.fault.is_none() && self.needs_forbidden_arc(job.scores, other.scores) {
+                job.value = f64::INFINITY;
+                job.output.fill(F::zero());
+            }
+        }
+    }
+
+    /// Returns whether some tree that `scores` allow has an arc that `other` forbids. A marginal
+    /// could not tell, since it may underflow.
+    fn needs_forbidden_arc<F: Float>(self, scores: ArrayView2<F>, other: ArrayView2<F>) -> bool {
+        let forbidden = F::neg_infinity();
+        if !other.fold(false, |any, &score| any | (score == forbidden)) {
+            return false;
+        }
+        let counts = Array2::from_shape_fn(scores.dim(), |arc| match scores[arc] == forbidden {
+            true => forbidden,
+            false => F::of(f64::from(other[arc] == forbidden)),
+        });
+        let mut heads = vec![UNKNOWN; scores.nrows()];
+        let mut most = [Job::new(0, counts.view(), &mut heads)];
+        self.best(&mut most);
+        most[0].fault.is_none() && score_of(counts.view(), &heads) > 0.0
+    }
+}
+
+/// Fills `direction` with `combine` of the two arrays, less its value at each word's best arc, and
+/// with 0 where there is no arc. Returns the sum of what was taken away. Every tree's sum changes
+/// alike, and the sums of likely trees become small.
+#[inline(always)]
+fn centre<F: Float, S: Simd>(
+    simd: S,
+    scores: ArrayView2<F>,
+    other: ArrayView2<F>,
+    direction: &mut [F],
+    combine: impl Fn(F::Vector<S>, F::Vector<S>) -> F::Vector<S>,
+) -> f64 {
+    let (size, zero, mut removed) = (scores.nrows(), splat::<F, S>(simd, 0.0), 0.0);
+    direction[..size].fill(F::zero());
+    for (dep, slopes) in direction.chunks_exact_mut(size).enumerate().skip(1) {
+        let (row, other_row) = (Row::new(scores, dep, 0), Row::new(other, dep, 0));
+        // The solver reports a row that has no best arc.
+        let best = row.best(simd, dep).map_or(
+            0,
+            #[inline(always)]
+            |best| best.index(),
+        );
+        let at_best = |array: ArrayView2<F>| F::Vector::splat(simd, array[[dep, best]]);
+        let middle = combine(at_best(scores), at_best(other));
+        removed += middle[0].widen();
+        row.visit(
+            simd,
+            f64::NEG_INFINITY,
+            #[inline(always)]
+            |start, _, scores| {
+                let centred = combine(scores, other_row.load(simd, start, 0.0)) - middle;
+                // A mask near the lowest float may overflow, and its arc has no weight.
+                let centred = scores
+                    .simd_gt(F::min_value() / F::of(4.0))
+                    .select(centred, zero);
+                match slopes.get_mut(start..start + F::LANES) {
+                    Some(slopes) => centred.store_slice(slopes),
+                    None => slopes.copy_from_slice(&centred.as_slice()[..size]),
+                }
+            },
+        );
+    }
+    removed
+}
+
+#[inline(always)]
+fn dot<F: Float, S: Simd>(simd: S, left: &[F], right: &[F]) -> f64 {
+    // Short runs, so that a long sentence's sum is not rounded in `f32`.
+    let mut total = 0.0;
+    for (left, right) in left.chunks(512).zip(right.chunks(512)) {
+        let (left, right) = (left.chunks_exact(F::LANES), right.chunks_exact(F::LANES));
+        for (&x, &y) in left.remainder().iter().zip(right.remainder()) {
+            total += (x * y).widen();
+        }
+        let mut sums = splat::<F, S>(simd, 0.0);
+        for (left, right) in left.zip(right) {
+            sums += F::Vector::from_slice(simd, left) * F::Vector::from_slice(simd, right);
+        }
+        total += sums.reduce_sum().widen();
+    }
+    total
+}

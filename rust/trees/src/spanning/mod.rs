@@ -1,0 +1,12 @@
+//! Distributions over spanning trees, whose arcs may cross.
+
+mod kbest;
+mod laplacian;
+mod matrix_tree;
+mod sample;
+mod weight;
+mod wide;
+
+pub use kbest::kbest;
+pub use matrix_tree::solve;
+pub use sample::sample;

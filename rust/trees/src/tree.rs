@@ -1,0 +1,67 @@
+//! A tree that a caller gives: its score, and whether it is of the kind asked for.
+
+use ndarray::ArrayView2;
+
+use crate::{Family, Fault, Float, Roots};
+
+/// The head of a word whose head is not known.
+pub const UNKNOWN: i64 = -1;
+
+/// Returns the sum of the scores of a whole tree's arcs.
+pub fn score_of<F: Float>(scores: ArrayView2<F>, heads: &[i64]) -> f64 {
+    let arcs = (1..scores.nrows()).map(|dep| scores[[dep, heads[dep] as usize]].widen());
+    arcs.sum()
+}
+
+/// Checks the known heads of a tree, and returns whether all are known. `marks` is working memory.
+pub fn check<F: Float>(
+    scores: ArrayView2<F>,
+    heads: &[i64],
+    family: Family,
+    roots: Roots,
+    marks: &mut Vec<usize>,
+) -> Result<bool, Fault> {
+    let size = scores.nrows();
+    let (mut is_whole, mut root_count) = (true, 0);
+    for (word, &head) in heads[..size].iter().enumerate().skip(1) {
+        if head == UNKNOWN {
+            is_whole = false;
+        } else if !(0..size as i64).contains(&head) || head == word as i64 {
+            return Err(Fault::BadHead { word, head });
+        } else if scores[[word, head as usize]] == F::neg_infinity() {
+            return Err(Fault::ForbiddenHead(word));
+        }
+        root_count += usize::from(head == 0);
+    }
+    if roots == Roots::One && root_count > 1 {
+        return Err(Fault::ManyRoots);
+    }
+
+    // Each word is marked with the first one whose path upwards met it.
+    marks.clear();
+    marks.resize(size, 0);
+    for start in 1..size {
+        let mut word = start;
+        while word > 0 && marks[word] == 0 {
+            marks[word] = start;
+            word = heads[word].max(0) as usize;
+        }
+        if marks[word] == start {
+            return Err(Fault::Cycle(word));
+        }
+    }
+
+    if family == Family::Projective {
+        for (word, &head) in heads[..size].iter().enumerate().skip(1) {
+            let (start, end) = (head.min(word as i64), head.max(word as i64));
+            if head != UNKNOWN {
+                let inner = &heads[start as usize + 1..end as usize];
+                let leaves = |&other: &i64| (other != UNKNOWN) & ((other < start) | (other > end));
+                if inner.iter().any(leaves) {
+                    return Err(Fault::Crossing(word));
+                }
+            }
+        }
+    }
+    Ok(is_whole)
+}
