@@ -124,7 +124,7 @@ def kl(
     options, library = (lengths, projective, single_root), _library(p_logs)
     probabilities = _distribution.marginals(p_arcs, *options)[..., None] * library.exp(p_logs)
     of_labels = (probabilities * (_finite(p_logs) - _finite(q_logs))).sum((-3, -2, -1))
-    # Whether a tree of p needs a label that q forbids is told by best trees, which cannot underflow.
+    # A best tree tells whether p needs a label that q forbids. A marginal could underflow.
     lacks_label = ((q_logs == -np.inf) & (p_logs > -np.inf)).any(-1)
     counts = np.where(scores_array(p_arcs) == -np.inf, -np.inf, scores_array(lacks_label))
     is_infinite = _trees.kbest(counts, 1, *options)[1][..., 0] > 0

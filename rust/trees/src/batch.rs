@@ -4,6 +4,7 @@ use ndarray::{ArrayView2, ArrayView3, Axis};
 use rayon::prelude::*;
 use treeling_threads::Watch;
 
+use crate::precision::each_in_f64;
 use crate::random::generator;
 use crate::tree::{UNKNOWN, score_of};
 use crate::{
@@ -109,11 +110,7 @@ impl<'a, F: Float> Batch<'a, F> {
         log_partitions: &mut [F],
         watch: &Watch,
     ) -> Result<(), DecodeError> {
-        let want = if marginals.is_empty() {
-            Want::Total
-        } else {
-            Want::Marginals
-        };
+        let want = Want::to_fill(marginals);
         let solve = |jobs: &mut [Job<F, F>]| {
             Trees {
                 family,
@@ -175,12 +172,12 @@ impl<'a, F: Float> Batch<'a, F> {
             roots,
             watch,
         } = trees;
-        self.list_trees(count, heads, |job, stride| {
-            let rng = &mut generator(seed, job.sentence);
-            match family {
-                Family::Projective => chart::sample(job, stride, rng, roots, watch),
-                Family::NonProjective => spanning::sample(job, stride, rng, roots, watch),
-            }
+        self.list_trees(count, heads, |jobs, stride| match family {
+            Family::Projective => chart::sample(jobs, stride, seed, roots, watch),
+            Family::NonProjective => each_in_f64(jobs, |job| {
+                let rng = &mut generator(seed, job.sentence);
+                spanning::sample(job, stride, rng, roots, watch)
+            }),
         })
     }
 
@@ -198,9 +195,12 @@ impl<'a, F: Float> Batch<'a, F> {
             roots,
             watch,
         } = trees;
-        self.list_trees(count, heads, |job, stride| match family {
-            Family::Projective => chart::kbest(job, stride, roots, watch),
-            Family::NonProjective => spanning::kbest(job, stride, roots, watch),
+        self.list_trees(count, heads, |jobs, stride| {
+            each_in_f64(jobs, |job| match family {
+                Family::Projective => chart::kbest(job, stride, roots, watch),
+                Family::NonProjective => spanning::kbest(job, stride, roots, watch),
+            });
+            chart::release_if_large();
         })?;
         for (index, heads) in heads.chunks_exact(self.scores.dim().1).enumerate() {
             let (arcs, rank) = (self.sentence(index / count), index % count);
@@ -224,26 +224,16 @@ impl<'a, F: Float> Batch<'a, F> {
         Ok(())
     }
 
-    /// Has `list` write `count` trees for each sentence, from its scores in `f64`.
+    /// Has `list` write `count` trees for each sentence, given the length of a tree.
     fn list_trees(
         &self,
         count: usize,
         heads: &mut [i64],
-        list: impl Fn(&mut Job<f64, i64>, usize) -> Result<(), Fault> + Sync,
+        list: impl Fn(&mut [Job<F, i64>], usize) + Sync,
     ) -> Result<(), DecodeError> {
         heads.fill(UNKNOWN);
         let stride = self.scores.dim().1;
-        let solve = |jobs: &mut [Job<F, i64>]| {
-            for job in jobs {
-                let scores = job.scores.mapv(F::widen);
-                job.fault = list(
-                    &mut Job::new(job.sentence, scores.view(), job.output),
-                    stride,
-                )
-                .err();
-            }
-            chart::release_if_large();
-        };
+        let solve = |jobs: &mut [Job<F, i64>]| list(jobs, stride);
         self.run(
             heads.chunks_exact_mut((count * stride).max(1)),
             1 + count,

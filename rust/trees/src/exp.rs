@@ -31,7 +31,9 @@ pub fn floored_exp<F: Float, S: Simd>(simd: S, x: F::Vector<S>) -> F::Vector<S> 
         odds = odds.mul_add(square, constant(odd));
     }
     let series = odds.mul_add(rest, evens);
-    series * F::Vector::from_bits(shifted.to_bits() << F::FRACTION_BITS)
+    // Unlike `to_bits`, `bitcast` is inlined in a build without link-time optimisation.
+    let bits: <F::Vector<S> as SimdFloat<S>>::Bits = shifted.bitcast();
+    series * (bits << F::FRACTION_BITS).bitcast::<F::Vector<S>>()
 }
 
 const INVERSE_FACTORIALS: [f64; 14] = {
@@ -46,14 +48,14 @@ const INVERSE_FACTORIALS: [f64; 14] = {
 
 #[cfg(test)]
 mod tests {
-    use fearless_simd::{Level, dispatch};
 
     use super::*;
+    use crate::simd::dispatch;
 
     fn worst_error<F: Float>() -> f64 {
         let error_at = |step: i32| {
             let x = F::of(F::FLOOR_EXPONENT * LN_2 * f64::from(step) / 5e3).widen();
-            let ours = dispatch!(Level::new(), simd => floored_exp::<F, _>(simd, splat::<F, _>(simd, x))[0]);
+            let ours = dispatch!(simd => floored_exp::<F, _>(simd, splat::<F, _>(simd, x))[0]);
             (ours.widen() / x.exp() - 1.0).abs()
         };
         (0..5000).map(error_at).fold(0.0, f64::max)

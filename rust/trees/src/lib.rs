@@ -10,12 +10,14 @@ mod dual;
 mod error;
 mod exp;
 mod float;
+mod log_prob;
 mod measures;
 mod mst;
 mod precision;
 mod random;
 mod row;
 mod scratch;
+mod simd;
 mod spanning;
 mod tree;
 
@@ -53,6 +55,16 @@ pub enum Want {
     Marginals,
     /// The expected sum of the direction over a tree's arcs, and each arc's covariance with it.
     Covariances,
+}
+
+impl Want {
+    /// Returns what an output asks for: marginals, unless it is empty.
+    fn to_fill<F>(output: &[F]) -> Self {
+        match output.is_empty() {
+            true => Self::Total,
+            false => Self::Marginals,
+        }
+    }
 }
 
 /// One sentence of at least one word, with room for its results.

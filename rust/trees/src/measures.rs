@@ -1,17 +1,17 @@
-//! Log-probabilities, entropies, divergences and covariances, for either family of trees.
+//! Entropies, divergences and covariances, for either family of trees.
 //!
 //! All come from log-partitions, marginals, and the covariance of each arc with a direction: the
 //! sum of some number over a tree's arcs. That is also the marginals' derivative in that direction.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 use ndarray::{Array2, ArrayView2};
 use treeling_threads::Watch;
 
 use crate::float::{MAX_LANES, splat};
 use crate::row::Row;
-use crate::tree::{UNKNOWN, check, score_of};
-use crate::{Family, Fault, Float, Job, Roots, Scale, Want, chart, mst, spanning};
+use crate::simd::dispatch;
+use crate::tree::{UNKNOWN, score_of};
+use crate::{Family, Float, Job, Roots, Scale, Want, chart, mst, spanning};
 
 /// An entropy or a divergence is a difference. If its terms exceed it by more than this factor,
 /// and exceed this too, their rounding could show, and it is found again more precisely.
@@ -52,69 +52,6 @@ impl Trees<'_> {
         }
     }
 
-    /// Sets each job's value to the log-probability of its heads, and any output to the gradient.
-    pub fn log_probs<'h, F: Float>(
-        self,
-        jobs: &mut [Job<F, F>],
-        heads_of: impl Fn(usize) -> &'h [i64],
-    ) {
-        let has_output = jobs.iter().any(|job| !job.output.is_empty());
-        let want = if has_output {
-            Want::Marginals
-        } else {
-            Want::Total
-        };
-        self.solve(jobs, want);
-        let mut marks = Vec::new();
-        for job in jobs.iter_mut().filter(|job| job.fault.is_none()) {
-            job.fault = self
-                .log_prob(job, heads_of(job.sentence), want, &mut marks)
-                .err();
-        }
-    }
-
-    fn log_prob<F: Float>(
-        self,
-        job: &mut Job<F, F>,
-        heads: &[i64],
-        want: Want,
-        marks: &mut Vec<usize>,
-    ) -> Result<(), Fault> {
-        let (size, stride) = (job.words() + 1, job.output.len().isqrt());
-        if check(job.scores, heads, self.family, self.roots, marks)? {
-            job.value = (score_of(job.scores, heads) - job.log_partition).min(0.0);
-            if want == Want::Marginals {
-                job.output
-                    .iter_mut()
-                    .for_each(|arc| *arc = F::zero() - *arc);
-                for dep in 1..size {
-                    let arc = &mut job.output[dep * stride + heads[dep] as usize];
-                    *arc = *arc + F::one();
-                }
-            }
-            return Ok(());
-        }
-        let mut allowed = job.scores.to_owned();
-        for (dep, &head) in heads[..size].iter().enumerate().skip(1) {
-            if head != UNKNOWN {
-                allowed.row_mut(dep).fill(F::neg_infinity());
-                allowed[[dep, head as usize]] = job.scores[[dep, head as usize]];
-            }
-        }
-        let mut marginals = vec![F::zero(); job.output.len()];
-        let mut agreeing = [Job::new(job.sentence, allowed.view(), &mut marginals)];
-        self.solve(&mut agreeing, want);
-        match agreeing[0].fault {
-            Some(Fault::NoTree) => return Err(Fault::NoCompletion),
-            Some(fault) => return Err(fault),
-            None => job.value = (agreeing[0].log_partition - job.log_partition).min(0.0),
-        }
-        for (arc, agreeing) in job.output.iter_mut().zip(marginals) {
-            *arc = agreeing - *arc;
-        }
-        Ok(())
-    }
-
     /// Sets each job's value and any output, as `measure` says.
     pub fn measure<'q, F: Float>(
         self,
@@ -123,22 +60,14 @@ impl Trees<'_> {
         other_of: impl Fn(usize) -> ArrayView2<'q, F>,
     ) {
         let mut room = Vec::new();
-        // Few enough at a time that their squares stay in the cache, and enough to fill vectors.
-        let count = |job: &Job<F, F>| {
-            ((1 << 14) / job.scores.len())
-                .next_multiple_of(MAX_LANES)
-                .max(1)
-        };
-        for equals in jobs.chunk_by_mut(|a, b| a.words() == b.words()) {
-            for group in equals.chunks_mut(count(&equals[0])) {
-                let others: Vec<_> = group.iter().map(|job| other_of(job.sentence)).collect();
-                let by_tangents = !group[0].output.is_empty();
-                let terms = self.measure_group(group, &others, measure, by_tangents, &mut room);
-                for ((job, other), term) in group.iter_mut().zip(others).zip(terms) {
-                    let is_rounded = term > MAX_CANCELLATION * (1.0 + job.value.abs());
-                    if job.fault.is_none() && measure != Measure::Covariance && is_rounded {
-                        self.measure_precisely(job, other, measure);
-                    }
+        for group in cached_groups(jobs) {
+            let others: Vec<_> = group.iter().map(|job| other_of(job.sentence)).collect();
+            let by_tangents = !group[0].output.is_empty();
+            let terms = self.measure_group(group, &others, measure, by_tangents, &mut room);
+            for ((job, other), term) in group.iter_mut().zip(others).zip(terms) {
+                let is_rounded = term > MAX_CANCELLATION * (1.0 + job.value.abs());
+                if job.fault.is_none() && measure != Measure::Covariance && is_rounded {
+                    self.measure_precisely(job, other, measure);
                 }
             }
         }
@@ -179,7 +108,7 @@ impl Trees<'_> {
         room.resize(2 * area * group.len(), F::zero());
         let (directions, marginals) = room.split_at_mut(area * group.len());
         let mut centres = Vec::with_capacity(group.len());
-        dispatch!(Level::new(), simd => {
+        dispatch!(simd => {
             for ((job, &other), direction) in group.iter().zip(others).zip(directions.chunks_exact_mut(area)) {
                 centres.push(match measure {
                     Measure::Covariance => centre(simd, job.scores, other, direction, #[inline(always)] |_, other| other),
@@ -215,7 +144,7 @@ impl Trees<'_> {
                 Want::Marginals
             },
         );
-        let results: Vec<_> = dispatch!(Level::new(), simd => {
+        let results: Vec<_> = dispatch!(simd => {
             let mut results = Vec::with_capacity(solved.len());
             for job in &solved {
                 let expectation = if by_tangents { job.value } else { dot(simd, job.output, job.direction) };
@@ -275,6 +204,18 @@ impl Trees<'_> {
         self.best(&mut most);
         most[0].fault.is_none() && score_of(counts.view(), &heads) > 0.0
     }
+}
+
+/// Returns groups of equally long jobs: few enough that their squares stay in the cache, and enough
+/// to fill vectors.
+pub fn cached_groups<'j, 's, 'o, F>(
+    jobs: &'j mut [Job<'s, 'o, F, F>],
+) -> impl Iterator<Item = &'j mut [Job<'s, 'o, F, F>]> {
+    let equals = jobs.chunk_by_mut(|a, b| a.words() == b.words());
+    equals.flat_map(|equals| {
+        let count = ((1 << 14) / equals[0].scores.len()).next_multiple_of(MAX_LANES);
+        equals.chunks_mut(count.max(1))
+    })
 }
 
 /// Fills `direction` with `combine` of the two arrays, less its value at each word's best arc, and

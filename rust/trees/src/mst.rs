@@ -12,7 +12,6 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch};
 use ndarray::ArrayView2;
 use treeling_threads::Watch;
 
@@ -20,6 +19,7 @@ use crate::float::{Float, counting, splat};
 use crate::precision::{is_coarse, redo_coarse};
 use crate::row::{ArgMax, Chunks, Row, small_integer};
 use crate::scratch::Scratch;
+use crate::simd::dispatch;
 use crate::{Fault, Job, Roots, stop_if_cancelled};
 
 const FORBIDDEN: f64 = f64::NEG_INFINITY;
@@ -51,7 +51,7 @@ thread_local!(static WORKSPACE: RefCell<Workspace> = RefCell::default());
 /// Writes each word's head to its job's output.
 pub fn solve<F: Float>(jobs: &mut [Job<F, i64>], roots: Roots, watch: &Watch) {
     WORKSPACE.with_borrow_mut(|space| {
-        dispatch!(Level::new(), simd => {
+        dispatch!(simd => {
             for job in &mut *jobs {
                 job.fault = stop_if_cancelled(watch).err();
                 if job.fault.is_none() {

@@ -37,6 +37,17 @@ pub fn solve_in_f64<F: Float>(
     }
 }
 
+/// Has `list` write the trees of each job, from its scores in `f64`.
+pub fn each_in_f64<F: Float>(
+    jobs: &mut [Job<F, i64>],
+    list: impl Fn(&mut Job<f64, i64>) -> Result<(), Fault>,
+) {
+    for job in jobs {
+        let scores = job.scores.mapv(F::widen);
+        job.fault = list(&mut Job::new(job.sentence, scores.view(), job.output)).err();
+    }
+}
+
 /// Gives the jobs left with [`Fault::TooFarApart`] to `solve` in `f64`.
 #[inline(always)]
 pub fn redo_coarse<F: Float>(jobs: &mut [Job<F, i64>], solve: impl Fn(&mut [Job<f64, i64>])) {

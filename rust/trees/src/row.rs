@@ -89,26 +89,6 @@ impl<'a, F: Float> Row<'a, F> {
         }
     }
 
-    /// Writes `convert` of each score to `target`.
-    #[inline(always)]
-    pub fn copy_to(&self, target: &mut [f64], convert: impl Fn(F) -> f64) {
-        if self.adjacent.is_empty() {
-            for (target, &score) in target.iter_mut().zip(&self.scores) {
-                *target = convert(score);
-            }
-            return;
-        }
-        let chunks = Chunks::of::<F>(self.adjacent.len());
-        for start in (0..chunks.count).map(|chunk| chunks.start(chunk)) {
-            let scores = &self.adjacent[start..][..F::LANES];
-            let converted: [f64; MAX_LANES] = std::array::from_fn(
-                #[inline(always)]
-                |lane| convert(scores[lane % F::LANES]),
-            );
-            target[start..][..F::LANES].copy_from_slice(&converted[..F::LANES]);
-        }
-    }
-
     /// Visits each vector with its start and its indices. The word's own column reads `absent`.
     #[inline(always)]
     pub fn visit<S: Simd>(

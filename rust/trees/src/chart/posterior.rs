@@ -4,7 +4,6 @@
 //! bounds the error that the limited range caused. If that could show, they are tried once more
 //! with the scale corrected, and after that logs are used.
 
-use fearless_simd::{Level, dispatch};
 use treeling_threads::Watch;
 
 use super::arcs::{Scale, load_scores, load_tangents, load_weights, read_arcs};
@@ -16,11 +15,12 @@ use super::semiring::{Floored, LogSumExp};
 use super::{SCRATCH, for_each_group};
 use crate::float::MAX_LANES;
 use crate::precision::solve_in_f64;
+use crate::simd::dispatch;
 use crate::{Fault, Float, Job, MAX_SCORE_DEFICIT, Roots, Want};
 
 /// A longer sentence seldom stays in range on a guessed scale, and a wasted pass costs much. It
 /// goes straight to `f64`, on a scale measured from its spans of up to [`PILOT_WIDTH`].
-const MAX_WORDS_UNMEASURED: usize = 700;
+pub const MAX_WORDS_UNMEASURED: usize = 700;
 const PILOT_WIDTH: usize = 192;
 
 /// Writes each job's marginals and log-partition. Neighbours of equal length share the work.
@@ -125,7 +125,7 @@ fn load<F: Float>(
 ) -> [f64; MAX_LANES] {
     let mut bounds = [0.0; MAX_LANES];
     for (sentence, job) in group.iter_mut().enumerate() {
-        let loaded = dispatch!(Level::new(), simd => {
+        let loaded = dispatch!(simd => {
             load_weights(simd, chart, sentence, job.scores, scale, drift)
         });
         (job.log_partition, bounds[sentence]) = loaded.unwrap_or_default();
@@ -152,12 +152,12 @@ fn inside_floored<F: Float, const TANGENTS: bool>(
     roots: Roots,
     watch: &Watch,
 ) -> Result<(), Fault> {
-    dispatch!(Level::new(), simd => inside::<Floored<F, _, TANGENTS>, F, _>(simd, chart, widest, roots, watch))
+    dispatch!(simd => inside::<Floored<F, _, TANGENTS>, F, _>(simd, chart, widest, roots, watch))
 }
 
 /// Runs inside-outside on probabilities. Leaves [`Fault::TooFarApart`] on the jobs that need more
 /// range.
-fn with_probabilities<F: Float>(
+pub fn with_probabilities<F: Float>(
     chart: &mut Chart<F>,
     group: &mut [Job<F, F>],
     scale: Scale,
@@ -167,7 +167,7 @@ fn with_probabilities<F: Float>(
     watch: &Watch,
 ) {
     let bounds = load(chart, group, scale, want, drift);
-    let (level, words) = (Level::new(), chart.positions - 1);
+    let words = chart.positions - 1;
     let stopped = match want {
         Want::Covariances => inside_floored::<F, true>(chart, words, roots, watch),
         _ => inside_floored::<F, false>(chart, words, roots, watch),
@@ -194,10 +194,10 @@ fn with_probabilities<F: Float>(
     }
     let sensitivities = match want {
         Want::Covariances => {
-            dispatch!(level, simd => outside::<Floored<F, _, true>, F, _>(simd, chart, roots, watch))
+            dispatch!(simd => outside::<Floored<F, _, true>, F, _>(simd, chart, roots, watch))
         }
         _ => {
-            dispatch!(level, simd => outside::<Floored<F, _, false>, F, _>(simd, chart, roots, watch))
+            dispatch!(simd => outside::<Floored<F, _, false>, F, _>(simd, chart, roots, watch))
         }
     };
     for (sentence, job) in group.iter_mut().enumerate() {
@@ -274,12 +274,12 @@ fn with_logs<const TANGENTS: bool>(
     roots: Roots,
     watch: &Watch,
 ) -> Result<(), Fault> {
-    let (level, words) = (Level::new(), job.words());
-    let removed = dispatch!(level, simd => load_scores(simd, chart, 0, job.scores))?;
+    let words = job.words();
+    let removed = dispatch!(simd => load_scores(simd, chart, 0, job.scores))?;
     if TANGENTS {
         load_tangents(chart, 0, job.direction, |_, slope| slope);
     }
-    dispatch!(level, simd => inside::<LogSumExp<_, _, TANGENTS>, _, _>(simd, chart, words, roots, watch))?;
+    dispatch!(simd => inside::<LogSumExp<_, _, TANGENTS>, _, _>(simd, chart, words, roots, watch))?;
     let whole = chart.at(Right, words, 0);
     let total = chart.get(whole);
     if total == f64::NEG_INFINITY {
@@ -291,7 +291,7 @@ fn with_logs<const TANGENTS: bool>(
     if want == Want::Total {
         return Ok(());
     }
-    dispatch!(level, simd => outside::<LogSumExp<_, _, TANGENTS>, _, _>(simd, chart, roots, watch))?;
+    dispatch!(simd => outside::<LogSumExp<_, _, TANGENTS>, _, _>(simd, chart, roots, watch))?;
     if TANGENTS {
         job.value = chart.get(whole + chart.to_tangents());
     }

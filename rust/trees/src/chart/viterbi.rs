@@ -1,6 +1,5 @@
 //! The best projective tree.
 
-use fearless_simd::{Level, dispatch};
 use treeling_threads::Watch;
 
 use super::arcs::load_scores;
@@ -11,6 +10,7 @@ use super::semiring::Viterbi;
 use super::trace::{Side, trace};
 use super::{SCRATCH, for_each_group};
 use crate::precision::{is_coarse, redo_coarse};
+use crate::simd::dispatch;
 use crate::{Fault, Float, Job, Roots};
 
 /// Writes each word's head to its job's output. Neighbours of equal length share the work.
@@ -34,13 +34,12 @@ pub fn decode<F: Float>(
     pending: &mut Vec<Side>,
     watch: &Watch,
 ) {
-    let (level, words) = (Level::new(), chart.positions - 1);
+    let words = chart.positions - 1;
     for (sentence, job) in group.iter_mut().enumerate() {
-        job.fault = dispatch!(level, simd => load_scores(simd, chart, sentence, job.scores)).err();
+        job.fault = dispatch!(simd => load_scores(simd, chart, sentence, job.scores)).err();
     }
     let stopped =
-        dispatch!(level, simd => inside::<Viterbi<F, _>, F, _>(simd, chart, words, roots, watch))
-            .err();
+        dispatch!(simd => inside::<Viterbi<F, _>, F, _>(simd, chart, words, roots, watch)).err();
     for (sentence, job) in group.iter_mut().enumerate() {
         let total = chart.get(chart.at(Right, words, sentence));
         let coarse = is_coarse::<F>(total.widen()).then_some(Fault::TooFarApart);

@@ -7,212 +7,255 @@
 //!
 //! A single root is the limit of vanishing arcs from ROOT: they count in the last pivot only.
 
+use std::marker::PhantomData;
+
+use fearless_simd::prelude::*;
 use treeling_threads::Watch;
 
-use super::weight::{LANES, Lanes, Real, Weight};
+use super::weight::Weights;
+use crate::float::{Float, MAX_LANES, counting, splat};
 use crate::{Fault, Roots, stop_if_cancelled};
 
-/// Words are removed this many at a time, so that the other rows are read less often.
+/// Words are removed this many at a time, so that the other rows are read less often. Their
+/// columns lie in one vector.
 const PANEL: usize = 4;
+/// Rows are updated this many at a time, so that they stay in the cache meanwhile.
+const ROWS_PER_TILE: usize = 32;
 
-/// Room for one sentence. Matrices are `[dep, head]`, with `pitch` blocks a row.
-pub struct Laplacian<W: Weight> {
+/// Room for one sentence. Matrices are `[dep, head]`, with `pitch` vectors a row, and with rows of
+/// zeros for ROOT and after the last word.
+pub struct Laplacian<F, S, W> {
     pub size: usize,
     pub pitch: usize,
-    roots: Roots,
     /// Once word `k` is removed, its row and column keep the arcs that it then had.
-    pub arcs: Vec<W::Block>,
+    pub arcs: Vec<W>,
     /// One over each word's pivot.
     pub inverses: Vec<W>,
     /// The derivative of the log-determinant by each arc.
-    pub gradient: Vec<W::Block>,
-    transposed: Vec<W::Block>,
-    /// `[block, word]`: the shares (arcs over their pivot) of the words being removed, then zeros.
-    panel: Vec<[W::Block; PANEL]>,
-    /// Blocks with ones in their first 0, 1, 2, ... lanes.
-    prefixes: [W::Block; LANES + 1],
-    /// A block with ones in all lanes but the first.
-    past_root: W::Block,
+    pub gradient: Vec<W>,
+    /// `[vector, word]`: the shares (arcs over their pivot) of the words being removed.
+    panel: Vec<[W; PANEL]>,
+    /// The derivatives by one word's shares.
+    by_shares: Vec<W>,
+    /// Vectors with ones in their first 0, 1, 2, ... lanes.
+    prefixes: [W; MAX_LANES + 1],
+    /// Ones for the heads in a row's first vector that count in any pivot but the last.
+    counted: W,
+    types: PhantomData<(F, S)>,
 }
 
-impl<W: Weight> Laplacian<W> {
-    pub fn new(roots: Roots) -> Self {
-        let ones_where = |is_one: &dyn Fn(usize) -> bool| {
-            let lanes = std::array::from_fn(|lane| Real::of(f64::from(is_one(lane))));
-            W::block(Lanes(lanes), Lanes([0.0; LANES]))
-        };
+impl<F: Float, S: Simd, W: Weights<F, S>> Laplacian<F, S, W> {
+    #[inline(always)]
+    pub fn new(simd: S, roots: Roots) -> Self {
+        let (zero, one) = (splat::<F, S>(simd, 0.0), splat::<F, S>(simd, 1.0));
+        let mut prefixes = [W::constant(zero); MAX_LANES + 1];
+        for (count, prefix) in prefixes.iter_mut().enumerate() {
+            let is_one = counting::<F, S>(simd, 0).simd_lt(F::of(count as f64));
+            *prefix = W::constant(is_one.select(one, zero));
+        }
         Self {
             size: 0,
             pitch: 0,
-            roots,
             arcs: Vec::new(),
             inverses: Vec::new(),
             gradient: Vec::new(),
-            transposed: Vec::new(),
             panel: Vec::new(),
-            prefixes: std::array::from_fn(|count| ones_where(&|lane| lane < count)),
-            past_root: ones_where(&|lane| lane > 0),
+            by_shares: Vec::new(),
+            prefixes,
+            counted: prefixes[F::LANES] - prefixes[usize::from(roots == Roots::One)],
+            types: PhantomData,
         }
     }
 
-    /// Makes room for `size` positions. The caller then fills `arcs`.
+    /// Makes room for `size` positions. The caller then fills the words' rows of `arcs`.
+    #[inline(always)]
     pub fn resize(&mut self, size: usize) {
-        (self.size, self.pitch) = (size, size.div_ceil(LANES));
-        self.arcs.resize(size * self.pitch, self.prefixes[0]);
-        self.inverses.resize(size, W::constant(1.0));
-        self.panel.resize(self.pitch, [self.prefixes[0]; PANEL]);
+        if size != self.size {
+            let zero = self.prefixes[0];
+            (self.size, self.pitch) = (size, size.div_ceil(F::LANES));
+            self.arcs.clear();
+            self.arcs.resize((size + PANEL) * self.pitch, zero);
+            self.inverses.resize(size, zero);
+            self.panel.resize(self.pitch, [zero; PANEL]);
+            self.by_shares.resize(self.pitch, zero);
+        }
     }
 
-    /// Returns ones for the heads in a block that come before `word`.
+    /// Returns ones for the heads in a row's first vector that count in the pivot of `word`.
     #[inline(always)]
-    fn before(&self, word: usize, block: usize) -> W::Block {
-        self.prefixes[word.saturating_sub(block * LANES).min(LANES)]
-    }
-
-    /// Returns ones for the heads in a block that count in the pivot of `word`.
-    #[inline(always)]
-    fn counted(&self, word: usize, block: usize) -> W::Block {
-        match block == 0 && word > 1 && self.roots == Roots::One {
-            true => self.before(word, block) * self.past_root,
-            false => self.before(word, block),
+    fn counted(&self, word: usize) -> W {
+        match word {
+            1 => self.prefixes[1],
+            _ => self.counted,
         }
     }
 
     /// Removes the words from the last to the first.
     #[inline(always)]
     pub fn eliminate(&mut self, watch: &Watch) -> Result<(), Fault> {
-        let (pitch, zero) = (self.pitch, self.prefixes[0]);
-        for first in (0..self.size).step_by(PANEL).rev() {
+        for first in (0..self.size.div_ceil(PANEL))
+            .rev()
+            .map(|panel| panel * PANEL)
+        {
             stop_if_cancelled(watch)?;
-            // The panel's own columns lie in this block, from `lane` on.
-            let (last, lane) = (first / LANES, first % LANES);
-            for member in (0..PANEL).rev() {
-                let word = first + member;
-                if word == 0 || word >= self.size {
-                    self.panel[..=last]
-                        .iter_mut()
-                        .for_each(|shares| shares[member] = zero);
-                    continue;
-                }
-                let mut sums = zero;
-                for block in 0..=last {
-                    sums = sums + self.arcs[word * pitch + block] * self.counted(word, block);
-                }
-                let inverse = W::sum(sums).inverse();
-                self.inverses[word] = inverse;
-                for block in 0..=last {
-                    let (arcs, before) =
-                        (self.arcs[word * pitch + block], self.before(word, block));
-                    self.panel[block][member] = arcs * before * inverse.splat();
-                }
-                for dep in first.max(1)..word {
-                    let row = &mut self.arcs[dep * pitch..][..=last];
-                    let from_word = W::lane(&row[last], lane + member).splat();
-                    for (arcs, shares) in row.iter_mut().zip(&self.panel) {
-                        *arcs = *arcs + from_word * shares[member];
-                    }
-                }
-            }
-            let panel = &self.panel[..=last];
-            let share = |member: usize, head| W::lane(&panel[last][member], lane + head);
-            let within = [
-                share(3, 2),
-                share(3, 1),
-                share(2, 1),
-                share(3, 0),
-                share(2, 0),
-                share(1, 0),
-            ];
-            for row in self.arcs.chunks_exact_mut(pitch).take(first).skip(1) {
-                let arc = |member| W::lane(&row[last], lane + member);
-                let from_3 = arc(3);
-                let from_2 = arc(2) + from_3 * within[0];
-                let from_1 = arc(1) + from_3 * within[1] + from_2 * within[2];
-                let from_0 = arc(0) + from_3 * within[3] + from_2 * within[4] + from_1 * within[5];
-                let from = [
-                    from_0.splat(),
-                    from_1.splat(),
-                    from_2.splat(),
-                    from_3.splat(),
-                ];
-                for (arcs, shares) in row.iter_mut().zip(panel) {
-                    let later = from[3] * shares[3] + from[2] * shares[2];
-                    *arcs = *arcs + (later + (from[1] * shares[1] + from[0] * shares[0]));
-                }
+            self.remove_from_panel::<3>(first);
+            self.remove_from_panel::<2>(first);
+            self.remove_from_panel::<1>(first);
+            self.remove_from_panel::<0>(first);
+            if first > 0 {
+                self.remove_from_rest(first);
             }
         }
         Ok(())
+    }
+
+    /// Finds the pivot and shares of a word of the panel at `first`, and updates the panel's rows.
+    #[inline(always)]
+    fn remove_from_panel<const MEMBER: usize>(&mut self, first: usize) {
+        let (word, pitch, zero) = (first + MEMBER, self.pitch, self.prefixes[0]);
+        let (last, lane) = (first / F::LANES, first % F::LANES + MEMBER);
+        if word == 0 || word >= self.size {
+            for shares in &mut self.panel[..=last] {
+                shares[MEMBER] = zero;
+            }
+            return;
+        }
+        let mut counted = self.counted(word);
+        let (rows, own) = self.arcs[first * pitch..].split_at_mut(MEMBER * pitch);
+        let (whole, end) = (&own[..last], own[last] * self.prefixes[lane]);
+        let mut sums = zero;
+        for &arcs in whole {
+            sums = arcs.mul_add(counted, sums);
+            counted = self.prefixes[F::LANES];
+        }
+        let inverse = end.mul_add(counted, sums).sum().recip();
+        self.inverses[word] = inverse;
+
+        let mut from_word = [zero; MEMBER];
+        for row in 0..MEMBER {
+            from_word[row] = rows[row * pitch + last].lane(lane);
+        }
+        for (vector, panel) in self.panel[..last + 1].iter_mut().enumerate() {
+            let shares = *whole.get(vector).unwrap_or(&end) * inverse;
+            panel[MEMBER] = shares;
+            for row in 0..MEMBER {
+                let arcs = &mut rows[row * pitch + vector];
+                *arcs = from_word[row].mul_add(shares, *arcs);
+            }
+        }
+    }
+
+    /// Adds the paths through the panel at `first` to the arcs of the words before it.
+    #[inline(always)]
+    fn remove_from_rest(&mut self, first: usize) {
+        let (pitch, last, lane) = (self.pitch, first / F::LANES, first % F::LANES);
+        let panel = &mut self.panel[..last + 1];
+        // Each word's shares take in the paths through the panel's earlier words.
+        let own = &panel[last];
+        let from_0 = [own[1].lane(lane), own[2].lane(lane), own[3].lane(lane)];
+        let from_1 = [own[2].lane(lane + 1), own[3].lane(lane + 1)];
+        let from_2 = own[3].lane(lane + 2);
+        for [first, second, third, fourth] in panel.iter_mut() {
+            *second = from_0[0].mul_add(*first, *second);
+            *third = from_1[0].mul_add(*second, from_0[1].mul_add(*first, *third));
+            *fourth = from_1[1].mul_add(*second, from_0[2].mul_add(*first, *fourth));
+            *fourth = from_2.mul_add(*third, *fourth);
+        }
+
+        let mut top = 1;
+        while top < first {
+            let bottom = first.min(top + ROWS_PER_TILE);
+            // As many vectors at a time as have their shares in registers. The last has the factors.
+            let mut start = 0;
+            macro_rules! take {
+                ($($count:literal),*) => {$(
+                    while start + $count <= last + 1 && ($count == 1 || size_of::<W>() == 32) {
+                        let mut shares = [panel[start]; $count];
+                        shares.copy_from_slice(&panel[start..][..$count]);
+                        for dep in top..bottom {
+                            let row = &mut self.arcs[dep * pitch..][..last + 1];
+                            let from = &row[last];
+                            let from = [from.lane(lane), from.lane(lane + 1), from.lane(lane + 2), from.lane(lane + 3)];
+                            for vector in 0..$count {
+                                let mut arcs = row[start + vector];
+                                for member in 0..PANEL {
+                                    arcs = from[member].mul_add(shares[vector][member], arcs);
+                                }
+                                row[start + vector] = arcs;
+                            }
+                        }
+                        start += $count;
+                    }
+                )*};
+            }
+            take!(2, 1);
+            top = bottom;
+        }
     }
 
     /// Fills `gradient`, once the words are removed.
     #[inline(always)]
     pub fn differentiate(&mut self, watch: &Watch) -> Result<(), Fault> {
-        let (pitch, zero) = (self.pitch, self.prefixes[0]);
-        for matrix in [&mut self.gradient, &mut self.transposed] {
-            matrix.clear();
-            matrix.resize(self.arcs.len(), zero);
-        }
+        self.gradient.clear();
+        self.gradient.resize(self.arcs.len(), self.prefixes[0]);
         for word in 1..self.size {
             stop_if_cancelled(watch)?;
-            let (blocks, inverse) = (word.div_ceil(LANES), self.inverses[word].splat());
-            let own = word * pitch;
-            let (column, lane) = (&self.arcs[word / LANES..], word % LANES);
-            let from_word = |dep: usize| W::lane(&column[dep * pitch], lane);
-            combine::<W>(&mut self.gradient, pitch, 1..word, from_word);
-            let to_word = |head: usize| W::get(&self.arcs[own..], head);
-            combine::<W>(&mut self.transposed, pitch, 0..word, to_word);
-
-            let mut dependents = zero;
-            for block in 0..blocks {
-                dependents = dependents + self.gradient[own + block] * self.arcs[own + block];
-                self.transposed[own + block] = self.transposed[own + block] * inverse;
-            }
-            // The one subtraction is made among probabilities, so its error is a rounding of 1.
-            let rest = (W::constant(1.0) - W::sum(dependents) * self.inverses[word]).splat();
-            for block in 0..blocks {
-                let counted = self.counted(word, block);
-                self.gradient[own + block] =
-                    (self.gradient[own + block] + rest * counted) * inverse;
-            }
-            let (gradient, row) = self.gradient.split_at_mut(own);
-            let (transposed, column) = self.transposed.split_at_mut(own);
-            let rows = gradient
-                .chunks_exact_mut(pitch)
-                .zip(transposed.chunks_exact_mut(pitch));
-            for (other, (gradient, transposed)) in rows.enumerate() {
-                W::get(column, other).set(gradient, word);
-                W::get(row, other).set(transposed, word);
+            // As many rows at a time as stay in registers.
+            match size_of::<W>() {
+                32 => self.restore::<4>(word),
+                _ => self.restore::<2>(word),
             }
         }
         Ok(())
     }
-}
 
-/// Sets the row after `rows` to their sum, each times its factor.
-#[inline(always)]
-fn combine<W: Weight>(
-    matrix: &mut [W::Block],
-    pitch: usize,
-    rows: std::ops::Range<usize>,
-    factor: impl Fn(usize) -> W,
-) {
-    let (earlier, own) = matrix.split_at_mut(rows.end * pitch);
-    let (blocks, mut start) = (rows.end.div_ceil(LANES), 0);
-    // As many blocks at a time as stay in registers.
-    macro_rules! take {
-        ($($count:literal),*) => {$(
-            while start + $count <= blocks && (!W::TANGENTS || $count <= 2) {
-                let mut sums = [W::constant(0.0).splat(); $count];
-                for row in rows.clone() {
-                    let (factor, terms) = (factor(row).splat(), &earlier[row * pitch + start..][..$count]);
-                    for block in 0..$count {
-                        sums[block] = sums[block] + factor * terms[block];
-                    }
-                }
-                own[start..][..$count].copy_from_slice(&sums);
-                start += $count;
+    /// Extends the gradient by the row and the column of `word`. All later ones are still zero.
+    #[inline(always)]
+    fn restore<const ROWS: usize>(&mut self, word: usize) {
+        let (pitch, zero, one) = (self.pitch, self.prefixes[0], self.prefixes[F::LANES]);
+        let (vectors, last, lane) = (word.div_ceil(F::LANES), word / F::LANES, word % F::LANES);
+        let (inverse, mut counted) = (self.inverses[word], self.counted(word));
+        let (arcs, gradient) = (&self.arcs[..], &mut self.gradient[..]);
+        let (own, by_shares) = (
+            &arcs[word * pitch..][..vectors],
+            &mut self.by_shares[..vectors],
+        );
+        let in_column = (self.prefixes[lane + 1] - self.prefixes[lane]) * inverse;
+        let mut top = 1;
+        while top < word {
+            let (mut from_word, mut dots, mut rows) = ([zero; ROWS], [zero; ROWS], [own; ROWS]);
+            for row in 0..ROWS {
+                from_word[row] = arcs[(top + row) * pitch + last].lane(lane);
+                rows[row] = &gradient[(top + row) * pitch..][..vectors];
             }
-        )*};
+            for vector in 0..vectors {
+                let mut sums = by_shares[vector];
+                for row in 0..ROWS {
+                    sums = from_word[row].mul_add(rows[row][vector], sums);
+                    dots[row] = own[vector].mul_add(rows[row][vector], dots[row]);
+                }
+                by_shares[vector] = sums;
+            }
+            for row in 0..ROWS {
+                let derivatives = &mut gradient[(top + row) * pitch + last];
+                *derivatives = dots[row].sum().mul_add(in_column, *derivatives);
+            }
+            top += ROWS;
+        }
+
+        let mut dependents = zero;
+        for vector in 0..vectors {
+            dependents = own[vector].mul_add(by_shares[vector], dependents);
+        }
+        // The one subtraction is made among probabilities, so its error is a rounding of 1.
+        let rest = one - dependents.sum() * inverse;
+        let row = &mut gradient[word * pitch..][..vectors];
+        for vector in 0..vectors {
+            if vector == last {
+                counted = counted * self.prefixes[lane];
+            }
+            row[vector] = rest.mul_add(counted, by_shares[vector]) * inverse;
+            (by_shares[vector], counted) = (zero, one);
+        }
     }
-    take!(4, 3, 2, 1);
 }

@@ -1,254 +1,320 @@
 //! Non-projective marginals and partition functions, by the matrix-tree theorem.
 //!
-//! `f64` comes first. Underflow changes an arc by less than 1e-260, so the result stands if no
-//! derivative by an arc is huge. Otherwise the sentence is done again with an unbounded exponent.
+//! Plain floats come first, in the caller's type and then in `f64`. Their floors change a result by
+//! at most the floor times the derivatives by the arcs. If that could show, the sentence is done
+//! again with an unbounded exponent.
 
-use fearless_simd::{Level, Simd, dispatch};
+use std::f64::consts::LN_2;
+
+use fearless_simd::prelude::*;
+use ndarray::ArrayView2;
 use treeling_threads::Watch;
 
 use super::laplacian::Laplacian;
-use super::weight::{LANES, Lanes, Real, Weight};
+use super::weight::{Plain, Weights};
 use super::wide::Wide;
 use crate::dual::Dual;
-use crate::row::Row;
-use crate::{Fault, Float, Job, MAX_SCORE_DEFICIT, Roots, Want, mst};
+use crate::float::splat;
+use crate::precision::solve_in_f64;
+use crate::row::{ArgMax, Row};
+use crate::simd::dispatch;
+use crate::{Fault, Float, Job, MAX_SCORE_DEFICIT, Roots, Scale, Want, mst, stop_if_cancelled};
 
-/// The largest derivative that `f64` is trusted with.
-const MAX_DERIVATIVE: f64 = 1e140;
+/// The roundings of a longer sentence would add up in `f32`.
+const MAX_WORDS_F32: usize = 200;
 
 /// Writes what is wanted of each job.
 pub fn solve<F: Float>(jobs: &mut [Job<F, F>], want: Want, roots: Roots, watch: &Watch) {
-    match want {
-        Want::Covariances => solve_in::<Dual<f64>, Dual<Wide>, F>(jobs, want, roots, watch),
-        _ => solve_in::<f64, Wide, F>(jobs, want, roots, watch),
+    with_floats(jobs, None, want, roots, watch);
+    for job in jobs {
+        if job.fault == Some(Fault::TooFarApart) {
+            solve_in_f64(job, Scale::Log, |wide| {
+                wide.fault = in_any_range(wide, want, roots, watch).err();
+            });
+        }
     }
 }
 
-fn solve_in<Fast: Weight, Slow: Weight, F: Float>(
+/// Leaves [`Fault::TooFarApart`] on the jobs that need more range or precision.
+#[inline(never)]
+fn with_floats<F: Float>(
     jobs: &mut [Job<F, F>],
+    root: Option<usize>,
     want: Want,
     roots: Roots,
     watch: &Watch,
 ) {
-    let mut fast = Solver::<Fast>::new(want, roots);
-    for job in jobs {
-        job.fault = fast.solve(job, 1, watch).err();
-        if job.fault.is_some() {
-            // The best tree checks the scores. With its root removed last, no pivot can be zero.
-            let solved = best_root(job, roots, watch).and_then(|root| {
-                let again = fast.solve(job, root, watch);
-                again.or_else(|_| Solver::<Slow>::new(want, roots).solve(job, root, watch))
-            });
-            job.fault = solved.err();
+    match want {
+        Want::Covariances => {
+            dispatch!(simd => solve_in::<F, _, Dual<Plain<F, _>>>(simd, jobs, root, want, roots, watch))
         }
+        _ => dispatch!(simd => solve_in::<F, _, Plain<F, _>>(simd, jobs, root, want, roots, watch)),
     }
 }
 
-fn best_root<F: Float>(job: &Job<F, F>, roots: Roots, watch: &Watch) -> Result<usize, Fault> {
+#[cold]
+fn in_any_range(
+    job: &mut Job<f64, f64>,
+    want: Want,
+    roots: Roots,
+    watch: &Watch,
+) -> Result<(), Fault> {
+    // With the best tree's root removed last, no pivot can be zero.
     let mut heads = vec![-1; job.words() + 1];
     let mut best = [Job::new(job.sentence, job.scores, &mut heads)];
     mst::solve(&mut best, roots, watch);
     best[0].fault.map_or(Ok(()), Err)?;
-    heads
-        .iter()
-        .position(|&head| head == 0)
-        .ok_or(Fault::NoTree)
+    let root = heads.iter().position(|&head| head == 0);
+
+    let jobs = std::slice::from_mut(job);
+    with_floats(jobs, root, want, roots, watch);
+    match (jobs[0].fault, want) {
+        (Some(Fault::TooFarApart), Want::Covariances) => {
+            dispatch!(simd => solve_in::<f64, _, Dual<Wide<_>>>(simd, jobs, root, want, roots, watch))
+        }
+        (Some(Fault::TooFarApart), _) => {
+            dispatch!(simd => solve_in::<f64, _, Wide<_>>(simd, jobs, root, want, roots, watch))
+        }
+        _ => {}
+    }
+    job.fault.map_or(Ok(()), Err)
+}
+
+#[inline(always)]
+fn solve_in<F: Float, S: Simd, W: Weights<F, S>>(
+    simd: S,
+    jobs: &mut [Job<F, F>],
+    root: Option<usize>,
+    want: Want,
+    roots: Roots,
+    watch: &Watch,
+) {
+    let mut solver = Solver::<F, S, W> {
+        simd,
+        want,
+        laplacian: Laplacian::new(simd, roots),
+        weights: Vec::new(),
+        staged: Vec::new(),
+        slopes: Vec::new(),
+        bests: Vec::new(),
+    };
+    for job in jobs {
+        job.fault = solver.solve(job, root, watch).err();
+    }
 }
 
 /// What is wanted, and room that one sentence after another uses.
-struct Solver<W: Weight> {
+struct Solver<F, S, W> {
+    simd: S,
     want: Want,
-    laplacian: Laplacian<W>,
-    /// The arcs as they were before any word was removed, and the sum of each word's.
-    weights: Vec<W::Block>,
-    sums: Vec<W::Real>,
-    /// One word's scores, and its row of the direction.
-    logs: Vec<Lanes<f64>>,
-    slopes: Vec<Lanes<f64>>,
+    laplacian: Laplacian<F, S, W>,
+    /// The arcs as they were before any word was removed, without their floors.
+    weights: Vec<W>,
+    /// The scores, and later the results, in rows of whole vectors. Each step takes all rows, since
+    /// a vector is slow to read just after parts of it are written.
+    staged: Vec<F>,
+    /// The direction, likewise.
+    slopes: Vec<F>,
+    /// Each word's best score.
+    bests: Vec<F>,
 }
 
-impl<W: Weight> Solver<W> {
-    fn new(want: Want, roots: Roots) -> Self {
-        Self {
-            want,
-            laplacian: Laplacian::new(roots),
-            weights: Vec::new(),
-            sums: Vec::new(),
-            logs: Vec::new(),
-            slopes: Vec::new(),
-        }
-    }
-
-    /// Solves a job with word `root` in the place of word 1, which is removed last.
-    fn solve<F: Float>(
+impl<F: Float, S: Simd, W: Weights<F, S>> Solver<F, S, W> {
+    /// Solves a job with word `root`, or else the likeliest root, in the place of word 1, which is
+    /// removed last.
+    #[inline(always)]
+    fn solve(
         &mut self,
         job: &mut Job<F, F>,
-        root: usize,
+        root: Option<usize>,
         watch: &Watch,
     ) -> Result<(), Fault> {
-        let removed = dispatch!(Level::new(), simd => self.load(simd, job, root))?;
-        self.eliminate(watch)?;
-        let (total, expectation, bound) = self.determinant();
+        stop_if_cancelled(watch)?;
+        let size = job.words() + 1;
+        if !F::IS_F64 && job.words() > MAX_WORDS_F32 {
+            return Err(Fault::TooFarApart);
+        }
+        self.laplacian.resize(size);
+        let (removed, likeliest) = self.stage(job)?;
+        let root = root.unwrap_or(likeliest);
+        let any_heads = self.exponentiate(root);
+        self.laplacian.eliminate(watch)?;
+        let (total, expectation) = self.log_determinant();
         if !(total >= -MAX_SCORE_DEFICIT && total.is_finite()) {
             return Err(Fault::TooFarApart);
         }
         (job.log_partition, job.value) = (removed + total, expectation);
-        let is_proven = !W::Real::IS_BOUNDED || bound < MAX_DERIVATIVE;
-        if self.want == Want::Total && is_proven {
+
+        // No derivative exceeds the weight of letting each word take any head, over that of trees.
+        let tolerance = F::epsilon().widen() / (4.0 * W::FLOOR);
+        let is_proven = any_heads * (size * size) as f64 * (-total).exp() < tolerance;
+        if self.want == Want::Total && (is_proven || W::FLOOR == 0.0) {
             return Ok(());
         }
-        self.differentiate(watch)?;
-        if !is_proven && !self.has_small_derivatives() {
-            return Err(Fault::TooFarApart);
-        }
-        if self.want != Want::Total {
-            dispatch!(Level::new(), _simd => self.write(job, root));
+        self.laplacian.differentiate(watch)?;
+        match self.multiply() < tolerance || W::FLOOR == 0.0 {
+            true if self.want != Want::Total => self.write(job, root),
+            true => {}
+            false => return Err(Fault::TooFarApart),
         }
         Ok(())
     }
 
-    #[inline(never)]
-    fn eliminate(&mut self, watch: &Watch) -> Result<(), Fault> {
-        dispatch!(Level::new(), _simd => self.laplacian.eliminate(watch))
-    }
-
-    #[inline(never)]
-    fn differentiate(&mut self, watch: &Watch) -> Result<(), Fault> {
-        dispatch!(Level::new(), _simd => self.laplacian.differentiate(watch))
-    }
-
-    /// Loads each word's weights over its best one. Returns the sum of the best scores.
+    /// Checks and copies a job's rows. Returns the sum of the best scores, and the likeliest root.
     #[inline(always)]
-    fn load<F: Float, S: Simd>(
-        &mut self,
-        simd: S,
-        job: &Job<F, F>,
-        root: usize,
-    ) -> Result<f64, Fault> {
-        let size = job.words() + 1;
-        self.laplacian.resize(size);
-        let pitch = self.laplacian.pitch;
-        let zero = W::constant(0.0).splat();
-        self.weights.resize(size * pitch, zero);
-        self.sums.clear();
-        // All rows are staged first, since a vector is slow to read just after its lanes are written.
-        self.logs.resize(size * pitch, Lanes([0.0; LANES]));
-        self.slopes.resize(
-            if W::TANGENTS { size * pitch } else { 0 },
-            Lanes([0.0; LANES]),
-        );
-        let mut removed = 0.0;
+    fn stage(&mut self, job: &Job<F, F>) -> Result<(f64, usize), Fault> {
+        let (simd, size) = (self.simd, self.laplacian.size);
+        let stride = self.laplacian.pitch * F::LANES;
+        // A row of few scores overhangs its place by one.
+        self.staged.resize(size * stride + 1, F::zero());
+        self.bests.resize(size, F::zero());
+        let (mut removed, mut root, mut widest) = (0.0, 1, F::neg_infinity());
         for dep in 1..size {
-            let row = Row::new(job.scores, dep, 0);
-            let best = row.best(simd, dep)?.score().widen();
-            removed += best;
-            let place = swapped(dep, root) * pitch;
-            let logs = &mut self.logs[place..][..pitch];
-            logs[pitch - 1] = Lanes([f64::NEG_INFINITY; LANES]);
-            let logs: &mut [f64] = bytemuck::cast_slice_mut(logs);
-            row.copy_to(
-                logs,
+            let staged = &mut self.staged[dep * stride..][..stride + 1];
+            let padding = &mut staged[stride - F::LANES..stride];
+            splat::<F, S>(simd, f64::NEG_INFINITY).store_slice(padding);
+            let mut best = ArgMax::<F, S>::new(simd);
+            Row::new(job.scores, dep, 1).visit(
+                simd,
+                f64::NEG_INFINITY,
                 #[inline(always)]
-                |score| score.widen() - best,
+                |start, indices, scores| {
+                    best.add(indices, scores);
+                    scores.store_slice(&mut staged[1 + start..][..F::LANES]);
+                },
             );
-            logs[dep] = f64::NEG_INFINITY;
-            if root != 1 {
-                logs.swap(1, root);
+            let (of_root, of_words) = (job.scores[[dep, 0]], best.score());
+            if !(best.is_usable() && of_root < F::infinity()) {
+                return Err(Fault::NotFinite(dep));
             }
-            if W::TANGENTS {
-                let slopes = &mut self.slopes[place..][..pitch];
-                slopes[pitch - 1] = Lanes([0.0; LANES]);
-                let slopes: &mut [f64] = bytemuck::cast_slice_mut(slopes);
-                for (slope, given) in slopes.iter_mut().zip(&job.direction[dep * size..][..size]) {
-                    *slope = given.widen();
-                }
-                slopes.swap(1, root);
-            }
-        }
-        for dep in 1..size {
-            let mut sums = zero;
-            for block in dep * pitch..(dep + 1) * pitch {
-                let slopes = if W::TANGENTS {
-                    self.slopes[block]
+            let (best, gap) = (
+                if of_root > of_words {
+                    of_root
                 } else {
-                    Lanes([0.0; LANES])
-                };
-                let weights = W::block(Real::exp(simd, self.logs[block]), slopes);
-                (self.weights[block], self.laplacian.arcs[block]) = (weights, weights);
-                sums = sums + weights;
+                    of_words
+                },
+                of_root - of_words,
+            );
+            if best == F::neg_infinity() {
+                return Err(Fault::NoTree);
             }
-            self.sums.push(W::sum(sums).value());
+            (staged[0], self.bests[dep]) = (of_root, best);
+            removed += best.widen();
+            root = std::hint::select_unpredictable(gap > widest, dep, root);
+            widest = if gap > widest { gap } else { widest };
         }
-        Ok(removed)
-    }
-
-    /// Returns the log-determinant, its tangent, and a bound on its derivatives: the weight of
-    /// letting each word take any head, over that of the trees.
-    fn determinant(&self) -> (f64, f64, f64) {
-        let (mut log, mut tangent, mut bound) = (0.0, 0.0, 1.0);
-        let mut product = W::Real::of(1.0);
-        for (&inverse, &sum) in self.laplacian.inverses[1..].iter().zip(&self.sums) {
-            let value = inverse.value();
-            if W::TANGENTS {
-                let pivot = W::block(value.recip().splat(), Lanes([0.0; LANES]));
-                tangent -= (inverse * W::lane(&pivot, 0)).result();
-            }
-            // A single root's last pivot may be large, and must not hide small ones.
-            let ratio = (value * sum).to_f64();
-            bound *= if ratio < 1.0 { 1.0 } else { ratio };
-            let next = product * value;
-            if (1e-100..1e100).contains(&next.to_f64()) {
-                product = next;
-            } else {
-                log -= product.ln() + value.ln();
-                product = W::Real::of(1.0);
+        if W::TANGENTS {
+            self.slopes.resize(size * stride, F::zero());
+            let direction = ArrayView2::from_shape((size, size), job.direction);
+            let direction = direction.expect("a direction has the shape of its scores");
+            for dep in 1..size {
+                let slopes = &mut self.slopes[dep * stride..][..stride];
+                splat::<F, S>(simd, 0.0).store_slice(&mut slopes[stride - F::LANES..]);
+                Row::new(direction, dep, 0).visit(
+                    simd,
+                    0.0,
+                    #[inline(always)]
+                    |start, _, given| given.store_slice(&mut slopes[start..][..F::LANES]),
+                );
             }
         }
-        (log - product.ln(), tangent, bound)
+        Ok((removed, root))
     }
 
-    fn has_small_derivatives(&self) -> bool {
-        let is_small = |weight: W| weight.value().to_f64().abs() < MAX_DERIVATIVE;
-        let mut blocks = self.laplacian.gradient.iter();
-        blocks.all(|block| (0..LANES).all(|lane| is_small(W::lane(block, lane))))
-    }
-
-    /// Writes each arc's weight times its derivative, which is its marginal.
+    /// Loads each word's weights over its best one. Returns the product of the words' sums.
     #[inline(always)]
-    fn write<F: Float>(&mut self, job: &mut Job<F, F>, root: usize) {
-        let Laplacian { size, pitch, .. } = self.laplacian;
-        for (block, logs) in self.logs.iter_mut().enumerate().skip(pitch) {
-            let marginals = self.weights[block] * self.laplacian.gradient[block];
-            for lane in 0..LANES {
-                let result = W::lane(&marginals, lane).result();
-                logs.0[lane] = if W::TANGENTS {
-                    result
-                } else {
-                    result.clamp(0.0, 1.0)
-                } + 0.0;
-            }
+    fn exponentiate(&mut self, root: usize) -> f64 {
+        let (simd, Laplacian { size, pitch, .. }) = (self.simd, &self.laplacian);
+        let (size, pitch, stride) = (*size, *pitch, *pitch * F::LANES);
+        swap_columns(&mut self.staged, size, stride, root);
+        if W::TANGENTS {
+            swap_columns(&mut self.slopes, size, stride, root);
         }
-        let stride = job.output.len().isqrt();
+        let floor = W::constant(splat::<F, S>(simd, W::FLOOR));
+        self.weights.resize(size * pitch, floor);
+        let mut product = 1.0;
         for dep in 1..size {
-            let results: &[f64] =
-                bytemuck::cast_slice(&self.logs[swapped(dep, root) * pitch..][..pitch]);
-            let row = &mut job.output[dep * stride..][..size];
-            for (arc, &result) in row.iter_mut().zip(results) {
-                *arc = F::of(result);
+            let (place, best) = (swapped(dep, root) * pitch, self.bests[dep]);
+            let scores = &self.staged[dep * stride..][..stride];
+            let slopes = match W::TANGENTS {
+                true => &self.slopes[dep * stride..][..stride],
+                false => scores,
+            };
+            let weights = &mut self.weights[place..][..pitch];
+            let arcs = &mut self.laplacian.arcs[place..][..pitch];
+            let mut sums = splat::<F, S>(simd, 0.0);
+            for vector in 0..pitch {
+                let lanes = vector * F::LANES..(vector + 1) * F::LANES;
+                let logs = F::Vector::from_slice(simd, &scores[lanes.clone()]) - best;
+                let weight = W::exp(logs, F::Vector::from_slice(simd, &slopes[lanes]));
+                (weights[vector], arcs[vector]) = (weight, weight + floor);
+                sums += weight.value();
             }
-            if root != 1 {
-                row.swap(1, root);
+            product *= sums.reduce_sum().widen();
+        }
+        product
+    }
+
+    /// Returns the log-determinant and its tangent.
+    #[inline(always)]
+    fn log_determinant(&self) -> (f64, f64) {
+        let (mut log, mut tangent, mut product) = (0.0, 0.0, 1.0);
+        for inverse in &self.laplacian.inverses[1..] {
+            let (fraction, exponent) = inverse.parts();
+            log -= exponent * LN_2;
+            tangent -= inverse.log_tangent();
+            product *= fraction;
+            if !(1e-100..1e100).contains(&product) {
+                log -= std::mem::replace(&mut product, 1.0).ln();
             }
         }
+        (log - product.ln(), tangent)
+    }
+
+    /// Stages each arc's weight times its derivative, which is its marginal. Returns the sum of the
+    /// derivatives' sizes, or NaN if anything overflowed.
+    #[inline(always)]
+    fn multiply(&mut self) -> f64 {
+        let zero = splat::<F, S>(self.simd, 0.0);
+        let (mut sizes, mut overflow) = (zero, zero);
+        let factors = self.weights.iter().zip(&self.laplacian.gradient);
+        let vectors = self.staged.chunks_exact_mut(F::LANES).zip(factors);
+        for (staged, (&weights, &gradient)) in vectors.skip(self.laplacian.pitch) {
+            let results = (weights * gradient).result();
+            sizes += gradient.value().abs();
+            overflow += results * zero;
+            match W::TANGENTS {
+                true => (results + zero).store_slice(staged),
+                false => (results.max(zero).min(F::one()) + zero).store_slice(staged),
+            }
+        }
+        (sizes + overflow).reduce_sum().widen()
+    }
+
+    #[inline(always)]
+    fn write(&mut self, job: &mut Job<F, F>, root: usize) {
+        let (size, stride) = (self.laplacian.size, self.laplacian.pitch * F::LANES);
+        let padded = job.output.len().isqrt();
+        for dep in 1..size {
+            let results = &self.staged[swapped(dep, root) * stride..][..size];
+            let row = &mut job.output[dep * padded..][..size];
+            row.copy_from_slice(results);
+            (row[1], row[root]) = (results[root], results[1]);
+        }
+    }
+}
+
+/// Swaps the columns of word 1 and `root`.
+#[inline(always)]
+fn swap_columns<F>(matrix: &mut [F], rows: usize, stride: usize, root: usize) {
+    for row in 1..rows {
+        matrix.swap(row * stride + 1, row * stride + root);
     }
 }
 
 /// Returns the place of `word` when `root` and word 1 change places.
 #[inline(always)]
 fn swapped(word: usize, root: usize) -> usize {
-    match word {
-        1 => root,
-        _ if word == root => 1,
-        _ => word,
-    }
+    let other = std::hint::select_unpredictable(word == root, 1, word);
+    if word == 1 { root } else { other }
 }

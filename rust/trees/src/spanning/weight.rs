@@ -1,216 +1,179 @@
-//! The numbers that the matrix-tree theorem is computed in, singly and in blocks.
+//! The numbers that the matrix-tree theorem is computed in, a vector at a time.
 
+use std::f64::consts::LN_2;
 use std::ops::{Add, Mul, Sub};
 
-use fearless_simd::f64x4;
 use fearless_simd::prelude::*;
 
 use crate::dual::Dual;
 use crate::exp::floored_exp;
+use crate::float::{Float, splat};
 
-pub const LANES: usize = 8;
+/// A vector of weights, with or without tangents. One number is held as a vector of equal lanes.
+pub trait Weights<F: Float, S: Simd>:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
+{
+    const TANGENTS: bool = false;
+    /// A weight below this counts as 0, and this is added to every arc so that no product
+    /// underflows. It is 0 if the range is unbounded.
+    const FLOOR: f64;
 
-/// An `f64` weight whose log is below this counts as 0.
-const MIN_LOG: f64 = -600.0;
+    fn constant(values: F::Vector<S>) -> Self;
+    /// Returns the weights of these logs, whose tangents are `slopes`.
+    fn exp(logs: F::Vector<S>, slopes: F::Vector<S>) -> Self;
+    fn value(self) -> F::Vector<S>;
+    fn mul_add(self, factor: Self, term: Self) -> Self;
+    fn recip(self) -> Self;
+    /// Returns one lane in every lane.
+    fn lane(&self, lane: usize) -> Self;
+    /// Returns the sum of the lanes in every lane.
+    fn sum(self) -> Self;
+    /// Returns the first lane as a fraction and a power of two.
+    fn parts(self) -> (f64, f64);
 
-/// Neighbours in a row, on which the compiler uses vector instructions.
+    /// Returns the tangents if there are any, and else the values.
+    #[inline(always)]
+    fn result(self) -> F::Vector<S> {
+        self.value()
+    }
+
+    /// Returns the tangent of the log of the first lane.
+    #[inline(always)]
+    fn log_tangent(self) -> f64 {
+        0.0
+    }
+}
+
+/// Weights that are plain floats.
 #[derive(Clone, Copy)]
-#[repr(C, align(64))]
-pub struct Lanes<T>(pub [T; LANES]);
-
-// SAFETY: eight floats fill the 64 bytes, and any bits are a float.
-unsafe impl bytemuck::Zeroable for Lanes<f64> {}
-unsafe impl bytemuck::Pod for Lanes<f64> {}
+pub struct Plain<F: Float, S: Simd>(F::Vector<S>);
 
 macro_rules! lane_by_lane {
-    ($operator:ident, $method:ident) => {
-        impl<T: Copy + $operator<Output = T>> $operator for Lanes<T> {
+    ($($operator:ident, $method:ident);*) => {$(
+        impl<F: Float, S: Simd> $operator for Plain<F, S> {
             type Output = Self;
 
             #[inline(always)]
-            fn $method(mut self, other: Self) -> Self {
-                for lane in 0..LANES {
-                    self.0[lane] = self.0[lane].$method(other.0[lane]);
-                }
-                self
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
             }
         }
-    };
+    )*};
 }
-lane_by_lane!(Add, add);
-lane_by_lane!(Mul, mul);
+lane_by_lane!(Add, add; Sub, sub; Mul, mul);
 
-/// A plain number: `f64`, or a slower one of unbounded range.
-pub trait Real: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
-    const IS_BOUNDED: bool;
-
-    fn of(value: f64) -> Self;
-    fn to_f64(self) -> f64;
-    fn recip(self) -> Self;
-    fn ln(self) -> f64;
-    fn exp<S: Simd>(simd: S, logs: Lanes<f64>) -> Lanes<Self>;
+impl<F: Float, S: Simd> Plain<F, S> {
+    /// The product of two floors, over a sentence's length, is still a normal number.
+    const FLOOR_EXPONENT: f64 = (F::FLOOR_EXPONENT + 8.0) / 2.0;
 }
 
-impl Real for f64 {
-    const IS_BOUNDED: bool = true;
+impl<F: Float, S: Simd> Weights<F, S> for Plain<F, S> {
+    const FLOOR: f64 = f64::from_bits(((1023.0 + Self::FLOOR_EXPONENT) as u64) << 52);
 
     #[inline(always)]
-    fn of(value: f64) -> Self {
-        value
+    fn constant(values: F::Vector<S>) -> Self {
+        Self(values)
     }
 
     #[inline(always)]
-    fn to_f64(self) -> f64 {
-        self
+    fn exp(logs: F::Vector<S>, _: F::Vector<S>) -> Self {
+        let (simd, counts) = (
+            logs.token(),
+            logs.simd_gt(F::of(Self::FLOOR_EXPONENT * LN_2)),
+        );
+        Self(counts.select(floored_exp::<F, S>(simd, logs), splat::<F, S>(simd, 0.0)))
+    }
+
+    #[inline(always)]
+    fn value(self) -> F::Vector<S> {
+        self.0
+    }
+
+    #[inline(always)]
+    fn mul_add(self, factor: Self, term: Self) -> Self {
+        Self(self.0.mul_add(factor.0, term.0))
     }
 
     #[inline(always)]
     fn recip(self) -> Self {
-        1.0 / self
+        Self(self.0.recip())
     }
 
     #[inline(always)]
-    fn ln(self) -> f64 {
-        self.ln()
+    fn lane(&self, lane: usize) -> Self {
+        Self(F::Vector::splat(self.0.token(), self.0[lane % F::LANES]))
     }
 
     #[inline(always)]
-    fn exp<S: Simd>(simd: S, mut logs: Lanes<f64>) -> Lanes<Self> {
-        for half in logs.0.chunks_exact_mut(4) {
-            let logs = f64x4::from_slice(simd, half);
-            let weights = floored_exp::<f64, S>(simd, logs);
-            let counts = logs.simd_gt(MIN_LOG);
-            counts
-                .select(weights, f64x4::splat(simd, 0.0))
-                .store_slice(half);
-        }
-        logs
+    fn sum(self) -> Self {
+        Self(F::Vector::splat(self.0.token(), self.0.reduce_sum()))
+    }
+
+    #[inline(always)]
+    fn parts(self) -> (f64, f64) {
+        (self.0[0].widen(), 0.0)
     }
 }
 
-/// A real number, with or without a tangent.
-pub trait Weight: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
-    type Real: Real;
-    type Block: Copy + Add<Output = Self::Block> + Mul<Output = Self::Block>;
-    const TANGENTS: bool;
-
-    fn constant(value: f64) -> Self;
-    fn value(self) -> Self::Real;
-    /// Returns the tangent if there is one, and else the value.
-    fn result(self) -> f64;
-    fn inverse(self) -> Self;
-    fn splat(self) -> Self::Block;
-    fn lane(block: &Self::Block, lane: usize) -> Self;
-    fn set_lane(self, block: &mut Self::Block, lane: usize);
-    /// Returns weights whose logs have these tangents.
-    fn block(weights: Lanes<Self::Real>, slopes: Lanes<f64>) -> Self::Block;
-
-    #[inline(always)]
-    fn get(row: &[Self::Block], column: usize) -> Self {
-        Self::lane(&row[column / LANES], column % LANES)
-    }
-
-    #[inline(always)]
-    fn set(self, row: &mut [Self::Block], column: usize) {
-        self.set_lane(&mut row[column / LANES], column % LANES);
-    }
-
-    #[inline(always)]
-    fn sum(block: Self::Block) -> Self {
-        let pair = |lane| Self::lane(&block, lane) + Self::lane(&block, lane + 4);
-        (pair(0) + pair(2)) + (pair(1) + pair(3))
-    }
-}
-
-impl<R: Real> Weight for R {
-    type Real = R;
-    type Block = Lanes<R>;
-    const TANGENTS: bool = false;
-
-    #[inline(always)]
-    fn constant(value: f64) -> Self {
-        R::of(value)
-    }
-
-    #[inline(always)]
-    fn value(self) -> R {
-        self
-    }
-
-    #[inline(always)]
-    fn result(self) -> f64 {
-        self.to_f64()
-    }
-
-    #[inline(always)]
-    fn inverse(self) -> Self {
-        self.recip()
-    }
-
-    #[inline(always)]
-    fn splat(self) -> Lanes<R> {
-        Lanes([self; LANES])
-    }
-
-    #[inline(always)]
-    fn lane(block: &Lanes<R>, lane: usize) -> Self {
-        block.0[lane]
-    }
-
-    #[inline(always)]
-    fn set_lane(self, block: &mut Lanes<R>, lane: usize) {
-        block.0[lane] = self;
-    }
-
-    #[inline(always)]
-    fn block(weights: Lanes<R>, _: Lanes<f64>) -> Lanes<R> {
-        weights
-    }
-}
-
-impl<R: Real> Weight for Dual<R> {
-    type Real = R;
-    type Block = Dual<Lanes<R>>;
+impl<F: Float, S: Simd, W: Weights<F, S>> Weights<F, S> for Dual<W> {
     const TANGENTS: bool = true;
+    const FLOOR: f64 = W::FLOOR;
 
     #[inline(always)]
-    fn constant(value: f64) -> Self {
-        Dual::new(R::of(value), R::of(0.0))
+    fn constant(values: F::Vector<S>) -> Self {
+        let zero = splat::<F, S>(values.token(), 0.0);
+        Dual::new(W::constant(values), W::constant(zero))
     }
 
     #[inline(always)]
-    fn value(self) -> R {
-        self.value
+    fn exp(logs: F::Vector<S>, slopes: F::Vector<S>) -> Self {
+        let weights = W::exp(logs, slopes);
+        Dual::new(weights, weights * W::constant(slopes))
     }
 
     #[inline(always)]
-    fn result(self) -> f64 {
-        self.tangent.to_f64()
+    fn value(self) -> F::Vector<S> {
+        self.value.value()
     }
 
     #[inline(always)]
-    fn inverse(self) -> Self {
+    fn mul_add(self, factor: Self, term: Self) -> Self {
+        let tangent = self.value.mul_add(factor.tangent, term.tangent);
+        Dual::new(
+            self.value.mul_add(factor.value, term.value),
+            self.tangent.mul_add(factor.value, tangent),
+        )
+    }
+
+    #[inline(always)]
+    fn recip(self) -> Self {
         let inverse = self.value.recip();
-        Dual::new(inverse, (R::of(0.0) - self.tangent * inverse) * inverse)
+        let minus_one = W::constant(splat::<F, S>(inverse.value().token(), -1.0));
+        Dual::new(inverse, (self.tangent * minus_one * inverse) * inverse)
     }
 
     #[inline(always)]
-    fn splat(self) -> Self::Block {
-        Dual::new(self.value.splat(), self.tangent.splat())
+    fn lane(&self, lane: usize) -> Self {
+        Dual::new(self.value.lane(lane), self.tangent.lane(lane))
     }
 
     #[inline(always)]
-    fn lane(block: &Self::Block, lane: usize) -> Self {
-        Dual::new(block.value.0[lane], block.tangent.0[lane])
+    fn sum(self) -> Self {
+        Dual::new(self.value.sum(), self.tangent.sum())
     }
 
     #[inline(always)]
-    fn set_lane(self, block: &mut Self::Block, lane: usize) {
-        (block.value.0[lane], block.tangent.0[lane]) = (self.value, self.tangent);
+    fn parts(self) -> (f64, f64) {
+        self.value.parts()
     }
 
     #[inline(always)]
-    fn block(weights: Lanes<R>, slopes: Lanes<f64>) -> Self::Block {
-        Dual::new(weights, weights * Lanes(slopes.0.map(R::of)))
+    fn result(self) -> F::Vector<S> {
+        self.tangent.value()
+    }
+
+    #[inline(always)]
+    fn log_tangent(self) -> f64 {
+        (self.tangent * self.value.recip()).value()[0].widen()
     }
 }
