@@ -7,7 +7,7 @@ import pytest
 import treeling
 from glossed import column
 from support import assert_refused, benchmark_data, run_cli
-from treeling import InputError, corpus
+from treeling import InputError, corpus, interlinear
 from treeling.rawtext.filtering import FilterStats, SentenceFilter, read_excluded
 
 BACKSLASH = "\\t Иван пие чай.\n\\p n v n\n\\g Ivan drink.3SG tea\n\\l Ivan drinks tea.\n"
@@ -110,6 +110,15 @@ def test_other_files_are_refused_with_the_cause(content, cause, imported):
         imported(content)
 
 
+@pytest.mark.parametrize(
+    "content", ["No, example, no.\n", "1\tword\tword\tNOUN\tPOS\t_\t0\troot\t_\t_\n\n"]
+)
+def test_prose_and_conllu_are_not_taken_for_tables(content, tmp_path):
+    (source := tmp_path / "source").write_text(content, encoding="utf-8")
+    [sentence] = interlinear.read_input(source)
+    assert str(sentence) == str(next(corpus.read_input(source)))
+
+
 def test_files_are_joined_with_stable_and_unique_ids(tmp_path):
     first, second, prose = (tmp_path / name for name in ("a.txt.gz", "b.flextext", "c.txt"))
     first.write_bytes(gzip.compress(BACKSLASH.encode()))
@@ -152,6 +161,7 @@ def test_a_model_cuts_plain_text_without_torch(model, parser, tmp_path):
 def test_raw_text_and_exclusions_may_be_interlinear(tmp_path):
     (source := tmp_path / "a.txt").write_text(f"{BACKSLASH}\n\\t Тя спи.\n", encoding="utf-8")
     (other := tmp_path / "b.txt").write_text("Иван пие чай. Той чете.", encoding="utf-8")
+    (tmp_path / "old.db").write_bytes("\\t señor\n\\g sir\n".encode("cp1252"))  # it is skipped
     found = SentenceFilter().sentences(tmp_path, FilterStats())
     assert [*map(corpus.text_of, found)] == ["Иван пие чай.", "Тя спи.", "Той чете."]
     rest = SentenceFilter(read_excluded(source)).sentences(other, FilterStats())

@@ -68,7 +68,7 @@ def test_columns_place_gaps_and_glosses_of_two_words(width, imported):
     [
         ("\\m sa nuri-ka tem\n\\g I go-PST", "_ _ _", "I go-PST"),
         ("\\m sa nuri-ka tem\n\\g I go-PST to home", "_ _ _", "I go-PST to home"),
-        ("\\m sa tem\n\\g I home", "I _ home", None),
+        ("\\m sa tem\n\\g I home", "I _ home", "I home"),
         ("\\m sa nuri-ka wol tem\n\\g I go-PST again home", "I go-PST home", "I go-PST again home"),
         ("\\m nuri-ka tem wol\n\\g go-PST home again", "_ go-PST home", "go-PST home again"),
         ("\\m sa nuri ka tem\n\\g I go PST home", "I go-PST home", None),
@@ -128,6 +128,13 @@ def test_elans_export_has_times_and_speakers(imported):
     [sentence] = imported(f"\\block 1\n{times}\\tx@Ana sa\n\\ge@Ana I\n")
     found = [sentence.metadata[key] for key in ("start_time", "end_time", "speaker")]
     assert found == ["1500", "62250", "Ana"]
+
+
+def test_markers_may_name_speakers_and_id_may_be_a_line_of_the_analysis(imported):
+    record = "\\ref 1\n\\gw@{0} nurika\n\\mph@{0} nuri -ka\n\\id 7 -9\n\\mgl@{0} go -PST\n"
+    sentences = imported(record.format("Ana") + record.format("Bo"))
+    found = [(each.metadata["speaker"], column(each, "Gloss")) for each in sentences]
+    assert found == [("Ana", "go-PST"), ("Bo", "go-PST")]
 
 
 def test_a_record_without_text_is_kept_on_the_next(imported, caplog):

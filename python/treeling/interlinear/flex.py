@@ -44,7 +44,7 @@ def read_flex(data: bytes, name: str, choices: Choices) -> Document:
     languages |= choices
     texts = _Texts(languages, unwanted={role for role, choice in choices.items() if not choice})
     utterances = [each for text in root.iter("interlinear-text") for each in texts.phrases(text)]
-    return Document(utterances, f"FLEx, with the writing systems {account_of(languages)}")
+    return Document(utterances, f"FLEx's writing systems {account_of(languages)}")
 
 
 class _Texts:

@@ -56,7 +56,7 @@ def align(lines: Mapping[str, Line], *, is_padded: bool = False) -> Aligned:
     `is_padded` says that the file's cells stand in columns, which then count as evidence.
     """
     lines = {role: line for role, line in lines.items() if line.cells}
-    given = [role for role in ANALYSIS if role in lines]
+    given: list[str] = [role for role in ANALYSIS if role in lines]
     top, middle = lines.get("words"), lines.get("morphemes")
     if not (anchor := middle or top):
         return Aligned([], given)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from treeling.interlinear.tokens import is_punctuation
 from treeling.interlinear.utterances import Word
@@ -14,7 +15,7 @@ _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
 def attach(text: str, analysed: Sequence[Word]) -> tuple[list[Word], bool]:
-    """Return a text's words with their analyses, and whether every analysis found its word.
+    """Return a text's words with their analyses, and whether all were paired.
 
     They are paired in order if their numbers agree, and otherwise by their spelling.
     """
@@ -28,7 +29,7 @@ def attach(text: str, analysed: Sequence[Word]) -> tuple[list[Word], bool]:
     for owner, word in zip(owners, lexical, strict=True):
         if owner is not None:
             words[places[owner]] = _extended(words[places[owner]], word)
-    return words, None not in owners
+    return words, not owners or {*owners} == {*range(len(places))}
 
 
 def _letters(form: str) -> str:
@@ -46,7 +47,11 @@ def _extended(word: Word, analysis: Word) -> Word:
 
 def _owners(tokens: list[str], spellings: list[str]) -> Sequence[int | None]:
     """Return the token that each spelling belongs to, or None where that is in doubt."""
-    if tokens == spellings:
+    known = {*tokens}
+    if len(tokens) == len(spellings) and all(
+        spelling == token or spelling not in known
+        for token, spelling in zip(tokens, spellings, strict=True)
+    ):
         return range(len(tokens))
     owners = _owners_by_letters(tokens, spellings)
     # With one word missing and another added, the numbers agree and the order misleads.
@@ -56,9 +61,15 @@ def _owners(tokens: list[str], spellings: list[str]) -> Sequence[int | None]:
     )
     if len(tokens) == len(spellings) and not is_shifted:
         return range(len(tokens))
-    for index in range(1, len(owners) - 1):  # an allomorph between two parts of one word
-        if owners[index] is None and owners[index - 1] == owners[index + 1]:
-            owners[index] = owners[index - 1]
+    placed = [(index, owner) for index, owner in enumerate(owners) if owner is not None]
+    for (first, owner), (last, next_owner) in pairwise(placed):
+        if owner == next_owner:  # allomorphs between two parts of one word
+            owners[first:last] = [owner] * (last - first)
+    for index, owner in placed:  # a like word must not take the analysis of its very neighbour
+        for neighbour in (owner - 1, owner + 1):
+            is_free = 0 <= neighbour < len(tokens) and neighbour not in owners
+            if is_free and tokens[neighbour] == spellings[index] != tokens[owner]:
+                owners[index] = neighbour
     return owners
 
 

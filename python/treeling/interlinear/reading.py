@@ -33,14 +33,16 @@ class Reader:
     def __init__(self, read: Callable[[bytes, str, Choices], Document]) -> None:
         self._read = read
 
+    def check(self, file: BufferedReader, path: StrPath) -> None:
+        """Raise the error that reading an open file would, and log nothing."""
+        self._document(file, display_name(path), {})
+
     def sentences(self, file: BufferedReader, path: StrPath, choices: Choices) -> list[Sentence]:
         """Return an open file's sentences, and log what was chosen and what was not aligned."""
         name = display_name(path)
-        utterances, account = self._read(file.read(), name, choices)
+        utterances, account = self._document(file, name, choices)
         sentences = [*with_unique_ids(to_sentences(utterances))]
-        if not sentences:
-            raise InputError(f"{name}: has no sentence with text. It was read by {account}.")
-        log.info("%s: %s sentence(s), by %s", name, f"{len(sentences):,}", account)
+        log.info("%s: %s sentence(s), from %s", name, f"{len(sentences):,}", account)
         _warn(
             name,
             [each for each in utterances if each.unaligned and has_text(each)],
@@ -52,6 +54,12 @@ class Reader:
             "record(s) have no text, and are kept as `# without_text` on the next sentence",
         )
         return sentences
+
+    def _document(self, file: BufferedReader, name: str, choices: Choices) -> Document:
+        document = self._read(file.read(), name, choices)
+        if not any(map(has_text, document.utterances)):
+            raise InputError(f"{name}: has no sentence with text ({document.account}).")
+        return document
 
 
 def read_input(
@@ -113,8 +121,11 @@ def _has_header(lines: Sequence[str], name: str) -> bool:
     """Return whether one of the first lines names a column of text and another known column."""
     for line in lines[:HEADER_LINES]:
         cells = {heading_key(cell) for cell in re.split("[\t,;]", line)}
+        if line.startswith("#") or any(map(str.isdigit, cells)):
+            continue  # a comment, or a row of CoNLL-U or of data
         roles = {role for role, headings in HEADINGS.items() if cells.intersection(headings)}
-        if len(roles) > 1 and roles & {"text", "morphemes"} and not cells & _HEADWORDS:
+        is_glossed = bool(roles & {"gloss", "translation"}) or cells >= {"id", "text"}
+        if is_glossed and roles & {"text", "morphemes"} and not cells & _HEADWORDS:
             return True
         if cells & _HEADWORDS and roles & {"gloss", "class"} and "ref" not in roles:
             raise _dictionary(name, "a table of words")

@@ -27,11 +27,11 @@ _WORDS = {
         traducao traduction ubersetzung terjemahan перевод fte ftn fts ftr ftf ftg tns""",
     "class": """pos xpos msa partofspeech wordclass class category cat wortart categoria categorie
         rps""",
-    "gloss": "gloss glosses gls glo glosa glosas glose gloses glosse glossen rge глосса глоссы",
-    "morphemes": """morph morphs morpheme morphemes morphem morpheme morfema morfemas mor mph morf
-        segmentation морфемы""",
+    "gloss": "gloss glosses gls glo mgl glosa glosas glose gloses glosse glossen rge глосса глоссы",
+    "morphemes": """morph morphs morpheme morphemes morphem morfema morfemas mor mph morf
+        segmentation grammunits морфемы""",
     "words": "word words wrd wort worter mot mots palabra palabras palavra token tokens слова",
-    "ref": "ref reference segnum number",
+    "ref": "ref reference segnum number block utteranceid sentenceid",
     "speaker": "elanparticipant speaker participant spkr spk",
     "start": "elanbegin begin start",
     "end": "elanend end",
@@ -45,7 +45,7 @@ _ABBREVIATIONS = {
     "class": "ps p",
     "gloss": "ge gl gn gr gs gf g",
     "morphemes": "mb mr mo md m",
-    "words": "wd wo w",
+    "words": "wd wo gw w",
     "ref": "rf id",
     "speaker": "sp",
     "text": "tx t po or ut",

@@ -2,7 +2,8 @@ r"""This module reads backslash files: the texts of Toolbox and Shoebox, and SIG
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from dataclasses import replace
+from itertools import pairwise, zip_longest
 
 from treeling.errors import InputError
 from treeling.interlinear.lines import ANALYSIS, Line, align
@@ -16,7 +17,7 @@ TITLE = "id"  # Toolbox's marker for the name of a text
 
 def read_toolbox(data: bytes, name: str, choices: Choices) -> Document:
     """Return the utterances of a backslash file."""
-    fields = [f for f in parse_fields(decode_text(data, name)) if not f.marker.startswith("_")]
+    fields = [*_text_fields(parse_fields(decode_text(data, name)))]
     markers = _choose_markers(fields, name, choices)
     roles = {marker: role for role, marker in markers.items()}
     is_padded = any(
@@ -26,6 +27,22 @@ def read_toolbox(data: bytes, name: str, choices: Choices) -> Document:
         _utterance(record, roles, is_padded) for record in _records(fields, markers, is_padded)
     ]
     return Document(utterances, f"backslash markers {account_of(markers)}")
+
+
+def _text_fields(fields: Sequence[Field]) -> Iterator[Field]:
+    r"""Yield the fields without Toolbox's header, and ELAN's `\tx@Ana` as a speaker and a text."""
+    speaker = ""
+    has_speakers = any(role_of(field.marker) == "speaker" for field in fields)
+    for field, following in zip_longest(fields, fields[1:]):
+        marker, _, own_speaker = field.marker.partition("@")
+        if marker == TITLE and following and role_of(following.marker) in ANALYSIS:
+            marker = "ids"  # a line among the glosses, and no title
+        if not marker.startswith("_"):
+            yield replace(field, marker=marker)
+        if role_of(marker) == "ref":
+            speaker = ""
+        if own_speaker not in ("", speaker) and not has_speakers:
+            yield Field("speaker", (speaker := own_speaker,), field.line)
 
 
 def _choose_markers(fields: Sequence[Field], name: str, choices: Choices) -> dict[str, str]:

@@ -43,7 +43,9 @@ def refusal(path: StrPath, format: Format) -> InputError | None:
         return None
     with open_input(path) as file:
         try:
-            if not interlinear.reader_for(file, path, format):
+            if glossed := interlinear.reader_for(file, path, format):
+                glossed.check(file, path)
+            else:
                 corpus.reader_of(file, path, format, lenient=True, bulk=True)
         except InputError as error:
             return error
