@@ -8,7 +8,7 @@ from torch import Tensor
 from treeling import decode
 from treeling.corpus import Sentence
 from treeling.corpus.confidence import Confidence, read_confidence
-from treeling.model.decoding import Decoded
+from treeling.model.decoding import DecodedBatch
 from treeling.model.labels import are_given
 from treeling.recipes.settings import Column
 
@@ -21,7 +21,7 @@ ROOT_DISCOUNT = 1.5
 MIN_PROBABILITY = 1e-3
 
 
-def confidence_logits(decoded: Decoded, word_mask: Tensor) -> dict[str, Tensor]:
+def confidence_logits(decoded: DecodedBatch, word_mask: Tensor) -> dict[str, Tensor]:
     """Return, by column, the uncalibrated log odds [words] that each chosen label is right.
 
     Those of heads come from the arcs' marginals over all trees.

@@ -11,10 +11,19 @@ from treeling.errors import InputError
 from treeling.model.examples import IGNORE_INDEX, Featurizer
 from treeling.model.labels import ROOT_RELATION, UNKNOWN_RELATION
 
-__all__ = ["NOT_ROOT", "Constraints", "check_given", "with_ud_root"]
+__all__ = ["NOT_ROOT", "Constraints", "Part", "check_given", "with_ud_root"]
 
 NOT_ROOT = -1
 MAX_LISTED_PROBLEMS = 50
+
+
+class Part(NamedTuple):
+    """The words of a sentence that are parsed together, which are all unless it is very long."""
+
+    sentence: Sentence
+    start: int
+    end: int
+    keep: bool  # whether the sentence's filled cells stay
 
 
 class Constraints(NamedTuple):
@@ -22,12 +31,13 @@ class Constraints(NamedTuple):
 
     heads: Tensor  # [words]: a position, 0 for ROOT, or NOT_ROOT for any other than ROOT
     upos: Tensor  # [words]: label IDs
+    deprels: Tensor  # [words]: label IDs
 
     @classmethod
     def empty(cls, n_words: int) -> Self:
         """Return constraints that allow every analysis."""
         free = torch.full((n_words,), IGNORE_INDEX)
-        return cls(heads=free, upos=free)
+        return cls(heads=free, upos=free, deprels=free)
 
     @classmethod
     def of_tree(cls, sentence: Sentence) -> Self:
@@ -36,19 +46,26 @@ class Constraints(NamedTuple):
 
     @classmethod
     def of_filled_cells(cls, sentence: Sentence, featurizer: Featurizer) -> Self:
-        """Return the constraints that keep a sentence's arcs, and its tags that the model knows."""
-        constraints = cls.of_tree(sentence)
-        if upos := featurizer.label_ids(sentence, ["upos"]).get("upos"):
-            return constraints._replace(upos=torch.tensor(upos))
-        return constraints
+        """Return the constraints that keep a sentence's arcs, and its labels that the model has."""
+        labels = featurizer.label_ids(sentence, ["upos"])
+        if any(relation != BLANK for relation in sentence.deprels):
+            # Only a word with a head has its relation read as a label.
+            attached = sentence.annotated(heads=[1] * len(sentence))
+            labels |= featurizer.label_ids(attached, ["deprels"])
+        given = {column: torch.tensor(ids) for column, ids in labels.items()}
+        return cls.of_tree(sentence)._replace(**given)
 
     @classmethod
     def batch(cls, sentences: Sequence[Self], device: torch.device) -> Self:
         """Return the constraints of several sentences as one, in the order of a batch's words."""
-        return cls(
-            heads=torch.cat([sentence.heads for sentence in sentences]).to(device),
-            upos=torch.cat([sentence.upos for sentence in sentences]).to(device),
-        )
+        return cls(*(torch.cat(column).to(device) for column in zip(*sentences, strict=True)))
+
+    def of_part(self, part: Part) -> Self:
+        """Return the constraints of some of the words. Only a whole sentence keeps its arcs."""
+        if part.end - part.start == len(self.heads):
+            return self
+        upos, deprels = self.upos[part.start : part.end], self.deprels[part.start : part.end]
+        return self.empty(len(upos))._replace(upos=upos, deprels=deprels)
 
 
 def with_ud_root(sentence: Sentence, own_root: str) -> Sentence:

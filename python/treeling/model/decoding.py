@@ -1,4 +1,4 @@
-"""The decoder, which chooses each word's labels and each sentence's tree from their scores."""
+"""The plain decoder, which chooses each column alone from its scores, as the papers do."""
 
 from typing import NamedTuple
 
@@ -12,13 +12,20 @@ from treeling.model.examples import IGNORE_INDEX
 from treeling.model.layers import pad_words
 from treeling.model.scores import Scores
 
-__all__ = ["CROSSING_PENALTY", "Decoded", "constrain_arcs", "decode_batch"]
+__all__ = [
+    "CROSSING_PENALTY",
+    "DecodedBatch",
+    "constrain_arcs",
+    "constrained_arcs",
+    "decode_batch",
+    "with_other_columns",
+]
 
 # Arcs seldom cross, so one that crosses a given arc is probably wrong. Chosen on dev.
 CROSSING_PENALTY = 10.0
 
 
-class Decoded(NamedTuple):
+class DecodedBatch(NamedTuple):
     """The analysis that the decoder chose for a batch, with the logits that it chose from."""
 
     labels: dict[str, Tensor]  # by column: label IDs [words]; for "heads", positions with ROOT at 0
@@ -26,31 +33,44 @@ class Decoded(NamedTuple):
     arc_logits: Tensor | None  # [sentence, dependent, head], under the constraints
 
 
-def decode_batch(scores: Scores, constraints: Constraints | None = None) -> Decoded:
+def decode_batch(scores: Scores, constraints: Constraints | None = None) -> DecodedBatch:
     """Return the best tree with one root, and the best label in each column.
 
     The columns are chosen independently, except that relations follow the tree.
     """
-    label_logits, arc_logits = dict(scores.tags), scores.arcs
+    label_logits, arc_logits = dict(scores.tags), constrained_arcs(scores, constraints)
     labels = {}
     if arc_logits is not None:
-        if constraints is not None:
-            given_heads = pad_words(constraints.heads, scores.word_mask, IGNORE_INDEX)
-            with_root = functional.pad(given_heads, (1, 0), value=IGNORE_INDEX)
-            arc_logits = constrain_arcs(arc_logits, with_root)
         trees = decode.mst(arc_logits, scores.word_mask.sum(1))
         labels["heads"] = trees[:, 1:][scores.word_mask]
     if scores.score_relations is not None:
         label_logits["deprels"] = scores.score_relations(labels["heads"])
+    return with_other_columns(DecodedBatch(labels, label_logits, arc_logits), scores, constraints)
+
+
+def with_other_columns(
+    decoded: DecodedBatch, scores: Scores, constraints: Constraints | None
+) -> DecodedBatch:
+    """Return the analysis with the best label in each column that has not been chosen yet."""
+    labels, label_logits = dict(decoded.labels), dict(decoded.label_logits)
     for column, logits in label_logits.items():
-        labels[column] = logits.argmax(-1)
+        if column not in labels:
+            labels[column] = logits.argmax(-1)
     upos = labels.get("upos", torch.full_like(scores.word_mask.nonzero()[:, 0], IGNORE_INDEX))
     if constraints is not None:
         upos = constraints.upos.where(constraints.upos != IGNORE_INDEX, upos)
     for column, score in scores.score_by_upos.items():
         label_logits[column] = score(upos)
         labels[column] = label_logits[column].argmax(-1)
-    return Decoded(labels, label_logits, arc_logits)
+    return DecodedBatch(labels, label_logits, decoded.arc_logits)
+
+
+def constrained_arcs(scores: Scores, constraints: Constraints | None) -> Tensor | None:
+    """Return the logits of a batch's arcs, if it has any, with the given heads forced."""
+    if scores.arcs is None or constraints is None:
+        return scores.arcs
+    given_heads = pad_words(constraints.heads, scores.word_mask, IGNORE_INDEX)
+    return constrain_arcs(scores.arcs, functional.pad(given_heads, (1, 0), value=IGNORE_INDEX))
 
 
 def constrain_arcs(arcs: Tensor, heads: Tensor) -> Tensor:

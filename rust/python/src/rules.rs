@@ -56,14 +56,8 @@ pub mod rules {
             Self(core::Labels::new(RuleSet::without(&off), &tags, &relations))
         }
 
-        /// Whether each relation may go with each tag.
-        #[getter]
-        fn allowed(&self) -> Vec<Vec<bool>> {
-            self.0.allowed().to_vec()
-        }
-
-        /// Returns `[words, 4]`: each word's head, relation and tag, and whether its features stay.
-        /// `first` has the first three, for the analysis that the search begins with.
+        /// Returns `[words, 3]`: each word's head, relation and tag.
+        /// `first` has the same, for the analysis that the search begins with.
         #[expect(clippy::too_many_arguments)]
         fn run<'py>(
             &self,
@@ -109,7 +103,7 @@ pub mod rules {
                     core::search(&self.0, &given, &scores, &mut choices[words.clone()]);
                 }
             });
-            let cells = |it: &Choice| [it.head, it.relation, it.tag, it.keeps_features.into()];
+            let cells = |it: &Choice| [it.head, it.relation, it.tag];
             let rows: Vec<_> = choices
                 .iter()
                 .map(|it| cells(it).map(|n| n as i64))

@@ -30,8 +30,7 @@ const EXTERNAL_TAG_LOSS: f32 = 2.0;
 pub struct Labels {
     rules: RuleSet,
     tags: Vec<Tag>,
-    names: Vec<String>,
-    /// One for each of `names`, and then `dep`. There is none if the model has no relations.
+    /// One for each of the model's relations, and then `dep`. There is none if the model has no relations.
     deprels: Vec<Deprel>,
     /// `[deprel][tag]`
     allowed: Vec<Vec<bool>>,
@@ -49,14 +48,8 @@ impl Labels {
             rules,
             allowed: deprels.iter().map(with_each_tag).collect(),
             tags,
-            names: relations.to_vec(),
             deprels,
         }
-    }
-
-    /// Returns whether each of the model's relations may go with each of its tags.
-    pub fn allowed(&self) -> &[Vec<bool>] {
-        &self.allowed[..self.names.len()]
     }
 }
 
@@ -71,7 +64,7 @@ pub struct Given<'a> {
     pub features: &'a [(Features, bool)],
 }
 
-/// Log probabilities for one sentence. A column that the model lacks has no labels.
+/// The scores of one sentence. None of a label is above 0. A column that the model lacks has no labels.
 pub struct Scores<'a> {
     /// `[dependent, head]` with ROOT at 0, and -inf for an arc that is ruled out.
     pub arcs: Option<ArrayView2<'a, f32>>,
@@ -90,7 +83,7 @@ pub struct Choice {
     /// One past the model's last relation stands for `dep`.
     pub relation: usize,
     pub tag: usize,
-    /// If not, the word's features must be chosen again for its tag, and must have no `ExtPos`.
+    /// If not, the analysis does not rely on the word's features, and they may have no `ExtPos`.
     pub keeps_features: bool,
 }
 
@@ -151,8 +144,7 @@ struct Fixed {
     features: Features,
     has_tag: bool,
     has_features: bool,
-    /// A given relation, as the model's number for it if it has one.
-    relation: Option<Option<usize>>,
+    has_relation: bool,
 }
 
 struct Search<'a, 's> {
@@ -183,14 +175,13 @@ impl<'a, 's> Search<'a, 's> {
                 false => Word::unannotated(row),
             };
             word.lacks_typo = has_features && !features.is_typo;
-            let number = |cell| labels.names.iter().position(|name| name == cell);
             Fixed {
                 word,
                 first,
                 features,
                 has_tag: kept(Column::Upos).is_some() || labels.tags.is_empty(),
                 has_features,
-                relation: kept(Column::Deprel).map(number),
+                has_relation: kept(Column::Deprel).is_some() || labels.deprels.is_empty(),
             }
         });
         let fixed: Vec<_> = fixed.collect();
@@ -232,7 +223,7 @@ impl<'a, 's> Search<'a, 's> {
         if !fixed.has_tag {
             word.tag = self.labels.tags[choice.tag];
         }
-        if fixed.relation.is_none() && !self.labels.deprels.is_empty() {
+        if !fixed.has_relation {
             word.deprel = match choice.head {
                 ROOT => self.root,
                 _ => self.labels.deprels[choice.relation],
@@ -360,13 +351,13 @@ impl<'a, 's> Search<'a, 's> {
                 continue;
             }
             let relation_scores = self.relation_scores(word, head);
-            let is_free = head != ROOT && self.fixed[word - 1].relation.is_none();
-            let relations = match self.labels.deprels.len() {
-                n if n > 0 && is_free => 0..n,
-                _ => now.relation..now.relation + 1,
+            let is_free = head != ROOT && !self.fixed[word - 1].has_relation;
+            let relations = match is_free {
+                true => 0..self.labels.deprels.len(),
+                false => now.relation..now.relation + 1,
             };
             for relation in relations {
-                let loss = arc_loss - self.relation_score(word, relation_scores, relation);
+                let loss = arc_loss - relation_score(relation_scores, relation);
                 for &(reading, reading_score) in &readings {
                     let (loss, choice) = (
                         loss - reading_score,
@@ -400,9 +391,7 @@ impl<'a, 's> Search<'a, 's> {
     fn may_fit(&self, word: usize, choice: Choice) -> bool {
         let fixed = &self.fixed[word - 1];
         let has_external_tag = choice.keeps_features && fixed.features.external_tag.is_known();
-        let Some(&deprel) = self.labels.deprels.get(choice.relation) else {
-            return true;
-        };
+        let deprel = self.labels.deprels[choice.relation];
         match (has_external_tag, fixed.has_tag) {
             (true, _) => self.rules.allows(fixed.features.external_tag, deprel),
             (false, true) => self.rules.allows(fixed.word.tag, deprel),
@@ -474,7 +463,7 @@ impl<'a, 's> Search<'a, 's> {
     fn score(&self, word: usize, choice: Choice) -> f32 {
         let relation_scores = self.relation_scores(word, choice.head);
         self.arc_score(word, choice.head)
-            + self.relation_score(word, relation_scores, choice.relation)
+            + relation_score(relation_scores, choice.relation)
             + self.reading_score(word, choice)
     }
 
@@ -484,7 +473,7 @@ impl<'a, 's> Search<'a, 's> {
 
     /// Returns the scores of a word's relations under a head, unless there is no choice of them.
     fn relation_scores(&self, word: usize, head: usize) -> Option<ArrayView1<'s, f32>> {
-        if head == ROOT || self.labels.deprels.is_empty() {
+        if head == ROOT || self.fixed[word - 1].has_relation {
             return None;
         }
         let scored_heads = self.scores.scored_heads.row(word - 1);
@@ -496,16 +485,6 @@ impl<'a, 's> Search<'a, 's> {
         Some(of_word.index_axis_move(ndarray::Axis(0), place.unwrap_or(0)))
     }
 
-    fn relation_score(&self, word: usize, scores: Option<ArrayView1<f32>>, chosen: usize) -> f32 {
-        match (
-            scores,
-            self.fixed[word - 1].relation.unwrap_or(Some(chosen)),
-        ) {
-            (Some(scores), Some(relation)) => *scores.get(relation).unwrap_or(&LAST_RESORT),
-            _ => 0.0,
-        }
-    }
-
     fn reading_score(&self, word: usize, choice: Choice) -> f32 {
         let fixed = &self.fixed[word - 1];
         let drops_tag = !choice.keeps_features && fixed.features.external_tag.is_known();
@@ -515,4 +494,8 @@ impl<'a, 's> Search<'a, 's> {
             false => self.scores.tags[[word - 1, choice.tag]] - loss,
         }
     }
+}
+
+fn relation_score(scores: Option<ArrayView1<f32>>, relation: usize) -> f32 {
+    scores.map_or(0.0, |scores| *scores.get(relation).unwrap_or(&LAST_RESORT))
 }
