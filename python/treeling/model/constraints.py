@@ -18,7 +18,7 @@ MAX_LISTED_PROBLEMS = 50
 
 
 class Part(NamedTuple):
-    """The words of a sentence that are parsed together, which are all unless it is very long."""
+    """A part is the words that are parsed together: a whole sentence, unless it is very long."""
 
     sentence: Sentence
     start: int
@@ -27,7 +27,7 @@ class Part(NamedTuple):
 
 
 class Constraints(NamedTuple):
-    """What is given of each word of a sentence or a batch. IGNORE_INDEX leaves a cell free."""
+    """These are the given cells of a sentence or a batch. IGNORE_INDEX leaves a cell free."""
 
     heads: Tensor  # [words]: a position, 0 for ROOT, or NOT_ROOT for any other than ROOT
     upos: Tensor  # [words]: label IDs

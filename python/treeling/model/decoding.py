@@ -1,4 +1,4 @@
-"""The plain decoder, which chooses each column alone from its scores, as the papers do."""
+"""The plain decoder chooses each column alone from its scores, as the papers do."""
 
 from typing import NamedTuple
 
@@ -26,7 +26,7 @@ CROSSING_PENALTY = 10.0
 
 
 class DecodedBatch(NamedTuple):
-    """The analysis that the decoder chose for a batch, with the logits that it chose from."""
+    """A decoded batch has the labels that a decoder chose, and the logits that it chose from."""
 
     labels: dict[str, Tensor]  # by column: label IDs [words]; for "heads", positions with ROOT at 0
     label_logits: dict[str, Tensor]  # by column: [words, labels]; relations at the chosen heads

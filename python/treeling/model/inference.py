@@ -1,10 +1,10 @@
-"""Running a network on examples: in batches of like length, and very long sentences in parts."""
+"""The predictor runs a network on batches of like length, and on very long sentences in parts."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import torch
@@ -13,11 +13,13 @@ from torch import Tensor
 
 from treeling import corpus
 from treeling._util.batching import length_batches
+from treeling.corpus import Sentence
 from treeling.model.confidence import confidence_logits
-from treeling.model.constraints import Constraints
+from treeling.model.constraints import Constraints, Part
 from treeling.model.decoding import decode_batch
 from treeling.model.examples import Example, Featurizer
 from treeling.model.network import Network
+from treeling.model.rule_decoder import RuleDecoder
 
 __all__ = ["BATCH_WORDS", "ArcProbabilities", "Logits", "Prediction", "Predictor"]
 
@@ -30,11 +32,19 @@ ArcProbabilities: TypeAlias = NDArray[np.float32]  # [dependent, head], ROOT at 
 
 @dataclass
 class Prediction:
-    """The analysis of one sentence, as numbers."""
+    """A prediction is the analysis of one sentence, as numbers."""
 
     labels: dict[str, list[int | None]]  # by column: label IDs, or for "heads" positions
     logits: Logits = field(default_factory=dict)
     arcs: ArcProbabilities | None = None
+
+
+class PartInput(NamedTuple):
+    """This is what the network and the decoder need to know of one part of a sentence."""
+
+    part: Part
+    example: Example
+    constraints: Constraints | None
 
 
 @dataclass(frozen=True)
@@ -43,48 +53,50 @@ class Predictor:
 
     network: Network
     featurizer: Featurizer
+    decoder: RuleDecoder | None = None  # without one, each column is chosen alone
     with_arcs: bool = False
     with_logits: bool = False
 
     @torch.inference_mode()
     def predict(
-        self, examples: Sequence[Example], constraints: Sequence[Constraints] | None = None
+        self,
+        sentences: Sequence[Sentence],
+        examples: Sequence[Example],
+        constraints: Sequence[Constraints] | None = None,
+        *,
+        keep: bool = False,
     ) -> list[Prediction]:
-        """Return each example's prediction. One that is parsed in parts loses its constraints."""
+        """Return each sentence's prediction. With `keep`, the rules see its filled cells."""
         self.network.eval()
-        split = [_split(example) for example in examples]
-        part_constraints = None
-        if constraints is not None:
-            part_constraints = []
-            for parts, given in zip(split, constraints, strict=True):
-                if len(parts) == 1:
-                    part_constraints.append(given)
-                else:
-                    part_constraints += [Constraints.empty(len(part)) for part in parts]
-        all_parts = [part for parts in split for part in parts]
-        predictions = iter(self._predict_in_batches(all_parts, part_constraints))
+        split = [_split(sentence, keep) for sentence in sentences]
+        inputs = []
+        for number, (parts, example) in enumerate(zip(split, examples, strict=True)):
+            for part in parts:
+                own = example if len(parts) == 1 else Example(example.inputs[part.start : part.end])
+                given = None if constraints is None else constraints[number].of_part(part)
+                inputs.append(PartInput(part, own, given))
+        by_index: dict[int, Prediction] = {}
+        for indices in length_batches([len(each.example) for each in inputs], BATCH_WORDS):
+            predicted = self._predict_batch([inputs[index] for index in indices])
+            by_index.update(zip(indices, predicted, strict=True))
+        predictions = (by_index[index] for index in range(len(inputs)))
         return [_joined(list(islice(predictions, len(parts)))) for parts in split]
 
-    def _predict_in_batches(
-        self, examples: Sequence[Example], constraints: Sequence[Constraints] | None
-    ) -> list[Prediction]:
-        predictions: dict[int, Prediction] = {}
-        for indices in length_batches([len(example) for example in examples], BATCH_WORDS):
-            given = None
-            if constraints is not None:
-                given = Constraints.batch([constraints[i] for i in indices], self.network.device)
-            predicted = self._predict_batch([examples[i] for i in indices], given)
-            predictions.update(zip(indices, predicted, strict=True))
-        return [predictions[index] for index in range(len(examples))]
-
-    def _predict_batch(
-        self, examples: Sequence[Example], constraints: Constraints | None
-    ) -> list[Prediction]:
+    def _predict_batch(self, inputs: Sequence[PartInput]) -> list[Prediction]:
+        examples, constraints = [each.example for each in inputs], None
+        if given := [each.constraints for each in inputs if each.constraints is not None]:
+            constraints = Constraints.batch(given, self.network.device)
         batch = self.featurizer.batch(examples, self.network.device)
         scores = self.network.score(batch, None if constraints is None else constraints.upos)
-        decoded = decode_batch(scores, constraints)
+        if self.decoder:
+            parts = [each.part for each in inputs]
+            decoded = self.decoder.decode(scores, parts, constraints, with_logits=self.with_logits)
+        else:
+            decoded = decode_batch(scores, constraints)
         lengths = [len(example) for example in examples]
         predictions = [Prediction(labels) for labels in _by_sentence(decoded.labels, lengths)]
+        if self.decoder and "deprels" in decoded.labels:
+            _clear_unknown_relations(predictions, len(self.network.vocabulary.labels["deprels"]))
         if self.with_logits:
             logits = _by_sentence(confidence_logits(decoded, batch.word_mask), lengths)
             for prediction, own_logits in zip(predictions, logits, strict=True):
@@ -102,13 +114,18 @@ def _by_sentence(columns: dict[str, Tensor], lengths: list[int]) -> list[dict[st
     return [{column: list(islice(own, n)) for column, own in values.items()} for n in lengths]
 
 
-def _split(example: Example) -> list[Example]:
-    """Return the example itself, or else the fewest even parts that are short enough to parse."""
-    n_parts = math.ceil(len(example) / corpus.MAX_WORDS)
-    if n_parts <= 1:
-        return [example]
-    size = math.ceil(len(example) / n_parts)
-    return [Example(example.inputs[at : at + size]) for at in range(0, len(example), size)]
+def _clear_unknown_relations(predictions: Sequence[Prediction], unknown: int) -> None:
+    """Leave a word without a relation, so that it gets `dep`, where none of the model's fits."""
+    for prediction in predictions:
+        if unknown in (relations := prediction.labels["deprels"]):
+            relations[:] = [None if number == unknown else number for number in relations]
+
+
+def _split(sentence: Sentence, keep: bool) -> list[Part]:
+    """Return the fewest even parts of a sentence that are short enough to parse."""
+    n_words = len(sentence)
+    size = math.ceil(n_words / math.ceil(n_words / corpus.MAX_WORDS))
+    return [Part(sentence, at, min(at + size, n_words), keep) for at in range(0, n_words, size)]
 
 
 def _joined(parts: Sequence[Prediction]) -> Prediction:

@@ -56,7 +56,7 @@ class RuleDecoder:
         self.vocabulary = vocabulary
         tags = [*map(str, vocabulary.labels.get("upos", ()))]
         relations = [*map(str, vocabulary.labels.get("deprels", ()))]
-        if not are_ud_labels(tags, relations):
+        if vocabulary.own_root or not are_ud_labels(tags, relations):
             rules = rules.model_copy(update={"off": RULE_NAMES})
         self.rules = rules
         self.search = _core.rules.Search(rules.off, tags, relations)
@@ -245,7 +245,7 @@ class _Words:
 
     def at(self, positions: Tensor) -> Tensor:
         """Return the index of the word at each of `positions` [words, k] in a word's sentence."""
-        first = torch.arange(len(self.positions)) - self.positions + 1
+        first: Tensor = torch.arange(len(self.positions)) - self.positions + 1
         return first[:, None] + (positions - 1).clamp(min=0)
 
     def forms(self, indices: Tensor) -> list[str]:
