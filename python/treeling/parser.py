@@ -31,6 +31,7 @@ from treeling.model.inflections import make_lemmatizer, with_lemmas
 from treeling.model.labels import write_labels
 from treeling.model.migrations import vocabulary_text_to_hash
 from treeling.model.pickling import model_from_state, model_state
+from treeling.model.rule_decoder import RuleDecoder
 from treeling.model.weights import trained_weights
 from treeling.view.notebook import ParsedSentence, ParsedText
 
@@ -75,6 +76,9 @@ class Parser:
         self.featurizer = Featurizer(network.vocabulary, network.recipe, lexicon)
         inflections = network.vocabulary.memory.inflections
         self.lemmatizer = make_lemmatizer(inflections, self.featurizer.reader.lexicon)
+        self.decoder = None
+        if network.recipe.decoding.rules:
+            self.decoder = RuleDecoder(network.vocabulary, model.rules)
         self.history = list(history)
         """The scores taken during training, if this process trained it."""
 
@@ -193,8 +197,8 @@ class Parser:
     def relabel(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Return the sentences with their whole trees kept, and all their labels predicted."""
         trees = [Constraints.of_tree(sentence) for sentence in sentences]
-        predictor = Predictor(self.model.network, self.featurizer)
-        predictions = predictor.predict(self.examples(sentences), trees)
+        predictor = Predictor(self.model.network, self.featurizer, self.decoder)
+        predictions = predictor.predict(sentences, self.examples(sentences), trees)
         pairs = zip(sentences, predictions, strict=True)
         return [self._result(given, prediction, keep=False).sentence for given, prediction in pairs]
 
@@ -216,11 +220,14 @@ class Parser:
             given = (with_ud_root(s, self.model.network.vocabulary.own_root) for s in sentences)
             constraints = [Constraints.of_filled_cells(s, self.featurizer) for s in given]
         predictor = Predictor(
-            self.model.network, self.featurizer, with_arcs=with_arcs, with_logits=confidence
+            self.model.network,
+            self.featurizer,
+            self.decoder,
+            with_arcs=with_arcs,
+            with_logits=confidence,
         )
-        predictions = predictor.predict(
-            examples or self.examples(sentences, keep=keep), constraints
-        )
+        examples = examples or self.examples(sentences, keep=keep)
+        predictions = predictor.predict(sentences, examples, constraints, keep=keep)
         pairs = zip(sentences, predictions, strict=True)
         return [self._result(each, prediction, keep=keep) for each, prediction in pairs]
 
@@ -236,6 +243,8 @@ class Parser:
         probabilities = self.model.calibration.apply(logits)
         confidence = sentence_confidence(probabilities, prediction.labels.get("heads", ()), kept)
         parsed, confidence = with_entries(parsed, confidence, reader.lexicon, kept, self.lemmatizer)
+        if self.decoder:
+            parsed, confidence = self.decoder.fit_morphology(parsed, confidence, kept)
         if not keep or str(parsed) != str(given):  # a finished sentence stays as it is
             parsed = with_confidence(parsed, confidence, kept)
         if not probabilities:
@@ -249,6 +258,8 @@ class Parser:
         hasher.update(repr(network.encoder and network.encoder.identity()).encode())
         if self.lexicon:
             hasher.update(repr(self.lexicon.to_json()).encode())
+        if self.decoder:
+            hasher.update(self.decoder.rules.model_dump_json().encode())
         for weight in trained_weights(network).values():
             hasher.update(weight.numpy().data)
         return hasher.hexdigest()

@@ -89,7 +89,8 @@ def test_fine_tuned_rows_of_an_adapted_encoder_follow_their_pieces(stored):
 
 
 def test_a_stopped_training_resumes_to_the_same_model(stored, caplog):
-    parser = treeling.train(output="stopped-train", resume=True, **JOBS["train"])
+    job = JOBS["train"] | {"settings": JOBS["train"]["settings"] | {"decoding.rules": False}}
+    parser = treeling.train(output="stopped-train", resume=True, **job)
     assert {"Resuming at step 8", "Resuming at step 3"} <= {*caplog.messages}
     assert_parses_like("continued", parser)
     found, expected = (

@@ -244,6 +244,7 @@ class DecodingSettings(Strict):
     """These settings say how an analysis is chosen from the network's scores."""
 
     rules: bool = True  # if not, each column is chosen alone, as in the papers
+    inventory: bool = True  # if not, the rules are UD's own, whatever the training data is like
 
 
 class CalibrationSettings(Strict):

@@ -23,6 +23,7 @@ from treeling.model.labels import Vocabulary
 from treeling.model.memory import GlossCounts, Memory
 from treeling.model.migrations import vocabulary_text_to_hash
 from treeling.model.network import PARTS, Network
+from treeling.model.privacy.personal import is_personal
 from treeling.model.summary import TrainingSummary
 from treeling.model.weights import restore_weights
 from treeling.recipes import Recipe
@@ -73,7 +74,10 @@ class Trainer:
             if start:
                 vocabulary = start.extend(vocabulary)
             self.network = Network(recipe, vocabulary, encoder).to(distributed.device())
-        rules = Rules.learn(data.sentences, is_ud=recipe.labels.scheme == "ud")
+        rules = Rules()
+        if recipe.decoding.rules and recipe.decoding.inventory:
+            is_ud = recipe.labels.scheme == "ud"
+            rules = Rules.learn(data.sentences, is_ud=is_ud, is_private=is_personal)
         self.model = Model(self.network, provenance, summary=_lineage(start, data), rules=rules)
         if vocabulary.memory.inflections:
             self.model = replace(self.model, calibration=BY_ANALOGY)
