@@ -162,6 +162,17 @@ def test_a_choice_holds_for_every_speaker(imported):
         imported(two_speakers(), tiers={"gloss": "gx"})
 
 
+@pytest.mark.parametrize(
+    ("english", "taken"), [(GLOSSES, "I go-PST home"), (["I"], "yo ir-PAS casa")]
+)
+def test_english_glosses_are_taken_unless_they_are_few(english, taken, imported):
+    eaf = (
+        Eaf().top("ref", ["1"]).below("tx", "ref", PART, [WORDS]).below("mr", "tx", PART, MORPHEMES)
+    )
+    eaf.below("gn", "mr", SAME, ["yo", "ir", "PAS", "casa"]).below("ge", "mr", SAME, english)
+    assert column(imported(bytes(eaf))[0], "Gloss") == taken
+
+
 def test_tiers_named_after_speakers(imported):
     eaf = standard().top("Bo", ["Wol nuri."], 950, PARTICIPANT="Bo").top("gestures", ["nod"])
     assert [column(each, "form") for each in imported(bytes(eaf))][1:] == ["Wol nuri ."]

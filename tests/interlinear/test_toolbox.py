@@ -88,6 +88,17 @@ def test_lines_that_differ_are_never_shifted(lines, glosses, kept, imported, cap
     assert ("do not fit their words" in caplog.text) == bool(kept)
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "\\tx pɔ́жɔ́ mɨŋopo\n\\mb pɔ́жɔ́ mɨŋo -po\n\\ge small       tree   -PST",
+        "\\tx kale           tamu\n\\mb ka -le ta -mu\n\\ge a  -PL tree -PST",
+    ],
+)
+def test_columns_that_fit_by_chance_shift_nothing(lines, imported):
+    assert column(imported(lines)[0], "Gloss").endswith(" tree-PST")
+
+
 def test_a_fault_stays_in_its_own_part_of_a_wrapped_sentence(imported):
     text = "\\ref 1\n\\tx a b\n\\ge A\n\n\\tx c\n\\ge C\n\n\\tx d e\n\\ge D E F\n"
     assert column(imported(text)[0], "Gloss") == "_ _ C _ _"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from treeling.interlinear.eaf import Tier
-from treeling.interlinear.roles import OTHER, Choices, is_chosen, name_parts
+from treeling.interlinear.roles import OTHER, Choices, is_chosen, is_english, name_parts
 from treeling.lexicon.keys import BOUNDARIES
 from treeling.lexicon.word_classes import to_upos
 
@@ -163,6 +163,8 @@ class _Finder:
         self._guess(
             f"{prefix}gloss",
             tiers,
+            lambda t: t.role == "gloss" and is_english(t.name) and _is_full(t, tiers),
+            lambda t: t.role == "gloss" and _is_full(t, tiers),
             lambda t: t.role == "gloss",
             lambda t: t.role == "translation",
             lambda t: t.role is None and "gloss" not in self.found,
@@ -180,6 +182,11 @@ class _Finder:
 
 def _share(tier: Tier, test: Callable[[str], bool]) -> float:
     return sum(map(test, tier.values)) / max(len(tier.values), 1)
+
+
+def _is_full(tier: Tier, rivals: list[Tier]) -> bool:
+    """Return whether a tier has over half as many values as any other of its role."""
+    return all(2 * len(tier.values) > len(t.values) for t in rivals if t.role == tier.role)
 
 
 def _divides(tier: Tier) -> bool:

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
-from itertools import accumulate, product
+from functools import cache
+from itertools import accumulate, pairwise, product
 from typing import NamedTuple, TypeAlias
 
 from treeling.interlinear.matching import attach
@@ -16,12 +17,14 @@ _FAILED = re.compile(r"[-=]?\*\*\*[-=]?")  # what Toolbox writes for a morpheme 
 _Width: TypeAlias = Callable[[str], int]
 # Toolbox pads by bytes, and people and other programs pad by characters or by what they see.
 _WIDTHS: tuple[_Width, ...] = (
-    lambda character: 1,
-    lambda character: len(character.encode()),
-    lambda character: (
-        0
-        if unicodedata.category(character) in ("Mn", "Cf")
-        else 1 + (unicodedata.east_asian_width(character) in "WF")
+    len,
+    cache(lambda character: len(character.encode())),
+    cache(
+        lambda character: (
+            0
+            if unicodedata.category(character) in ("Mn", "Cf")
+            else 1 + (unicodedata.east_asian_width(character) in "WF")
+        )
     ),
 )
 
@@ -62,7 +65,7 @@ def align(lines: Mapping[str, Line], *, is_padded: bool = False) -> Aligned:
         return Aligned([], given)
     by_columns = _by_columns(top, middle, is_padded) if top and middle else None
     groups = _groups(anchor, top)
-    if by_columns and (len(groups) != len(by_columns) or not all(by_columns)):
+    if by_columns and (len(groups) != len(by_columns) or _has_gap(by_columns)):
         groups = by_columns  # otherwise the hyphens say enough, and columns may fit by chance
     by_cell, by_word, failed = {}, {}, []
     for role in ("gloss", "class"):
@@ -87,6 +90,11 @@ def align(lines: Mapping[str, Line], *, is_padded: bool = False) -> Aligned:
         return Aligned([word._replace(form=form) for word, form in pairs], failed)
     words, is_whole = attach(top.text if top else "", words)
     return Aligned(words, failed if is_whole else given)
+
+
+def _has_gap(groups: list[list[int]]) -> bool:
+    """Return whether a column is empty, other than those after the end of a short line."""
+    return any(later and not earlier for earlier, later in pairwise(groups))
 
 
 def _groups(anchor: Line, top: Line | None) -> list[list[int]]:
@@ -162,12 +170,16 @@ def _by_columns(upper: Line, lower: Line, is_padded: bool) -> list[list[int]] | 
         return _under(*([(start, start + 1) for start, _ in line] for line in starts))
     if not is_padded:
         return None
+    fitting = []
     for counts_marker, width in product((False, True), _WIDTHS):
         groups = _under(*(x.columns(width, counts_marker=counts_marker) for x in (upper, lower)))
+        if groups and all(groups):
+            return groups
         # A line that merely ends early fits any columns, so equal numbers count for more.
         if groups and (groups[-1] or len(upper.cells) != len(lower.cells)):
-            return groups
-    return None
+            fitting.append(groups)
+    # The wrong way to count a line's width may fit too, but then it leaves gaps.
+    return min(fitting, key=lambda groups: groups.count([]), default=None)
 
 
 def _under(upper: list[tuple[int, int]], lower: list[tuple[int, int]]) -> list[list[int]] | None:

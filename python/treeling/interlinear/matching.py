@@ -1,13 +1,15 @@
 """This module gives analysed words to the tokens of a text that they belong to."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import pairwise
 
 from treeling.interlinear.tokens import is_punctuation
-from treeling.interlinear.utterances import Word
-from treeling.lexicon.keys import form_key, without_accents
+from treeling.interlinear.utterances import CACHED_WORDS, Word
+from treeling.lexicon.keys import without_accents
 
 MAX_MATCHED_LETTERS = 3000  # matching by spelling takes quadratic time
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Han are written without spaces between words.
@@ -32,8 +34,11 @@ def attach(text: str, analysed: Sequence[Word]) -> tuple[list[Word], bool]:
     return words, not owners or {*owners} == {*range(len(places))}
 
 
+@lru_cache(CACHED_WORDS)
 def _letters(form: str) -> str:
-    return "".join(filter(str.isalnum, without_accents(form_key(form))))
+    """Return a form without case, accents, punctuation, or modifier letters such as ʼ and ː."""
+    letters = without_accents(form.casefold())
+    return "".join(c for c in letters if c.isalnum() and unicodedata.category(c) != "Lm")
 
 
 def _extended(word: Word, analysis: Word) -> Word:

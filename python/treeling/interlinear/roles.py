@@ -50,6 +50,7 @@ _ABBREVIATIONS = {
     "speaker": "sp",
     "text": "tx t po or ut",
 }
+_ENGLISH = {"ge", "en", "eng", "english"}
 _TABLES = [
     {role: set(without_accents(names).split()) for role, names in table.items()}
     for table in (_WORDS, _ABBREVIATIONS)
@@ -73,6 +74,11 @@ def name_parts(name: str) -> list[str]:
     """Return the words of a name such as `A_morph-gls` or `freeTranslation`, in lower case."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return re.findall(r"[^\W\d_]+", without_accents(spaced.casefold()))
+
+
+def is_english(name: str) -> bool:
+    """Return whether a name says that its glosses are in English."""
+    return not _ENGLISH.isdisjoint(name_parts(name.partition("@")[0]))
 
 
 def is_chosen(name: str, choice: str) -> bool:

@@ -4,11 +4,18 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from treeling._util.hashes import fingerprint
 from treeling.corpus import BLANK, Sentence
 from treeling.interlinear.tokens import Token, Tokenizer, is_punctuation
-from treeling.interlinear.utterances import Morpheme, Utterance, Word, count_boundaries
+from treeling.interlinear.utterances import (
+    CACHED_WORDS,
+    Morpheme,
+    Utterance,
+    Word,
+    count_boundaries,
+)
 
 # A source's own field may not take the name of a comment that programs act on.
 _RESERVED = re.compile(r"(sent_id|text|draft|annotation|newdoc|newpar|highlight|parallel_id)(_id)?")
@@ -62,10 +69,10 @@ def to_sentences(utterances: Sequence[Utterance]) -> Iterator[Sentence]:
         else:
             extras[min(n_before, len(spoken) - 1)] += _leftovers(utterance)
     for index, utterance in enumerate(spoken):
-        words = [_clean_word(word) for word in utterance.words if _clean(word.form)]
+        words = [word for word in map(_clean_word, utterance.words) if word.form]
         tokens = tokenizer.tokens(_clean(utterance.text), words)
         comments = _comments(utterance, index + 1, tokens, titles.get(index), extras[index])
-        rows = (_row(number, token) for number, token in enumerate(tokens, 1))
+        rows = (f"{number}\t{_cells(token)}\n" for number, token in enumerate(tokens, 1))
         yield Sentence(unicodedata.normalize("NFC", "".join([*comments, *rows, "\n"])))
 
 
@@ -118,7 +125,9 @@ def _comments(
     yield from (f"# {key} = {' | '.join(values)}\n" for key, values in seen.items())
 
 
-def _row(number: int, token: Token) -> str:
+@lru_cache(CACHED_WORDS)
+def _cells(token: Token) -> str:
+    """Return a token's row from FORM on."""
     word = token.word
     word_class, classes = word.stem_class, word.joined("word_class")
     misc = {
@@ -134,7 +143,7 @@ def _row(number: int, token: Token) -> str:
     if not token.has_space_after:
         items.append("SpaceAfter=No")
     xpos = word_class.replace(" ", "_") or BLANK
-    return f"{number}\t{word.form}\t_\t_\t{xpos}\t_\t_\t_\t_\t{'|'.join(items) or BLANK}\n"
+    return f"{word.form}\t_\t_\t{xpos}\t_\t_\t_\t_\t{'|'.join(items) or BLANK}"
 
 
 def _escaped(value: str) -> str:
@@ -142,6 +151,7 @@ def _escaped(value: str) -> str:
     return value.replace("|", r"\p")
 
 
+@lru_cache(CACHED_WORDS)
 def _clean_word(word: Word) -> Word:
     morphemes = tuple(Morpheme(*map(_clean, morpheme)) for morpheme in word.morphemes)
     return Word(_clean(word.form), morphemes, _clean(word.gloss), _clean(word.word_class))

@@ -7,7 +7,15 @@ from itertools import pairwise, zip_longest
 
 from treeling.errors import InputError
 from treeling.interlinear.lines import ANALYSIS, Line, align
-from treeling.interlinear.roles import ROLES, Choices, account_of, check_names, is_chosen, role_of
+from treeling.interlinear.roles import (
+    ROLES,
+    Choices,
+    account_of,
+    check_names,
+    is_chosen,
+    is_english,
+    role_of,
+)
 from treeling.interlinear.sentences import described, milliseconds
 from treeling.interlinear.utterances import Document, Utterance
 from treeling.readers import Field, decode_text, parse_fields, split_records
@@ -57,6 +65,7 @@ def _choose_markers(fields: Sequence[Field], name: str, choices: Choices) -> dic
         else:
             fitting = [marker for marker in free if role_of(marker) == role and marker != TITLE]
         if fitting:
+            fitting.sort(key=lambda marker: role == "gloss" and not is_english(marker))
             most = max(used[marker] for marker in fitting)
             markers[role] = next(marker for marker in fitting if 2 * used[marker] > most)
     if "text" not in choices and "words" not in markers:

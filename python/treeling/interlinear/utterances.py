@@ -9,6 +9,7 @@ from treeling.corpus import BLANK
 from treeling.lexicon.keys import BOUNDARIES, lexical_part
 from treeling.lexicon.word_classes import to_upos
 
+CACHED_WORDS = 50_000
 _EDGES = tuple(BOUNDARIES)
 _BOUNDARY = re.compile(f"[{BOUNDARIES}]")
 _ZERO_MORPHEME = re.compile(r"[∅Ø0ø]")
