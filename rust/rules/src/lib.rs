@@ -5,10 +5,12 @@
 
 mod analysis;
 mod labels;
+mod rule_set;
 mod rules;
 mod search;
 
 pub use analysis::Analysis;
 pub use labels::{Deprel, Features, Tag};
-pub use rules::{RULES, Rule, RuleSet, Violation};
+pub use rule_set::{RuleSet, Violation};
+pub use rules::{RULES, Rule};
 pub use search::{Choice, Given, Labels, Scores, search};
