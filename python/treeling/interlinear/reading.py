@@ -17,6 +17,7 @@ from treeling.interlinear.sentences import has_text, is_stray, to_sentences, wit
 from treeling.interlinear.tables import HEADINGS, read_table
 from treeling.interlinear.toolbox import read_toolbox
 from treeling.interlinear.utterances import Document, Utterance
+from treeling.readers import read_whole
 from treeling.readers.tables import heading_key
 
 BEGINNING_BYTES = 4096
@@ -56,7 +57,7 @@ class Reader:
         return sentences
 
     def _document(self, file: BufferedReader, name: str, choices: Choices) -> Document:
-        document = self._read(file.read(), name, choices)
+        document = self._read(read_whole(file, name), name, choices)
         if not any(map(has_text, document.utterances)):
             raise InputError(f"{name}: has no sentence with text ({document.account}).")
         return document

@@ -49,7 +49,8 @@ def _read(
 ) -> Iterator[Sentence]:
     with open_input(path) as file:
         # Tatoeba's downloads have such names too, but begin with a sentence's number.
-        is_table = bool(_TABLE_NAME.search(str(path))) and not file.peek(1)[:1].isdigit()
+        start = file.peek(1)[:1]
+        is_table = bool(start and _TABLE_NAME.search(str(path))) and not start.isdigit()
         if reader := interlinear.reader_for(file, path, format, is_table=is_table or bool(choices)):
             yield from reader.sentences(file, path, choices)
             return

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from treeling._util.files import StrPath, display_name
+from treeling._util.files import StrPath, display_name, open_input
 from treeling._util.progress import log
 from treeling.errors import InputError
 from treeling.lexicon.entries import Entry
@@ -11,7 +11,7 @@ from treeling.lexicon.lift import read_lift
 from treeling.lexicon.tables import read_table
 from treeling.lexicon.toolbox import read_toolbox
 from treeling.lexicon.word_classes import to_upos
-from treeling.readers import decode_text, parse_fields, parse_xml, read_bytes
+from treeling.readers import decode_text, parse_fields, parse_xml, read_whole
 
 _XML = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(\?xml|!|lift|\w+[^>\n]*>\s*<)")
 _MARKER_LINES = re.compile(r"^\\\w+ .*\n(.*\n)*?\\\w+ ", re.MULTILINE)
@@ -20,7 +20,9 @@ _CLASSES_SHOWN = 12
 
 def read_entries(path: StrPath) -> list[Entry]:
     """Return the entries of a LIFT file, a Toolbox dictionary or a table."""
-    name, data = display_name(path), read_bytes(path)
+    name = display_name(path)
+    with open_input(path) as file:
+        data = read_whole(file, name)
     if _XML.match(data[:1000].replace(b"\0", b"")):
         entries = list(read_lift(parse_xml(data, name), name))
     elif _MARKER_LINES.search((text := decode_text(data, name))[:10_000]):

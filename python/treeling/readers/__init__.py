@@ -1,7 +1,7 @@
 """This package reads the containers that field linguists' texts and dictionaries come in."""
 
 from treeling.readers.backslash import Field, parse_fields, split_records
-from treeling.readers.content import decode_text, read_bytes
+from treeling.readers.content import decode_text, read_whole
 from treeling.readers.markup import parse_xml
 from treeling.readers.tables import Row, Table, parse_table
 
@@ -13,6 +13,6 @@ __all__ = [
     "parse_fields",
     "parse_table",
     "parse_xml",
-    "read_bytes",
+    "read_whole",
     "split_records",
 ]

@@ -2,17 +2,22 @@
 
 import codecs
 import re
+from io import BufferedReader
 
-from treeling._util.files import StrPath, open_input
 from treeling.errors import InputError
 
+MAX_BYTES = 256 << 20
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how a zip archive and an old Excel file begin
 
 
-def read_bytes(path: StrPath) -> bytes:
-    """Return the content of a file or of standard input. A .gz or .xz file is unpacked."""
-    with open_input(path) as file:
-        return file.read()
+def read_whole(file: BufferedReader, name: str) -> bytes:
+    """Return the content of an open file, unless it is too large to be held in memory."""
+    if len(data := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+        raise InputError(
+            f"{name}: is over {MAX_BYTES >> 20} MiB, the limit for an interlinear file or a "
+            "dictionary. Export it in parts."
+        )
+    return data
 
 
 def decode_text(data: bytes, name: str) -> str:
