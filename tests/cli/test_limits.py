@@ -23,10 +23,12 @@ def inputs(tmp_path_factory, model, encoder):
     corpus.write([sentence], folder / "long.conllu")
     # Joined gzip members are one file: here, a line of 4 GiB.
     (folder / "endless.conllu.gz").write_bytes(gzip.compress(b"a" * 2**22) * 2**10)
+    (folder / "endless.gz").write_bytes(gzip.compress(b"\\tx a b\n" * 2**19) * 2**10)
     (folder / "large.toml").write_bytes(b"#" * 2**25)
     return {
         "LONG": folder / "long.conllu",
         "ENDLESS": folder / "endless.conllu.gz",
+        "ENDLESS_TEXT": folder / "endless.gz",
         "RECIPE": folder / "large.toml",
         "MODEL": model,
         "ENCODER": encoder,
@@ -47,6 +49,8 @@ def inputs(tmp_path_factory, model, encoder):
         ("train TRAIN -o OUT --recipe RECIPE", "1 MiB"),
         ("train TRAIN -o OUT --set context.size=100000", "8192"),
         ("train TRAIN -o OUT --encoder ENCODER --set context.size=8192", "out of memory"),
+        ("import ENDLESS_TEXT", "256 MiB"),
+        ("parse TRAIN -m MODEL --lexicon ENDLESS", "256 MiB"),
         ("select LONG -m MODEL", "too long"),
         ("bigram parse TRAIN -m ENDLESS", "not a bigram table"),
     ],
