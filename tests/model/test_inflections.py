@@ -6,7 +6,13 @@ import tiny
 import treeling
 from treeling import corpus
 from treeling.lemmatizer import Inflection
-from treeling.model.inflections import inherit_inflections
+from treeling.lexicon import Lexicon
+from treeling.model.inflections import (
+    collect_inflections,
+    inherit_inflections,
+    make_lemmatizer,
+    with_lemmas,
+)
 
 BRIEF = {"training.steps": 2, "calibration.folds": 0}
 INFIXED = "kinuha>kuha binasa>basa sinabi>sabi tinapon>tapon"
@@ -69,3 +75,17 @@ def test_only_a_starting_model_of_the_same_language_is_inherited_from():
     )
     assert inherit_inflections(words("kala mita"), words("der sonu")) == (*words("kala mita"),)
     assert inherit_inflections([], words("kala")) == ()
+
+
+def test_a_words_segmentation_shows_its_stem():
+    def word(form, segmentation, gloss, lemma="_"):
+        misc = f"Gloss={gloss}|MSeg={segmentation}"
+        return corpus.Sentence(f"1\t{form}\t{lemma}\tVERB\t_\t_\t_\t_\t_\t{misc}")
+
+    taught = [
+        word("nsome", "n-som-e", "1SG-read-SBJV", "soma"),
+        word("bali", "ba-l-i", "3PL-eat-PST", "la"),
+    ]
+    lemmatizer = make_lemmatizer(collect_inflections(taught, reads_glosses=True), Lexicon())
+    new = word("twasangire", "tu-a-sang-ire", "1PL-PST-find-PFV")
+    assert with_lemmas(new, lemmatizer, reads_glosses=True)[0].lemmas[0] == "sanga"

@@ -67,7 +67,7 @@ def align(lines: Mapping[str, Line], *, is_padded: bool = False) -> Aligned:
     groups = _groups(anchor, top)
     if by_columns and (len(groups) != len(by_columns) or _has_gap(by_columns)):
         groups = by_columns  # otherwise the hyphens say enough, and columns may fit by chance
-    by_cell, by_word, failed = {}, {}, []
+    by_cell, by_word, failed = {}, {}, list[str]()
     for role in ("gloss", "class"):
         by_cell[role], by_word[role] = [""] * len(anchor.cells), [""] * len(groups)
         if role not in lines:

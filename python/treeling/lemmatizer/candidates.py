@@ -23,6 +23,7 @@ class Inflection(NamedTuple):
     gloss: str  # its lexical part, or ""
     lemma: str
     frequency: int
+    stem: str = ""  # as the word's own segmentation has it
 
 
 class StemEvidence(NamedTuple):

@@ -1,5 +1,6 @@
 """This module collects the annotated forms with their lemmas, and lemmatizes a parse by them."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,19 +17,22 @@ __all__ = ["collect_inflections", "inherit_inflections", "make_lemmatizer", "wit
 
 # A starting model is taken to be of the same language if it knows this share of the new words.
 MIN_KNOWN_SHARE = 0.2
+_SEGMENTATION = re.compile(r"(?:^|\|)MSeg=([^|]+)")
+_BOUNDARY = re.compile(f"[{BOUNDARIES}]+")
 
 
 def collect_inflections(
     sentences: Iterable[Sentence], *, reads_glosses: bool
 ) -> tuple[Inflection, ...]:
     """Return the words that have a lemma, counted and sorted, without any that is personal."""
-    counts: Counter[tuple[str, str, str, str]] = Counter()
+    counts: Counter[Inflection] = Counter()
     for sentence in sentences:
         words = _words(sentence, reads_glosses), sentence.lemmas, personal_words(sentence)
-        for word, lemma, is_hidden in zip(*words, strict=True):
-            if lemma != BLANK and not (is_hidden or is_personal(lemma)):
-                counts[*word, unicodedata.normalize("NFC", lemma)] += 1
-    return tuple(Inflection(*word, counts[word]) for word in sorted(counts))
+        for (form, upos, gloss, stem), written, is_hidden in zip(*words, strict=True):
+            lemma = unicodedata.normalize("NFC", written)
+            if lemma != BLANK and not (is_hidden or is_personal(lemma) or is_personal(stem)):
+                counts[Inflection(form, upos, gloss, lemma, 0, stem)] += 1
+    return tuple(sorted(word._replace(frequency=count) for word, count in counts.items()))
 
 
 def inherit_inflections(
@@ -66,11 +70,27 @@ def with_lemmas(
     return parsed.annotated(lemmas=lemmas, keep_graph=True), [choice.logit for choice in choices]
 
 
-def _words(sentence: Sentence, reads_glosses: bool) -> Iterator[tuple[str, str, str]]:
-    """Yield each word's form and UPOS, and the lexical part of its gloss."""
-    glosses = word_glosses(sentence) if reads_glosses else [""] * len(sentence)
-    meanings = [
-        lexical_part(gloss.partition("|")[0]) if gloss and not is_personal_gloss(gloss) else ""
-        for gloss in glosses
-    ]
-    return zip(lemma_forms(sentence.forms), sentence.upos, meanings, strict=True)
+def _words(sentence: Sentence, reads_glosses: bool) -> Iterator[tuple[str, str, str, str]]:
+    """Yield each word's form and UPOS, the lexical part of its gloss, and its stem."""
+    meanings = stems = [""] * len(sentence)
+    if reads_glosses and any(glosses := word_glosses(sentence)):
+        meanings = [
+            "" if is_personal_gloss(gloss) else lexical_part(gloss.partition("|")[0])
+            for gloss in glosses
+        ]
+        stems = [*map(_stem, sentence.misc, glosses)]
+    return zip(lemma_forms(sentence.forms), sentence.upos, meanings, stems, strict=True)
+
+
+def _stem(misc: str, glosses: str) -> str:
+    """Return the morphemes of `MSeg` from the first to the last that has a lexical gloss."""
+    if found := _SEGMENTATION.search(misc):
+        morphemes = _BOUNDARY.split(found[1])
+        for gloss in glosses.split("|"):
+            parts = _BOUNDARY.split(gloss)
+            lexical = [at for at, part in enumerate(parts) if lexical_part(part)]
+            if lexical and len(parts) == len(morphemes):
+                return unicodedata.normalize(
+                    "NFC", "".join(morphemes[lexical[0] : lexical[-1] + 1])
+                )
+    return ""
