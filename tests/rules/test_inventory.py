@@ -69,8 +69,6 @@ def test_the_usual_arcs_settle_a_near_tie():
     rules = learned("a NOUN 2 obj", "b ADP 2 obl", only="arcs")
     word = "x", {"NOUN": 0.0}, {"obl": 0.3, "obj": 0.0}
     assert (decoded(Rules(), *word), decoded(rules, *word)) == (("NOUN", "obl"), ("NOUN", "obj"))
-    word = "x", {"ADP": 0.2, "NOUN": 0.0}, {"obj": 0.0}
-    assert (decoded(Rules(), *word), decoded(rules, *word)) == (("ADP", "obj"), ("NOUN", "obj"))
 
 
 def test_an_external_tag_licenses_a_relation():

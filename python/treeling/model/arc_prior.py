@@ -1,4 +1,4 @@
-"""An arc prior scores tags and labelled arcs by how well they fit a small treebank's own habits.
+"""An arc prior scores labelled arcs by how well they fit a small treebank's own habits.
 
 A network that has learned from a few sentences still has the habits of the model that it started
 from, and scores each column alone. Plain counts of the treebank's arcs correct both faults.
@@ -17,13 +17,11 @@ __all__ = ["ArcPrior"]
 # All of these were chosen on dev. The weights are those of log probabilities.
 ARC_WEIGHT = 0.45
 OFFSET_WEIGHT = 0.5
-TAG_WEIGHT = 0.35
 HALF_WEIGHT_WORDS = 2000
 # How many arcs each kind of smoothing is worth.
 BACKOFF_ARCS = 20
 OFFSET_BACKOFF_ARCS = 4
 MIN_ARC_PROBABILITY = 1e-4
-MIN_TAG_ODDS = 1e-2
 
 
 class ArcPrior:
@@ -51,7 +49,6 @@ class ArcPrior:
         counts = counts + BACKOFF_ARCS * independent
         roots = roots + BACKOFF_ARCS * (roots + 1 / len(roots)) / total
         by_tag = counts.sum((1, 2, 3)) + roots
-        self.tag_shares = _shares(by_tag[None])
         self.roots = roots / by_tag  # [tag]: the probability of hanging from ROOT
         self.arcs = (counts / by_tag[:, None, None, None]).permute(0, 3, 2, 1).contiguous()
 
@@ -69,17 +66,6 @@ class ArcPrior:
         scores += OFFSET_WEIGHT * self.offsets[classes]
         roots = ARC_WEIGHT * (tags @ self.roots + MIN_ARC_PROBABILITY).log()
         return self.weight * scores, self.weight * roots
-
-    def tag_scores(
-        self, relations: Tensor, head_tags: Tensor, is_right: Tensor, is_root: Tensor
-    ) -> Tensor:
-        """Return scores [words, tags], from the probabilities of each word's arc's labels."""
-        odds = self.arcs / torch.einsum("t,tshr->shr", self.tag_shares, self.arcs)
-        by_head = (relations @ odds.flatten(0, 2).T).unflatten(1, (len(odds), -1))
-        of_arcs = (by_head @ _by_side(head_tags, is_right)[..., None]).squeeze(-1)
-        of_roots = self.roots / (self.roots @ self.tag_shares)
-        chosen = torch.where(is_root[:, None], of_roots, of_arcs)
-        return self.weight * TAG_WEIGHT * (chosen + MIN_TAG_ODDS).log()
 
 
 def _count_tables(

@@ -34,7 +34,7 @@ class Weights(NamedTuple):
 # All of these were chosen on dev. Without a prior, a tag that clashes with its relation is so much
 # the likelier to be right that only a near tie changes it.
 WITH_PRIOR = Weights(relation=1.25, tag=3.0, distance=0.0)
-WITHOUT_PRIOR = Weights(relation=0.8, tag=100.0, distance=0.3)
+WITHOUT_PRIOR = Weights(relation=0.8, tag=1000.0, distance=0.3)
 SCORED_HEADS = 3  # for each word, the heads under which its relations are scored
 # A word is looked up among those only if it has at least this log probability of being one.
 MIN_MEMBER_SCORE = -4.0
@@ -92,11 +92,7 @@ class RuleDecoder:
             heads = decode.mst(candidates.arcs, words.mask.sum(1))[:, 1:][words.mask]
         if scores.score_relations:
             place = (candidates.heads == heads[:, None]).byte().argmax(1)
-            under_head = candidates.relations[torch.arange(len(heads)), place]
-            relations = under_head.argmax(1)
-            if self.prior and tags.size(1):
-                arc = under_head.softmax(1), tags.exp()[words.at(heads[:, None])[:, 0]]
-                tags = tags + self.prior.tag_scores(*arc, heads > words.positions, heads == 0)
+            relations = candidates.relations[torch.arange(len(heads)), place].argmax(1)
         if tags.size(1):
             best, upos = tags.max(1)
             tags = self.weights.tag * (tags - best[:, None])
