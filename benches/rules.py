@@ -10,6 +10,7 @@ on the first 32 sentences and scores the next. Words are given. It needs `udtool
 """
 
 import argparse
+import logging
 import os
 import tempfile
 from collections import Counter
@@ -146,6 +147,7 @@ def main() -> None:
     command.add_argument("file")
     command.add_argument("--rounds", type=int, default=5)
     arguments = options.parse_args()
+    logging.disable(logging.WARNING)  # of blank lemmas in the gold files
     arguments.run(arguments)
 
 

@@ -90,7 +90,7 @@ class Predictor:
         scores = self.network.score(batch, None if constraints is None else constraints.upos)
         if self.decoder:
             parts = [each.part for each in inputs]
-            decoded = self.decoder.decode(scores, parts, constraints, with_logits=self.with_logits)
+            decoded = self.decoder.decode(scores, parts, constraints)
         else:
             decoded = decode_batch(scores, constraints)
         lengths = [len(example) for example in examples]

@@ -48,6 +48,11 @@ class Candidates(NamedTuple):
     heads: Tensor  # [words, k]: the heads under which relations were scored, never ROOT
     relations: Tensor  # [words, k, relations], where the best is 0
 
+    def relations_under(self, heads: Tensor) -> Tensor:
+        """Return [words, relations] for heads [words]. The best head stands for unscored ones."""
+        place = (self.heads == heads[:, None]).byte().argmax(1)
+        return self.relations[torch.arange(len(heads)), place]
+
 
 class RuleDecoder:
     """The decoder of one model. Whatever the network's device, it searches on the CPU."""
@@ -70,17 +75,12 @@ class RuleDecoder:
         self.copula = [i for i, label in enumerate(relations) if base_relation(label) == "cop"]
 
     def decode(
-        self,
-        scores: Scores,
-        parts: Sequence[Part],
-        constraints: Constraints | None = None,
-        *,
-        with_logits: bool = False,
+        self, scores: Scores, parts: Sequence[Part], constraints: Constraints | None = None
     ) -> DecodedBatch:
         """Return a likely analysis of a batch that breaks no rule, unless its given cells do.
 
         A relation's ID may be one past the last, for `dep` in a model that lacks it. The logits are
-        the network's own, and only `with_logits` are those of the relations among them.
+        the network's own, except that those of relations include the treebank's habits.
         """
         words = _Words(scores.word_mask.cpu(), parts)
         tags = self._tag_scores(scores, words, constraints)
@@ -91,8 +91,7 @@ class RuleDecoder:
         if candidates.arcs is not None:
             heads = decode.mst(candidates.arcs, words.mask.sum(1))[:, 1:][words.mask]
         if scores.score_relations:
-            place = (candidates.heads == heads[:, None]).byte().argmax(1)
-            relations = candidates.relations[torch.arange(len(heads)), place].argmax(1)
+            relations = candidates.relations_under(heads).argmax(1)
         if tags.size(1):
             best, upos = tags.max(1)
             tags = self.weights.tag * (tags - best[:, None])
@@ -112,9 +111,10 @@ class RuleDecoder:
         columns = {"heads": heads, "deprels": relations, "upos": upos}
         labels = {column: ids for column, ids in columns.items() if is_learned[column]}
         label_logits = dict(scores.tags)
-        if with_logits and scores.score_relations:
-            logits = scores.score_relations(heads.contiguous())
-            label_logits["deprels"] = functional.pad(logits, (0, 1), value=UNKNOWN_RELATION_LOGIT)
+        if scores.score_relations:
+            logits = candidates.relations_under(heads.cpu()) / self.weights.relation
+            logits = functional.pad(logits, (0, 1), value=UNKNOWN_RELATION_LOGIT)
+            label_logits["deprels"] = logits.to(heads.device)
         return with_other_columns(
             DecodedBatch(labels, label_logits, arc_logits), scores, constraints
         )
