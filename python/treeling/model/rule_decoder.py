@@ -24,7 +24,7 @@ __all__ = ["RuleDecoder"]
 
 
 class Weights(NamedTuple):
-    """How much each kind of score counts beside the arcs' logits."""
+    """The weights say how much each kind of score counts beside the arcs' logits."""
 
     relation: float
     tag: float
@@ -42,7 +42,7 @@ UNKNOWN_RELATION_LOGIT = -30.0
 
 
 class Candidates(NamedTuple):
-    """The scores that the search chooses from. Each arc's includes that of its best relation."""
+    """The search chooses from these scores. Each arc's includes that of its best relation."""
 
     arcs: Tensor | None  # [sentence, dependent, head]
     heads: Tensor  # [words, k]: the heads under which relations were scored, never ROOT
@@ -55,7 +55,7 @@ class Candidates(NamedTuple):
 
 
 class RuleDecoder:
-    """The decoder of one model. Whatever the network's device, it searches on the CPU."""
+    """This is the decoder of one model. Whatever the network's device, it searches on the CPU."""
 
     def __init__(self, vocabulary: Vocabulary, rules: Rules) -> None:
         self.vocabulary = vocabulary
@@ -232,7 +232,7 @@ class RuleDecoder:
 
 
 class _Words:
-    """Where the words of a batch stand."""
+    """This says where the words of a batch stand."""
 
     def __init__(self, mask: Tensor, parts: Sequence[Part]) -> None:
         self.mask, self.parts = mask, parts

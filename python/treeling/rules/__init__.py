@@ -1,4 +1,4 @@
-"""The rules that a treebank obeys: UD's own, and its inventory. Nothing here imports torch."""
+"""A treebank obeys UD's rules and keeps to its own inventory. Nothing here imports torch."""
 
 from treeling.rules.treebank import RULE_NAMES, Rules, Violation, are_ud_labels
 

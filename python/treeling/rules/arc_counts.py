@@ -15,7 +15,7 @@ N_OFFSETS = 2 * (len(DISTANCES) + 1)
 
 
 class ArcCount(NamedTuple):
-    """How often a treebank has one kind of arc. It holds no word."""
+    """An arc count says how often a treebank has one kind of arc. It holds no word."""
 
     tag: str
     relation: str

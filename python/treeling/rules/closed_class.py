@@ -19,7 +19,7 @@ MAX_LETTERS = 30
 
 
 class ClosedClass(Strict):
-    """The members of a closed class, and how complete their list seems. By default it is open."""
+    """A class lists its members, and says how complete the list seems. By default it is open."""
 
     # By form, in lower case. They are blank where the treebank has none.
     lemmas: dict[str, str] = Field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""What a treebank allows: which of UD's rules it follows, and which labels and words it uses."""
+"""This module learns which of UD's rules a treebank follows, and which labels it uses."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -42,7 +42,7 @@ class Violation(NamedTuple):
 
 
 class Rules(Strict):
-    """The rules of one treebank. By default they are all of UD's, up to the validator's level 3."""
+    """These are one treebank's rules: by default, all of UD's up to the validator's level 3."""
 
     off: tuple[str, ...] = ()
     relations: dict[str, int] = Field(default_factory=dict)  # how often each subtype is used
