@@ -100,6 +100,12 @@ def test_a_stopped_training_resumes_to_the_same_model(stored, caplog):
         torch.testing.assert_close(found[name], expected[name], rtol=0, atol=1e-4)
 
 
+def test_a_stopped_training_goes_on_within_the_rules(stored, caplog):
+    parser = treeling.train(output="stopped-train", resume=True, **JOBS["train"])
+    assert "Resuming at step 8" in caplog.messages
+    assert parser.decoder
+
+
 def test_a_stopped_adaptation_resumes_to_the_same_encoder(stored, caplog):
     adapt(output="stopped-adapt", resume=True, **JOBS["adapt"])
     assert "Resuming at step 3" in caplog.messages
