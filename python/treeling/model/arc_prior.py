@@ -25,7 +25,7 @@ MIN_ARC_PROBABILITY = 1e-4
 
 
 class ArcPrior:
-    """A prior holds tables of probabilities. In their shapes, `side` is 1 where the head is to the right."""
+    """A prior holds tables of probabilities. Their `side` is 1 where the head is to the right."""
 
     def __init__(
         self, arcs: Sequence[ArcCount], tags: Sequence[str], relations: Sequence[str]
