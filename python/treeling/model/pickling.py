@@ -31,4 +31,5 @@ def model_from_state(state: dict[str, Any]) -> Model:
         network = Network(recipe, vocabulary, open_encoder(recipe, spec))
     restore_weights(network, weights)
     segmenter = Segmenter(state["segmenter"]) if state["segmenter"] else None
-    return Model(**state | {"network": network.to(device), "segmenter": segmenter})
+    rebuilt: dict[str, Any] = {"network": network.to(device), "segmenter": segmenter}
+    return Model(**state | rebuilt)
