@@ -147,6 +147,13 @@ def test_inputs_and_other_work_are_not_replaced(tmp_path):
     assert_refused(run_cli("merge", story, batch, "-o", other), "would be lost")
 
 
+def test_an_empty_file_does_not_pass_unnoticed(merge, caplog):
+    assert text(merge(WORDS, []).sentences) == text(WORDS)
+    assert "1.conllu: has no sentences" in caplog.text
+    with pytest.raises(treeling.InputError, match="has no sentences"):
+        merge([], WORDS)
+
+
 def test_an_untouched_draft_is_neither_gold_nor_a_replacement(merge):
     own = [tagged(WORDS[0], "NOUN"), WORDS[1]]
     drafts = [with_draft_mark(tagged(each)) for each in WORDS[:3]]

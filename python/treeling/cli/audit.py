@@ -14,8 +14,8 @@ def audit(
     treebanks: options.Treebanks,
     folds: options.Folds = 5,
     threshold: Annotated[
-        float, typer.Option(metavar="P", help="How sure the model must be.")
-    ] = 0.85,
+        float, typer.Option(metavar="P", help="How likely a slip must be to be listed.")
+    ] = 0.03,
     highlight: Annotated[
         str | None,
         typer.Option(metavar="FILE", help="Copy the sentences here, marked for ConlluEditor."),
@@ -25,12 +25,13 @@ def audit(
     seed: options.Seed = 0,
     assignments: options.Assignments = None,
     as_json: options.Json = False,
-    force: options.Force = False,
+    force: options.Overwrite = False,
+    lexicon: options.Lexicon = None,
     labels: options.TrainedLabels = None,
     lenient: options.Lenient = False,
     device: options.Device = None,
 ) -> None:
-    """List likely annotation errors, found by cross-validation."""
+    """List likely annotation errors, the likeliest first."""
     from treeling.view.trees import printable
 
     suspects = treeling.audit(
@@ -43,6 +44,7 @@ def audit(
         encoder=encoder,
         seed=seed,
         settings=options.settings_from(assignments),
+        lexicon=lexicon,
         labels=labels,
         lenient=lenient,
     )
@@ -50,6 +52,7 @@ def audit(
     if as_json:
         print(json.dumps([suspect._asdict() for suspect in suspects]))
         return
-    for file, line, _, word, form, column, annotated, suggested, confidence in suspects:
-        doubt = f"{column} is {annotated}, perhaps {suggested} ({confidence:.0%})"
-        print(printable(f"{file}:{line}: {doubt}: word {word}, {form}"))
+    for file, line, _, word, form, column, annotated, suggested, confidence, reason in suspects:
+        guess = f", perhaps {suggested}" if suggested else ""
+        doubt = f"{column} is {annotated}{guess} ({confidence:.0%})"
+        print(printable(f"{file}:{line}: {doubt}: word {word}, {form}: {reason}"))

@@ -1,4 +1,4 @@
-"""`treeling.merge`: corrected sentences back into their places in the corpus."""
+"""This module puts corrected sentences back into their places in the corpus."""
 
 from typing import NamedTuple
 
@@ -52,13 +52,14 @@ def merge(
         destination = Destination(output, files, keeps=corpus)
     else:
         destination = Destination(output, [corpus, *files], force=force)
-    merger = Merger(
-        display_name(corpus),
-        list(read_input(corpus, format, lenient=lenient)),
-        replaces_corpus=is_in_place and not force,
-    )
+    name, sentences = display_name(corpus), list(read_input(corpus, format, lenient=lenient))
+    if not sentences:
+        raise InputError(f"{name}: has no sentences. Name the file that the batches come from.")
+    merger = Merger(name, sentences, replaces_corpus=is_in_place and not force)
     for file in files:
-        merger.add(display_name(file), list(read(file, lenient=lenient)))
+        if not (batch := list(read(file, lenient=lenient))):
+            log.warning("warning: %s: has no sentences. Was it saved whole?", display_name(file))
+        merger.add(display_name(file), batch)
     result = MergeResult(list(merger.sentences()), merger.problems)
     for problem in result.problems:
         log.warning("warning: %s", printable(str(problem)))

@@ -1,0 +1,1 @@
+"""This package finds and ranks likely slips in annotation, for `treeling.audit`."""
