@@ -51,8 +51,8 @@ def add_disagreements(
         # A wrong tag makes the word's arc less likely than it is with no tag given.
         without_tags = _log_probabilities(untagged, targets)
         words = [(numbers[i], word) for i in indices for word in range(len(sentences[i]))]
-        surprisals = {
-            **{column: _surprisal(each, targets[column]) for column, each in columns.items()},
+        surprisals: dict[str, list[float]] = {
+            **{str(c): _surprisal(each, targets[c]) for c, each in columns.items()},
             **{f"untagged {c}": _surprisal(each, targets[c]) for c, each in without_tags.items()},
         }
         for column, own_column in columns.items():

@@ -135,7 +135,7 @@ def _suspect(finding: Finding, file: str, sentence: Sentence) -> Suspect:
 
 def _highlighted(sentences: Sequence[Sentence], findings: Sequence[Finding]) -> list[Sentence]:
     """Return the sentences that have findings, with those words or their arcs highlighted."""
-    tags, arcs = defaultdict(set), defaultdict(set)
+    tags, arcs = defaultdict[int, set[int]](set), defaultdict[int, set[int]](set)
     for (number, word, column, _), _, _ in findings:
         (arcs if column in ("heads", "deprels") else tags)[number].add(word + 1)
     return [
