@@ -1,4 +1,3 @@
-import json
 import math
 import random
 
@@ -123,22 +122,3 @@ def test_select_stops_at_the_count_of_sentences_or_words(parser, raw):
     assert sum(lengths[:-1]) < 40 <= sum(lengths)
     with pytest.raises(treeling.InputError, match="at least 1"):
         treeling.select(raw, parser, sentences=0)
-
-
-def test_audit_finds_a_planted_error(encoder, tmp_path):
-    def plant(number, cells):
-        if number == 1 and cells[1] == ".":
-            cells[3] = "NOUN"
-
-    treebank, marked = tmp_path / "mine.conllu", tmp_path / "check.conllu"
-    treebank.write_text(with_cells(tiny.TRAIN.read_text(encoding="utf-8"), plant), encoding="utf-8")
-    options = ["-k", 2, "--encoder", encoder, *tiny.as_options(tiny.SETTINGS | LEARNED)]
-    result = run_cli(
-        "audit", treebank, *options, "--json", "--highlight", marked, "--threshold", 0.7
-    )
-    suspects = json.loads(result.stdout)
-    [found] = [suspect for suspect in suspects if suspect["form"] == "."][:1]
-    assert (found["line"], found["annotated"], found["suggested"]) == (16, "NOUN", "PUNCT")
-    assert found == suspects[0]
-    [sentence] = [each for each in corpus.read(marked) if each.sent_id == "train-2"]
-    assert "5" in corpus.to_tokenlist(sentence).metadata["highlight tokens"].split()

@@ -28,7 +28,7 @@ PAGES = {
     for path in (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md")))
 }
 # The other commands need whole UD releases, or hours.
-RUN = ("README", "commands", "evaluation", "augment", "bigram", "transliteration")
+RUN = ("README", "commands", "audit", "evaluation", "augment", "bigram", "transliteration")
 
 
 def blocks(page, language):

@@ -62,6 +62,8 @@ def without_aids(sentence: Sentence) -> Sentence:
     comments = "".join(f"{line}\n" for line in lines if not _AID.match(line))
     misc = [
         "|".join(item for item in cell.split("|") if not is_confidence_item(item)) or BLANK
+        if "Prob=" in cell
+        else cell
         for cell in sentence.misc
     ]
     if (comments, misc) == (sentence.comments, sentence.misc):

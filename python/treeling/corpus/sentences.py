@@ -76,8 +76,8 @@ def dependents(heads: Iterable[int | None]) -> dict[int | None, list[int]]:
 
 def visible_text(text: str) -> str:
     """Return the visible characters in NFD, which stay the same when text is cut into tokens."""
-    decomposed = unicodedata.normalize("NFD", text)
-    return "".join(char for char in decomposed if char.isprintable() and char != " ")
+    decomposed = unicodedata.normalize("NFD", text).replace(" ", "")
+    return decomposed if decomposed.isprintable() else "".join(filter(str.isprintable, decomposed))
 
 
 def visible_length(text: str) -> int:

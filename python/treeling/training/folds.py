@@ -32,6 +32,14 @@ class Fold(NamedTuple):
 
 
 def cross_validate(
+    data: TrainingData, recipe: Recipe, folds: int, seed: int, cache: EncoderCache
+) -> Iterator[Fold]:
+    """Yield each fold, parsed by a model that has learned none of it."""
+    for held_out, parser in fit_folds(data, recipe, folds, seed, cache):
+        yield Fold(held_out, parser.predict_all(held_out, confidence=True))
+
+
+def fit_folds(
     data: TrainingData,
     recipe: Recipe,
     folds: int,
@@ -39,8 +47,8 @@ def cross_validate(
     cache: EncoderCache,
     *,
     every_sentence: bool = False,
-) -> Iterator[Fold]:
-    """Yield each fold, parsed by a model that has learned none of it.
+) -> Iterator[tuple[list[Sentence], CachingParser]]:
+    """Yield each fold's sentences, and a parser that has learned none of them.
 
     Untouched drafts take no part, since the model that made them may have learned the fold.
     Sentences that the starting model has learned are only trained on, unless `every_sentence` is
@@ -66,8 +74,7 @@ def cross_validate(
         others = [sentence for part in parts if part is not held_out for sentence in part] + seen
         rest = TrainingData([others], lexicon=data.lexicon)
         fitted = fit_model(rest, recipe, rest.provenance(recipe, seed), cache)
-        parser = CachingParser(fitted.model, cache)
-        yield Fold(held_out, parser.predict_all(held_out, confidence=True))
+        yield held_out, CachingParser(fitted.model, cache)
 
 
 def _fair_start(
