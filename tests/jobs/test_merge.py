@@ -122,6 +122,34 @@ def test_select_edit_and_merge_loses_no_sentence_and_no_edit(selections, kind, e
             assert human_part(after).heads == human_part(before).heads
 
 
+FORMS = st.lists(st.sampled_from(["ka", "mi", "tona"]), min_size=2, max_size=4)
+RECUTS = st.tuples(st.integers(0, 4), st.sampled_from(["keep", "split", "join", "rename"]))
+
+
+@settings(max_examples=60)
+@given(texts=st.lists(FORMS, min_size=6, max_size=6), recuts=st.lists(RECUTS, max_size=4))
+def test_cutting_sentences_anew_loses_no_text_and_no_edit(tmp_path_factory, texts, recuts):
+    folder, batches, lemmas = tmp_path_factory.mktemp("recut"), [], []
+    corpus.write([corpus.from_words(w, f"s{n}") for n, w in enumerate(texts)], folder / "corpus")
+    for number, (index, kind) in enumerate(recuts):
+        forms, sent_id, batch = texts[index], f"s{index}", []
+        pieces = {
+            "keep": {sent_id: forms},
+            "split": {sent_id: forms[:1], f"{sent_id}b": forms[1:]},
+            "join": {sent_id: forms + texts[index + 1]},
+            "rename": {"new": forms},
+        }
+        for name, words in pieces[kind].items():
+            lemmas += [f"<{number}{name}{at}>" for at in range(len(words))]
+            batch.append(corpus.from_words(words, name).annotated(lemmas=lemmas[-len(words) :]))
+        batches.append(folder / f"batch{number}")
+        corpus.write(batch, batches[-1])
+    merged = treeling.merge(folder / "corpus", batches).sentences
+    assert all(lemma in text(merged) for lemma in lemmas)
+    remaining = iter(form for each in merged for form in each.forms)
+    assert all(form in remaining for forms in texts for form in forms)  # in their order
+
+
 def test_the_command_writes_a_clean_file_in_place_without_torch(parser, tmp_path):
     bare = [corpus.from_words(each.forms, each.sent_id) for each in corpus.read(tiny.TEST)]
     corpus.write(bare, path := tmp_path / "corpus.conllu")
