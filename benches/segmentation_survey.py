@@ -25,6 +25,7 @@ METHODS = ("spaces", "rules of 0.1", "rules", "32 sentences in 0.1", "32 sentenc
 N_TRAIN, N_TEST, N_DRAWS = 32, 200, 3
 # Sentences are scored where over this share of them end in a stop.
 STOPPED_SHARE = 0.8
+ODD_SPACE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b]")
 STOP = re.compile(r"[.!?…。！？؟۔।॥።։][\s\"'»”’)\]“«›]*$")
 
 
@@ -34,6 +35,12 @@ def treebanks(half: str) -> list[Path]:
     paths = {path: path.name.split("_")[0] for f in folders for path in data.glob(f"{f}/*.conllu")}
     languages = sorted({*paths.values()})[HALVES.index(half) :: 2]
     return sorted((path for path in paths if paths[path] in languages), key=lambda path: path.name)
+
+
+def is_scorable(sentence: Sentence) -> bool:
+    """`# text` must spell the tokens, and lack what only the reader takes for a space."""
+    text, forms = corpus.text_of(sentence) or "", [form for form, _, _ in sentence.tokens]
+    return "".join(text.split()) == "".join("".join(forms).split()) and not ODD_SPACE.search(text)
 
 
 def measure(train: list[Sentence], gold: list[Sentence]) -> dict[str, dict[str, float]]:
@@ -56,7 +63,7 @@ def measure(train: list[Sentence], gold: list[Sentence]) -> dict[str, dict[str, 
 def survey(path: Path) -> dict[tuple[str, str], float]:
     """The mean of the draws, by method and metric. It is empty if the treebank is too small."""
     size = N_TRAIN + N_TEST
-    sentences = [*islice(filter(corpus.text_of, corpus.read(path)), N_DRAWS * size)]
+    sentences = [*islice(filter(is_scorable, corpus.read(path)), N_DRAWS * size)]
     if len(sentences) < 2 * N_TRAIN:
         return {}
     step = size if len(sentences) == N_DRAWS * size else N_TRAIN

@@ -55,7 +55,7 @@ def fitting_scheme(text: Sample) -> Scheme | None:
     letters = _letters(text)
 
     def covers(scheme: Scheme) -> bool:
-        in_table, in_script, _, _ = letters.fit(scheme)
+        in_table, in_script, _, _ = letters.coverage(scheme)
         return _fits_script(scheme, letters) and in_table >= MIN_SHARE_IN_TABLE * in_script > 0
 
     candidates = filter(covers, map(load_scheme, shipped_schemes()))
@@ -63,7 +63,7 @@ def fitting_scheme(text: Sample) -> Scheme | None:
 
 
 def _fits_script(scheme: Scheme, letters: Letters) -> bool:
-    _, in_script, foreign, total = letters.fit(scheme)
+    _, in_script, foreign, total = letters.coverage(scheme)
     return in_script >= max(foreign, MIN_SHARE_IN_SCRIPT * total)
 
 

@@ -37,10 +37,10 @@ pub(crate) const CLASHING: u16 = CAPITAL | LONG_CAPITAL | STROKE | ALL_SCRIPTS;
 pub(crate) struct Entry {
     pub spelling: [char; SPELLING],
     pub flags: u16,
-    /// The flags that it wakes in the next character, and in the previous one.
-    pub wakes: u16,
-    pub wakes_previous: u16,
-    /// The flags that stay awake across it.
+    /// The flags that it activates in the next character, and in the previous one.
+    pub activates: u16,
+    pub activates_previous: u16,
+    /// The flags that stay active across it.
     pub keeps: u16,
     pub length: u16,
     /// 1 if the spelling ends in an inherent vowel, and 1 if it cancels the one before it.
@@ -52,8 +52,8 @@ impl Entry {
     pub const IRREGULAR: Self = Self {
         spelling: ['\0'; SPELLING],
         flags: IRREGULAR,
-        wakes: ALWAYS | LOOKS_LEFT,
-        wakes_previous: LOOKS_RIGHT,
+        activates: ALWAYS | LOOKS_LEFT,
+        activates_previous: LOOKS_RIGHT,
         keeps: 0,
         length: 0,
         inherent: 0,
@@ -76,8 +76,8 @@ impl Entry {
         Self {
             flags: flag(REORDERS, is_visible && either(can_reorder))
                 | flag(COMPOSES, either(can_compose)),
-            wakes: ALWAYS | flag(REORDERS, may_end_in_mark),
-            wakes_previous: 0,
+            activates: ALWAYS | flag(REORDERS, may_end_in_mark),
+            activates_previous: 0,
             keeps: flag(SEPARATOR, !is_visible),
             ..entry
         }
@@ -94,17 +94,17 @@ impl Entry {
             | flag(LONG_CAPITAL, is_long)
             | flag(STROKE, source == CYRILLIC_I)
             | flag(IRREGULAR, lower(source) == lower(CAPITAL_PALOCHKA));
-        self.wakes |= flag(ALL_SCRIPTS & !own | STROKE, own != 0)
+        self.activates |= flag(ALL_SCRIPTS & !own | STROKE, own != 0)
             | flag(LONG_CAPITAL, is_capital(source))
             | flag(CAPITAL, is_long);
         self.keeps |= flag(ALL_SCRIPTS | STROKE, is_in_run(source))
             | flag(CAPITAL | LONG_CAPITAL, is_mark(source));
     }
 
-    /// Returns the flags that are awake after it.
+    /// Returns the flags that are active after it.
     #[inline]
-    pub fn awake_after(&self, awake: u16) -> u16 {
-        awake & self.keeps | self.wakes
+    pub fn active_after(&self, active_flags: u16) -> u16 {
+        active_flags & self.keeps | self.activates
     }
 
     /// Returns how much of the spelling is written before this entry.

@@ -92,7 +92,7 @@ impl LetterCounts {
         scripts
     }
 
-    pub fn fit(&self, scheme: &Scheme) -> Coverage {
+    pub fn coverage(&self, scheme: &Scheme) -> Coverage {
         let scripts: HashSet<_> = scheme.letters().filter_map(script_of_letter).collect();
         let mut fit = Coverage::default();
         for (&(letter, script), count) in &self.0 {

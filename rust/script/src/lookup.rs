@@ -31,7 +31,7 @@ pub(crate) struct Cursor {
     block: [char; BLOCK + SPELLING],
     filled: usize,
     /// The flags that matter in the character at `at`, given those before it.
-    awake: u16,
+    active_flags: u16,
 }
 
 impl Cursor {
@@ -40,7 +40,7 @@ impl Cursor {
             at: 0,
             block: ['\0'; BLOCK + SPELLING],
             filled: 0,
-            awake: 0,
+            active_flags: 0,
         }
     }
 }
@@ -71,10 +71,11 @@ impl Lookup {
                 entry.note_clashes(c);
             }
             if is_separator(c) {
-                (entry.flags, entry.wakes) = (SEPARATOR, ALWAYS | SEPARATOR);
+                (entry.flags, entry.activates) = (SEPARATOR, ALWAYS | SEPARATOR);
             }
-            entry.wakes |= flag(LOOKS_LEFT, is_sought(&left, c));
-            entry.wakes_previous |= flag(LOOKS_RIGHT, is_sought(&right, c) || seconds.contains(&c));
+            entry.activates |= flag(LOOKS_LEFT, is_sought(&left, c));
+            entry.activates_previous |=
+                flag(LOOKS_RIGHT, is_sought(&right, c) || seconds.contains(&c));
             for rule in rules.iter().filter(|rule| !is_plain(rule)) {
                 let looks_right = rule.source.len() > 1 || rule.before.is_some();
                 entry.flags |= if looks_right { LOOKS_RIGHT } else { LOOKS_LEFT };
@@ -86,7 +87,7 @@ impl Lookup {
                 if reading != Reading::First {
                     rule.source.iter().for_each(|&c| choice.note_clashes(c));
                     let has_capital = rule.source[1..].iter().any(|&c| is_capital(c));
-                    let is_mixed = choice.flags & choice.wakes & CLASHING != 0;
+                    let is_mixed = choice.flags & choice.activates & CLASHING != 0;
                     choice.flags |= flag(IRREGULAR, has_capital || is_mixed);
                 }
                 choices.entry(c).or_default().push((rule.clone(), choice));
@@ -110,13 +111,13 @@ impl Lookup {
         cursor: &mut Cursor,
     ) -> Option<usize> {
         (cursor.at, cursor.filled) = (start, 0);
-        cursor.awake = ALWAYS | SEPARATOR | LOOKS_LEFT | REORDERS;
+        cursor.active_flags = ALWAYS | SEPARATOR | LOOKS_LEFT | REORDERS;
         let is_complete = loop {
             self.copy_plain(text, cursor);
             if cursor.filled >= BLOCK {
                 latin.extend_from_slice(&cursor.block[..std::mem::take(&mut cursor.filled)]);
             }
-            let is_silent = cursor.awake & SEPARATOR != 0
+            let is_silent = cursor.active_flags & SEPARATOR != 0
                 && cursor.at > start
                 && !is_separator(text[cursor.at - 1]);
             if cursor.at == text.len() {
@@ -125,7 +126,7 @@ impl Lookup {
             let (entry, width) = self.choose(text, cursor.at);
             let written = cursor.block[..cursor.filled].last().or(latin.last());
             if is_silent && entry.flags & SEPARATOR != 0
-                || entry.flags & cursor.awake & CLASHING != 0
+                || entry.flags & cursor.active_flags & CLASHING != 0
                 || entry.flags & (REORDERS | COMPOSES | IRREGULAR) != 0
                     && needs_nfc(entry, &text[..=cursor.at], written)
             {
@@ -134,7 +135,8 @@ impl Lookup {
             cursor.block[cursor.filled..][..SPELLING].copy_from_slice(&entry.spelling);
             cursor.filled += entry.length_before(self.entry_at(text, cursor.at + width));
             cursor.at += width;
-            cursor.awake = entry.awake_after(cursor.awake) | self.entry(text[cursor.at - 1]).wakes;
+            cursor.active_flags =
+                entry.active_after(cursor.active_flags) | self.entry(text[cursor.at - 1]).activates;
         };
         latin.extend_from_slice(&cursor.block[..cursor.filled]);
         (!is_complete).then_some(cursor.at)
@@ -144,19 +146,20 @@ impl Lookup {
     /// in the loop all of its state stays in registers.
     #[inline(never)]
     fn copy_plain(&self, text: &[char], cursor: &mut Cursor) {
-        let (mut at, mut filled, mut awake) = (cursor.at, cursor.filled, cursor.awake);
+        let (mut at, mut filled, mut active_flags) =
+            (cursor.at, cursor.filled, cursor.active_flags);
         let mut entry = self.entry_at(text, at);
         while filled < BLOCK {
             let right = self.entry_at(text, at + 1);
-            if entry.flags & (awake | right.wakes_previous) != 0 {
+            if entry.flags & (active_flags | right.activates_previous) != 0 {
                 break;
             }
             // A copy of fixed size is two moves, and the next spelling overwrites the excess.
             cursor.block[filled..][..SPELLING].copy_from_slice(&entry.spelling);
             filled += entry.length_before(right);
-            (awake, entry, at) = (entry.awake_after(awake), right, at + 1);
+            (active_flags, entry, at) = (entry.active_after(active_flags), right, at + 1);
         }
-        (cursor.at, cursor.filled, cursor.awake) = (at, filled, awake);
+        (cursor.at, cursor.filled, cursor.active_flags) = (at, filled, active_flags);
     }
 
     #[inline]

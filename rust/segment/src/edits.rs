@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::plain;
+use crate::text::fold;
 
 /// The code points of the Ethiopic syllables. Ethiopic letters are syllables, in rows of eight by
 /// consonant.
@@ -18,7 +18,7 @@ pub(crate) const MIN_STEM: usize = 2;
 /// of a syllable.
 pub(crate) fn decompose(text: &str) -> String {
     let mut spelled = String::new();
-    for c in plain(text).chars() {
+    for c in fold(text).chars() {
         let (row, vowel) = (c as u32 & !7, c as u32 & 7);
         if ETHIOPIC.contains(&row) && vowel != BARE_CONSONANT {
             let parts = [row + BARE_CONSONANT, VOWELS + vowel];
@@ -120,7 +120,7 @@ pub(crate) fn find_edits(token: &str, words: &[String]) -> Option<[Edit; 2]> {
     let edit = |cut: &[char], add: &[char], words: &[String]| Edit {
         cut: cut.iter().collect(),
         add: add.iter().collect(),
-        words: words.iter().map(|word| plain(word)).collect(),
+        words: words.iter().map(|word| fold(word)).collect(),
     };
     let stem = spelled.get(index).filter(|_| length >= MIN_STEM)?;
     let front = edit(&token[..from], &stem[..start], &words[..index]);

@@ -42,6 +42,9 @@ impl Lexicon {
         let (mut shortened, mut whole) = (BTreeSet::new(), BTreeSet::new());
         let sentences = Vec::from_iter(sentences);
         lexicon.stops = stops(&sentences);
+        let forms = sentences.iter().copied().flatten().map(|token| &token.form);
+        let known_short =
+            BTreeSet::from_iter(forms.filter_map(|form| form.strip_suffix('.')).map(key));
         for sentence in sentences {
             for (index, token) in sentence.iter().enumerate() {
                 let form = token.form.as_str();
@@ -49,11 +52,13 @@ impl Lexicon {
                     continue;
                 }
                 let rest = &sentence[index + 1..];
-                let has_inner_dot = !token.space_after
-                    && rest.first().is_some_and(|next| next.form == ".")
-                    && rest.iter().any(|later| later.form.contains(is_in_word));
+                let is_dotted =
+                    !token.space_after && rest.first().is_some_and(|next| next.form == ".");
+                let has_inner_dot =
+                    is_dotted && rest.iter().any(|later| later.form.contains(is_in_word));
                 match form.strip_suffix('.') {
                     Some(stem) => _ = shortened.insert(key(stem)),
+                    None if is_dotted && known_short.contains(&key(form)) => {}
                     None if has_inner_dot => _ = shortened.insert(key(form)),
                     None if case_of(form) == Case::Upper => _ = whole.insert(key(form)),
                     None => _ = lexicon.words.insert(key(form)),

@@ -1,7 +1,7 @@
 //! Text cut as a treebank would cut it: rules for every script, and learned corrections to them.
 
+mod edit_search;
 mod edits;
-mod guess;
 mod habits;
 mod joins;
 mod lexicon;

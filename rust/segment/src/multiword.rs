@@ -7,9 +7,9 @@ use std::sync::OnceLock;
 use icu_normalizer::ComposingNormalizerBorrowed;
 use serde::{Deserialize, Serialize};
 
+use crate::edit_search::{EditSearch, Index};
 use crate::edits::{Edit, End, decompose, find_edits, recompose};
-use crate::guess::{Guess, Index};
-use crate::text::{first, fold_apostrophe, plain};
+use crate::text::{first, fold, fold_apostrophe};
 use crate::weights::Weights;
 use crate::{Token, perceptron};
 
@@ -46,7 +46,7 @@ impl MultiwordExpander {
             for (index, token) in sentence.iter().enumerate() {
                 if token.form.len() <= MAX_TOKEN_BYTES {
                     let next = sentence.get(index + 1).map(|next| next.form.as_str());
-                    let analyses = seen.entry(plain(&token.form)).or_default();
+                    let analyses = seen.entry(fold(&token.form)).or_default();
                     analyses.entry(&token.words).or_insert((0, next)).0 += 1;
                 }
             }
@@ -59,7 +59,7 @@ impl MultiwordExpander {
                 continue;
             };
             if analyses.keys().any(|words| !words.is_empty()) {
-                let lowered = words.iter().map(|word| plain(word));
+                let lowered = words.iter().map(|word| fold(word));
                 learned.known.insert(token.clone(), lowered.collect());
             }
             let edits = match words {
@@ -89,7 +89,7 @@ impl MultiwordExpander {
         let decisions = cases
             .iter()
             .flat_map(|(token, words, next, [front, back])| {
-                let guess = Guess::new(self.edits(), &index, token, *next)
+                let guess = EditSearch::new(self.edits(), &index, token, *next)
                     .without_stems(&own_stems(token, words));
                 [(back, None), (front, Some(back))].map(|(right, back)| {
                     let (edits, choices) = guess.choices(back);
@@ -111,7 +111,7 @@ impl MultiwordExpander {
         if self.known.is_empty() || token.len() > MAX_TOKEN_BYTES {
             return Vec::new();
         }
-        let known = self.known.get(&plain(token)).cloned();
+        let known = self.known.get(&fold(token)).cloned();
         let words = known.or_else(|| self.guess(token, next));
         // A model's file may have been edited, and a word must fit in a cell.
         let is_word = |word: &String| word.split(' ').all(is_printable);
@@ -122,14 +122,14 @@ impl MultiwordExpander {
     /// Returns a known token in place of one that differs from it only in its apostrophes.
     pub fn respelled<'a>(&'a self, token: &'a str) -> Cow<'a, str> {
         let is_apostrophe = |c| fold_apostrophe(c) == '\'';
-        if !token.contains(is_apostrophe) || self.known.contains_key(&plain(token)) {
+        if !token.contains(is_apostrophe) || self.known.contains_key(&fold(token)) {
             return token.into();
         }
         let mut variants = ["'", "’", "ʼ", "ʻ", "‘"]
             .into_iter()
             .map(|mark| token.replace(is_apostrophe, mark));
         variants
-            .find(|variant| self.known.contains_key(&plain(variant)))
+            .find(|variant| self.known.contains_key(&fold(variant)))
             .map_or(token.into(), Cow::from)
     }
 
@@ -137,7 +137,7 @@ impl MultiwordExpander {
         if self.weights.is_empty() || !token.contains(char::is_alphabetic) {
             return None;
         }
-        let guess = Guess::new(
+        let guess = EditSearch::new(
             self.edits(),
             self.index.get_or_init(|| self.new_index()),
             token,

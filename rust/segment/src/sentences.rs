@@ -4,16 +4,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::habits::Habits;
 use crate::model::Fold;
-use crate::rules::{Boundary, Context, Cue, boundaries};
+use crate::rules::{Boundary, Context, Cue, Enclosure, boundaries};
 use crate::text::{CONTEXT_CHARS, Case, case_of, first, key, last, shape};
 use crate::weights::{Choice, Features, Weights};
 use crate::{Span, svm};
 
 /// A stretch without punctuation is taken for one sentence unless it has more tokens than this.
 const LONG_SENTENCE: usize = 60;
+/// The most tokens of a heading.
+const MAX_HEADING: usize = 9;
 /// How much one example may weigh against the rules.
-const COST_AFTER_MARKS: f32 = 0.15;
-const COST_AFTER_WORDS: f32 = 0.1;
+const COST: f32 = 0.15;
 
 /// How many of a treebank's sentences end in a word, with no punctuation.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -70,8 +71,8 @@ impl SentenceSplitter {
         };
         Self {
             bare_ends,
-            after_marks: svm::learn(cases(true), variance, COST_AFTER_MARKS),
-            after_words: svm::learn(cases(false), variance, COST_AFTER_WORDS),
+            after_marks: svm::learn(cases(true), variance, COST),
+            after_words: svm::learn(cases(false), variance, COST),
         }
     }
 
@@ -135,7 +136,8 @@ pub(crate) fn kind(token: &str) -> String {
 /// Returns how freely the weight of a feature of this kind moves.
 fn variance(kind: &str) -> f32 {
     match kind {
-        "cue" | "before" => 2.0,
+        "cue" | "enclosed" => 3.0,
+        "before" => 2.0,
         _ => 1.0,
     }
 }
@@ -189,18 +191,15 @@ impl<'a> Stream<'a> {
             }
     }
 
-    /// Returns how surely the next word starts a sentence, by the rest of the text: from 0 to 3.
-    fn opens(&self, at: usize) -> u8 {
+    /// Returns how much speaks for a sentence starting at the next word: from 0 to 5.
+    fn opens(&self, at: usize) -> u32 {
         let word = self.boundary(at).next_word;
-        if case_of(word) != Case::Upper {
+        if !self.has_space(at) || case_of(word) != Case::Upper {
             return 0;
         }
-        let key = key(word);
-        let uses = self.context.habits.uses(&key);
         let is_title = case_of(self.token(at + 1)) == Case::Upper && word == self.token(at);
-        let is_frequent = uses.opening >= uses.named.max(1);
-        let is_common = self.context.is_common(&key);
-        u8::from(is_common) + u8::from(is_frequent && is_common) + u8::from(is_common && !is_title)
+        let evidence = self.context.opening_evidence(&key(word));
+        evidence.saturating_sub(if is_title { 2 } else { 0 })
     }
 
     /// Returns false after a word that the text uses often, but never before a dot: an article, say.
@@ -209,26 +208,37 @@ impl<'a> Stream<'a> {
         uses.undotted < 4 || 10 * uses.dotted > uses.undotted
     }
 
+    /// Returns the rules' score, which is above zero where they end a sentence.
     fn prior(&self, at: usize) -> f32 {
-        match self.boundary(at).cue {
+        let boundary = self.boundary(at);
+        let opens = || 0.3 * self.opens(at) as f32;
+        let prior = match boundary.cue {
             Cue::Stop => 1.0,
             Cue::StopBeforeLower | Cue::Ellipsis => 0.5,
-            Cue::Opening if self.may_close(at) => {
-                [-1.0, -0.6, -0.1, 0.5][usize::from(self.opens(at))]
-            }
-            Cue::Opening => -0.8,
             Cue::GoesOn => -0.6,
-            Cue::Mark
-                if self.has_space(at)
-                    && self.opens(at) >= 2
-                    && !self.token(at - 1).starts_with([',', '(', '-', '–', '—'])
-                    && self.boundary(at).mark != "," =>
-            {
-                -0.2
+            Cue::Opening if !self.may_close(at) => opens() - 1.5,
+            Cue::Opening if self.may_be_heading(at) => opens() - 0.45,
+            Cue::Opening => opens() - 0.9,
+            Cue::Mark if self.has_space(at) && case_of(boundary.next_word) != Case::Lower => {
+                match boundary.mark {
+                    ";" => opens() - 0.4,
+                    ":" => opens() / 5.0 - 0.5,
+                    "," | "(" | "-" | "–" | "—" => opens() / 2.0 - 1.1,
+                    _ => opens() / 2.0 - 0.9,
+                }
             }
-            Cue::Mark if self.has_space(at) && self.opens(at) >= 2 => -0.4,
             _ => -1.0,
+        };
+        match boundary.enclosure {
+            Enclosure::Brackets => prior.min(-0.3),
+            Enclosure::Quotes => prior.min(0.5),
+            Enclosure::None => prior,
         }
+    }
+
+    /// Returns whether the words since the last stop are few, and do not end in a name.
+    fn may_be_heading(&self, at: usize) -> bool {
+        self.boundary(at).since_stop <= MAX_HEADING && case_of(self.token(at - 1)) != Case::Upper
     }
 
     fn choice(&self, at: usize) -> Choice {
@@ -236,13 +246,15 @@ impl<'a> Stream<'a> {
             cue,
             mark,
             next_word,
+            enclosure,
+            ..
         } = self.boundary(at);
         let around = [at.wrapping_sub(2), at - 1, at, at + 1].map(|index| self.token(index));
         let [before, this, next, _] = around.map(|token| key(first(token, CONTEXT_CHARS)));
         let [before_kind, this_kind, next_kind, beyond_kind] = around.map(kind);
         let (space, opens, case) = (
             u8::from(self.has_space(at)),
-            self.opens(at),
+            self.opens(at).div_ceil(2),
             case_of(next_word),
         );
         let (length, ending, mark) = (before.chars().take(4).count(), last(&this, 3), kind(mark));
@@ -252,6 +264,7 @@ impl<'a> Stream<'a> {
                 "opens {cue:?}{space} {opens} {case:?} {}",
                 self.may_close(at)
             ),
+            format_args!("enclosed {enclosure:?} {}", cue.is_end()),
             format_args!("this {cue:?}{space} {this}"),
             format_args!("next {space} {this_kind} {next}"),
             format_args!("before {before} {this}"),

@@ -56,7 +56,7 @@ pub(crate) fn last(text: &str, n: usize) -> &str {
 
 /// Returns the text as features and the lexicon have it: in lower case, with no Arabic presentation
 /// forms.
-pub(crate) fn plain(text: &str) -> String {
+pub(crate) fn fold(text: &str) -> String {
     match text.as_bytes().contains(&0xEF) {
         true => String::from_iter(text.chars().flat_map(fold_arabic)).to_lowercase(),
         false => text.to_lowercase(), // no character from U+F000 to U+FFFF
@@ -112,13 +112,13 @@ pub(crate) fn fold_apostrophe(c: char) -> char {
     }
 }
 
-/// Returns [`plain`] text with one spelling for all apostrophes.
+/// Returns [`fold`] text with one spelling for all apostrophes.
 pub(crate) fn key(text: &str) -> String {
-    let plain = plain(text);
-    if plain.contains(|c| fold_apostrophe(c) != c) {
-        return plain.chars().map(fold_apostrophe).collect();
+    let folded = fold(text);
+    if folded.contains(|c| fold_apostrophe(c) != c) {
+        return folded.chars().map(fold_apostrophe).collect();
     }
-    plain
+    folded
 }
 
 /// Returns each stretch of visible text between spaces, with its offset.

@@ -194,7 +194,12 @@ impl Gap<'_> {
     fn choice(&self) -> Choice {
         let units = self.window();
         let (rule, reason) = (u8::from(units[2].is_cut), units[2].reason);
-        let prior = if units[2].is_cut { 1.0 } else { -1.0 };
+        let confidence = if reason.is_disputed() { 0.4 } else { 1.0 };
+        let prior = if units[2].is_cut {
+            confidence
+        } else {
+            -confidence
+        };
         let [a, b, c, d] = units.map(folded);
         let [ka, kb, kc, kd] = units.map(|unit| unit.class);
         // A mark of punctuation stands for itself, and any other character for its class.
@@ -241,6 +246,7 @@ impl Gap<'_> {
                 "known {rule}{l}{r}{whole} {left_script} {right_script}"
             ));
             features.add(format_args!("known {rule}{whole}"));
+
             features.add(format_args!(
                 "known {rule}{l}{r}{whole} {} {}",
                 length(&left),

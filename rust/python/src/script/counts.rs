@@ -29,9 +29,9 @@ impl Letters {
 
     /// Returns how many letters are in the scheme's table, in its scripts, in other non-Latin
     /// scripts, and in all.
-    fn fit(&self, scheme: &Scheme) -> (usize, usize, usize, usize) {
-        let fit = self.0.fit(&scheme.rules);
-        (fit.in_table, fit.in_script, fit.foreign, fit.total)
+    fn coverage(&self, scheme: &Scheme) -> (usize, usize, usize, usize) {
+        let found = self.0.coverage(&scheme.rules);
+        (found.in_table, found.in_script, found.foreign, found.total)
     }
 }
 

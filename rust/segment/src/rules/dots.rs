@@ -34,21 +34,30 @@ impl Dot {
             let is_day = word.chars().count() <= 2 || word.contains('.');
             let is_ordinal = goes_on
                 || is_before_lower && !habits.starts_lower
-                || is_day && (habits.has_ordinals || next_case == Case::Digit);
+                || is_day
+                    && (habits.has_ordinals
+                        || may_be_month(next, context)
+                        || next_case == Case::Digit);
             if is_ordinal && !word.is_empty() {
                 return Self::Ordinal;
             }
         } else if let Some(short) = shortened(word, context) {
             return short;
         }
-        if !is_before_lower {
-            return Self::Stop;
-        }
         let key = key(word);
         let is_whole = case_of(word) == Case::NoWord
             || context.lexicon.has_word(&key)
             || habits.uses(&key).undotted > 0;
         let length = word.chars().count();
+        if !is_before_lower {
+            let is_before_number =
+                next_case == Case::Digit && case_of(word) != Case::Digit && length <= 3;
+            return if is_before_number && !is_whole {
+                Self::Abbreviation
+            } else {
+                Self::Stop
+            };
+        }
         if !goes_on && (habits.starts_lower || is_whole || length > 6) {
             Self::StopBeforeLower
         } else if is_whole || length > 6 {
@@ -68,6 +77,12 @@ fn is_opening(run: &str, context: Context) -> bool {
     let word = core(run);
     let is_initial = word.chars().nth(1).is_none() && run.ends_with('.');
     !is_initial && context.is_common(&key(word))
+}
+
+/// Returns whether the text has the word as a name at least as often as after a stop.
+fn may_be_month(run: &str, context: Context) -> bool {
+    let uses = context.habits.uses(&key(core(run)));
+    uses.named > 0 && uses.named >= uses.opening
 }
 
 /// Returns the kind of short form that the word is, if it is one.

@@ -10,7 +10,7 @@ mod words;
 
 pub(crate) use scripts::script_name;
 pub(crate) use stops::{
-    Boundary, Cue, boundaries, ends_in_stop, is_clause_mark, is_closer, last_stop,
+    Boundary, Cue, Enclosure, boundaries, ends_in_stop, is_clause_mark, is_closer, last_stop,
 };
 pub(crate) use words::{Reason, Run, Unit, cut_runs};
 
@@ -25,6 +25,19 @@ pub(crate) struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// Returns how much speaks for a sentence starting at a word with a capital: from 0 to 5.
+    pub fn opening_evidence(&self, key: &str) -> u32 {
+        let uses = self.habits.uses(key);
+        let lower = uses.lower.max(self.lexicon.has_word(key).into());
+        // One use as a name may be the very place in question.
+        let is_name = uses.named > 1 + (lower + uses.opening) / 3;
+        if is_name {
+            0
+        } else {
+            lower.min(3) + uses.opening.min(2)
+        }
+    }
+
     /// Returns whether a capital on this word is more likely a sentence's than a name's.
     pub fn is_common(&self, key: &str) -> bool {
         let uses = self.habits.uses(key);

@@ -15,6 +15,8 @@ use crate::text::{Case, case_of, category, core, is_in_word, is_letter, key};
 
 /// How many marks are looked through for the word on either side of a place.
 const MAX_MARKS: usize = 6;
+/// The most tokens between two marks that are taken for a pair.
+const MAX_ENCLOSED: usize = 40;
 
 /// What stands at a place between two tokens.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +45,14 @@ impl Cue {
     }
 }
 
+/// The innermost pair of marks around a place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Enclosure {
+    None,
+    Quotes,
+    Brackets,
+}
+
 /// A place between two tokens.
 pub(crate) struct Boundary<'a> {
     pub cue: Cue,
@@ -50,6 +60,9 @@ pub(crate) struct Boundary<'a> {
     pub mark: &'a str,
     /// The first word after it.
     pub next_word: &'a str,
+    pub enclosure: Enclosure,
+    /// How many tokens lie between the last stop and it.
+    pub since_stop: usize,
 }
 
 fn is_stop(c: char) -> bool {
@@ -111,17 +124,34 @@ pub(crate) fn boundaries<'a>(
         tokens,
         context,
     };
-    let mut open_quotes = 0;
-    let places = (1..tokens.len()).map(|at| {
-        open_quotes += usize::from(stream.token(at - 1) == "\"");
-        let boundary = stream.boundary(at, open_quotes % 2 == 1);
-        // A quotation mark that is never closed must not upset all the rest.
-        if boundary.cue.is_end() {
-            open_quotes = 0;
+    let mut boundaries = Vec::<Boundary>::with_capacity(tokens.len());
+    let (mut is_quoting, mut last_stop) = (false, 0);
+    let mut openers = Vec::new();
+    for at in 1..=tokens.len() {
+        if let Some(enclosure) = stream.enclosure_by(at - 1) {
+            if !stream.closes(at - 1, is_quoting) {
+                openers.push((at - 1, enclosure));
+            } else if let Some((start, opened)) = openers.pop()
+                && opened == enclosure
+                && at - start <= MAX_ENCLOSED
+            {
+                let inside = boundaries[start..]
+                    .iter_mut()
+                    .filter(|inner| inner.enclosure == Enclosure::None);
+                inside.for_each(|inner| inner.enclosure = enclosure);
+            }
         }
-        boundary
-    });
-    places.collect()
+        is_quoting ^= stream.token(at - 1) == "\"";
+        if at < tokens.len() {
+            let boundary = stream.boundary(at, is_quoting, at - last_stop);
+            // A quotation mark that is never closed must not upset all the rest.
+            if boundary.cue.is_end() {
+                (is_quoting, last_stop) = (false, at);
+            }
+            boundaries.push(boundary);
+        }
+    }
+    boundaries
 }
 
 /// Its methods take a place between two tokens, given as the number of tokens before it.
@@ -181,7 +211,34 @@ impl<'a> Stream<'a> {
         }
     }
 
-    fn boundary(&self, at: usize, is_quoting: bool) -> Boundary<'a> {
+    /// Returns what the token opens or closes.
+    fn enclosure_by(&self, index: usize) -> Option<Enclosure> {
+        let c = self
+            .token(index)
+            .chars()
+            .next()
+            .filter(|_| !self.is_word(index))?;
+        match category(c) {
+            _ if is_quote(c) => Some(Enclosure::Quotes),
+            GeneralCategory::OpenPunctuation | GeneralCategory::ClosePunctuation => {
+                Some(Enclosure::Brackets)
+            }
+            _ => None,
+        }
+    }
+
+    /// Returns the word before a token's stop, and the stop. A treebank may keep them in one token.
+    fn stop_of(&self, index: usize) -> Option<(&'a str, &'a str)> {
+        let token = self.token(index);
+        if self.is_stop(index) {
+            return Some((self.token(index.wrapping_sub(1)), token));
+        }
+        let word =
+            token.trim_end_matches(|c| is_stop(c) && !self.context.lexicon.is_named_letter(c));
+        (word.len() < token.len()).then(|| token.split_at(word.len()))
+    }
+
+    fn boundary(&self, at: usize, is_quoting: bool, since_stop: usize) -> Boundary<'a> {
         let mut back = (at.saturating_sub(MAX_MARKS)..at).rev();
         let last = back
             .find(|&index| !self.closes(index, !is_quoting))
@@ -190,13 +247,11 @@ impl<'a> Stream<'a> {
             .find(|&index| self.is_word(index))
             .unwrap_or(at);
         let (mark, next_word) = (self.token(last), self.token(next));
-        let cue = if self.is_stop(last) {
-            self.after_stop(last, at, next, is_quoting)
-        } else if mark.ends_with('.') {
-            Cue::Short
+        let cue = if let Some(parts) = self.stop_of(last) {
+            self.after_stop(last, parts, at, next, is_quoting)
         } else if !self.is_word(at - 1) {
             Cue::Mark
-        } else if self.may_open(at, next) && self.context.is_common(&key(next_word)) {
+        } else if self.may_open(at, next) && self.context.opening_evidence(&key(next_word)) > 0 {
             Cue::Opening
         } else {
             Cue::Word
@@ -205,6 +260,8 @@ impl<'a> Stream<'a> {
             cue,
             mark,
             next_word,
+            enclosure: Enclosure::None,
+            since_stop,
         }
     }
 
@@ -218,15 +275,22 @@ impl<'a> Stream<'a> {
     }
 
     /// `stop` and `next` are the indices of the stop before the place and of the word after it.
-    fn after_stop(&self, stop: usize, at: usize, next: usize, is_quoting: bool) -> Cue {
-        let (mark, first, case) = (self.token(stop), self.token(at), case_of(self.token(next)));
+    fn after_stop(
+        &self,
+        stop: usize,
+        (word, mark): (&str, &str),
+        at: usize,
+        next: usize,
+        is_quoting: bool,
+    ) -> Cue {
+        let (first, case) = (self.token(at), case_of(self.token(next)));
         let is_ellipsis = mark.starts_with("..") || mark.starts_with(['…', '⋯']);
         let leads_in =
             self.has_space(at) && !self.has_space(at + 1) && first.starts_with(['…', '.']);
         let goes_on = !self.is_word(at)
             && first != ",,"
             && first.starts_with(|c| c == ':' || is_clause_mark(c));
-        let starts_text = !(stop.saturating_sub(MAX_MARKS)..stop).any(|index| self.is_word(index));
+        let starts_text = !(stop.saturating_sub(MAX_MARKS)..=stop).any(|index| self.is_word(index));
         let is_opened = self.has_space(stop) && !self.has_space(stop + 1) && is_ellipsis
             || ["(", "["].contains(&self.token(stop.wrapping_sub(1)));
         if self.closes(at, is_quoting)
@@ -242,7 +306,6 @@ impl<'a> Stream<'a> {
         }
         let is_reported = stop + 1 < at || first.starts_with(is_dash);
         if mark == "." {
-            let word = self.token(stop.wrapping_sub(1));
             let end = self
                 .tokens
                 .get(next + 1)
@@ -250,6 +313,7 @@ impl<'a> Stream<'a> {
             let run = &self.text[self.tokens[next.min(self.tokens.len() - 1)].start
                 ..end.unwrap_or(&self.tokens[next]).end];
             return match Dot::between(word, run, self.context) {
+                Dot::StopBeforeLower if self.is_word(stop) => Cue::Short,
                 Dot::Stop => Cue::Stop,
                 Dot::StopBeforeLower if !is_reported => Cue::StopBeforeLower,
                 dot if dot.is_part_of_word() => Cue::Short,

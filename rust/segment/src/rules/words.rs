@@ -5,7 +5,7 @@ use super::apostrophes::{edge_letters, may_be_letter};
 use super::dots::Dot;
 use super::scripts::{SUFFIXED, has_dividers, is_typed_stop, is_unspaced};
 use super::web::web_tokens;
-use crate::text::{Case, MARK, PUNCTUATION, WORDS, case_of, class, runs};
+use crate::text::{Case, MARK, PUNCTUATION, WORDS, case_of, class, is_letter, runs};
 
 const HYPHENS: &str = "-‐‑";
 /// Marks that bind the letters on both sides into one word.
@@ -36,6 +36,17 @@ pub(crate) enum Reason {
     Abbreviation,
     Initial,
     Ordinal,
+}
+
+impl Reason {
+    /// Returns whether many treebanks do otherwise, so that one example should outweigh the rule.
+    pub fn is_disputed(self) -> bool {
+        use Reason::*;
+        matches!(
+            self,
+            Hyphen | Prefixed | Suffixed | Abbreviation | Initial | Ordinal
+        )
+    }
 }
 
 /// A character with its marks, and what the rules make of the place before it.
@@ -303,11 +314,20 @@ impl<'a> Run<'a> {
         }
         let rest = self.slice(index + 1, index + 20);
         let is_next = rest.starts_with([',', ';', ':']) || case_of(rest) != Case::NoWord;
-        let word = self.slice(self.word_start(index), index);
+        let start = self.word_start(index);
+        let word = self.slice(start, index);
         let reason = match Dot::between(word, if is_next { rest } else { next }, context) {
             Dot::Abbreviation => Reason::Abbreviation,
             Dot::Initial => Reason::Initial,
             Dot::Ordinal => Reason::Ordinal,
+            // As in "(lat. nomen)".
+            _ if self.slice(0, start) == "("
+                && index - start <= 6
+                && index + 1 == self.units.len()
+                && word.starts_with(is_letter) =>
+            {
+                Reason::Abbreviation
+            }
             _ => return,
         };
         self.set(index, false, reason);

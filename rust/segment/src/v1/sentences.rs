@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rules;
 use crate::sentences::{kind, select_ends};
-use crate::text::{CONTEXT_CHARS, first, last, plain, shape};
+use crate::text::{CONTEXT_CHARS, first, fold, last, shape};
 use crate::weights::{Choice, Features, Weights};
 use crate::{Span, perceptron};
 
@@ -88,7 +88,7 @@ impl<'a> Stream<'a> {
     fn choices(&self, at: usize) -> Vec<Choice> {
         let rule = u8::from(self.is_rule(at));
         let around = [at.wrapping_sub(2), at - 1, at, at + 1].map(|index| self.token(index));
-        let [before, this, next, beyond] = around.map(|token| plain(first(token, CONTEXT_CHARS)));
+        let [before, this, next, beyond] = around.map(|token| fold(first(token, CONTEXT_CHARS)));
         let [before_kind, this_kind, next_kind, beyond_kind] = around.map(kind);
         let space = u8::from(self.tokens[at - 1].end < self.tokens[at].start);
         let (length, ending) = (before.chars().take(4).count(), last(&this, 3));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use treeling_script::fold_arabic;
 
 use super::rules::word_ends;
-use crate::text::{self, CONTEXT_CHARS, MARK, PUNCTUATION, class, first, last, plain};
+use crate::text::{self, CONTEXT_CHARS, MARK, PUNCTUATION, class, first, fold, last};
 use crate::tokens::SplitLetters;
 use crate::weights::{Choice, Features, Weights};
 use crate::{Span, joins, perceptron};
@@ -165,8 +165,8 @@ impl Gap<'_> {
             PUNCTUATION => x,
             class => class,
         });
-        let [left, far_left] = self.left.map(|text| plain(last(text, CONTEXT_CHARS)));
-        let [right, far_right] = self.right.map(|text| plain(first(text, CONTEXT_CHARS)));
+        let [left, far_left] = self.left.map(|text| fold(last(text, CONTEXT_CHARS)));
+        let [right, far_right] = self.right.map(|text| fold(first(text, CONTEXT_CHARS)));
         let length = |text: &str| text.chars().take(5).count();
         let [loose_a, loose_b, loose_c, loose_d] = [sa, sb, sc, sd].map(|x| x.to_ascii_lowercase());
         let features = Features::new(&[
@@ -196,5 +196,5 @@ impl Gap<'_> {
 }
 
 fn join_choices(words: [&str; 2]) -> Vec<Choice> {
-    Choice::no_or_yes(false, joins::features(words, plain))
+    Choice::no_or_yes(false, joins::features(words, fold))
 }

@@ -84,7 +84,7 @@ struct Candidate<'a> {
 
 /// The edit at the back is chosen first, then the one at the front. Its methods take `back`, which
 /// is the first choice once that is made.
-pub(crate) struct Guess<'a> {
+pub(crate) struct EditSearch<'a> {
     edits: [&'a [Edit]; 2],
     index: &'a Index,
     pub token: String,
@@ -94,7 +94,7 @@ pub(crate) struct Guess<'a> {
     own_stems: Vec<u64>,
 }
 
-impl<'a> Guess<'a> {
+impl<'a> EditSearch<'a> {
     pub fn new(edits: [&'a [Edit]; 2], index: &'a Index, token: &str, next: Option<&str>) -> Self {
         let next = next.map_or(String::new(), |next| shape(first(next, 1)));
         Self {
