@@ -5,6 +5,7 @@ import pytest
 from segmenting import annotated, learned
 from treeling import corpus
 from treeling.corpus import Segmenter
+from treeling.rawtext.filtering import FilterStats, SentenceFilter
 
 # It cuts at hyphens, slashes and colons, and has seen nothing of what the tests bring.
 TAUGHT = learned("{0} came|, and|/|or left|-|ish|.", "So|: {1} sat|?")
@@ -27,6 +28,7 @@ def spaced(text, segmenter=None, format="text"):
         ("Ko'tol ja’ tog‘. Li ’yan ma'.", "Ko'tol ja’ tog‘ . ¶ Li ’yan ma' ."),
         ("He said 'go home' and ‘stay’.", "He said ' go home ' and ‘ stay ’ ."),
         ("‘The dogs’ bowls,’ he said.", "‘ The dogs’ bowls , ’ he said ."),
+        ("Xubij 'chak' che ja'.", "Xubij ' chak ' che ja' ."),
         ("Xubij 'chak ja'' wara.", "Xubij ' chak ja' ' wara ."),
         ("ሰላም ነው:: ደህና ነኝ ::", "ሰላም ነው :: ¶ ደህና ነኝ ::"),
         ("Նա եկավ: Մենք գնացինք:", "Նա եկավ : ¶ Մենք գնացինք :"),
@@ -38,6 +40,9 @@ def spaced(text, segmenter=None, format="text"):
         ("ሰላም:ነው::ደህና", "ሰላም : ነው :: ¶ ደህና"),
         ("USA:n col·lecció दु:ख", "USA:n col·lecció दु:ख"),
         ("བོད་སྐད་ཡིན། །དེ་རེད།", "བོད་ སྐད་ ཡིན ། ། ¶ དེ་ རེད །"),
+        ("ཆུ་འདུག ཇ་མེད།", "ཆུ་ འདུག ¶ ཇ་ མེད །"),
+        ("सः गच्छति ||१|| सा च", "सः गच्छति || १ || ¶ सा च"),
+        ("Ana (lat. Anna) came. (Go! Go!) So", "Ana ( lat. Anna ) came . ¶ ( Go ! Go ! ) ¶ So"),
         ("Он ушёл. — Куда? — спросил я.", "Он ушёл . ¶ — Куда ? — спросил я ."),
         ("“Go.” He went. (Yes.) Fine", "“ Go . ” ¶ He went . ¶ ( Yes . ) ¶ Fine"),
         ("mi tawa. sina lape. ona moku.", "mi tawa . ¶ sina lape . ¶ ona moku ."),
@@ -54,6 +59,8 @@ def test_conventions_hold_with_and_without_training(text, expected, segmenter):
         ("nu=ka =ri ma³ word(s) [w]ord (word)", "nu=ka =ri ma³ word(s) [w]ord ( word )"),
         ("What?! ``No'' at 10:30", "What ?! ¶ `` No '' at 10:30"),
         ("Dr. Li came 3. maja, e.g. by car.", "Dr. Li came 3. maja , e.g. by car ."),
+        ("It is ca. 7 feet.", "It is ca. 7 feet ."),
+        ("Er kam am 4. Juni. Im Juni.", "Er kam am 4. Juni . ¶ Im Juni ."),
         ("So the plan is B. The end.", "So the plan is B . ¶ The end ."),
     ],
 )
@@ -96,6 +103,23 @@ def test_a_treebank_of_spaced_tokens_cuts_at_spaces_unless_the_text_is_prose():
     segmenter = learned("{0} -ta {1} //")
     assert spaced("ka/mi [na] (a)B; // x% &//", segmenter) == "ka/mi [na] (a)B; // ¶ x% &//"
     assert spaced("Well, he came.", segmenter) == "Well , he came ."
+
+
+def test_a_treebank_of_spaced_tokens_cuts_off_the_marks_that_it_has_only_alone():
+    assert spaced("ka , mi , na, tu. x;", learned("{0} , {1}. x ?")) == "ka , mi , na , tu. ¶ x;"
+
+
+def test_a_stop_that_the_treebank_keeps_in_its_word_ends_a_sentence():
+    assert spaced("वह आया। हम गए।", learned("{1} था।")) == "वह आया। ¶ हम गए।"
+
+
+def test_a_mark_that_ends_the_sentences_of_the_treebank_ends_a_wrapped_line_too():
+    assert spaced("ka mi *\nna\ntu * ve *", learned("{1} sa *")) == "ka mi * ¶ na tu * ¶ ve *"
+
+
+def test_an_affix_that_the_treebank_cuts_off_many_words_is_cut_off_others():
+    segmenter = learned("{0} {1}|ga wa|{1}|.")
+    assert spaced("Zed wazum kopga.", segmenter) == "Zed wa zum kop ga ."
 
 
 def test_after_utterances_each_line_is_one_unless_the_text_is_prose():
@@ -153,6 +177,14 @@ def test_the_beginning_of_a_text_teaches_the_same_abbreviations_to_all_of_it(sav
     assert "¶" in spaced(sentence)
 
 
+def test_an_excluded_sentence_stays_out_however_the_raw_text_cuts_it(saved):
+    dev = annotated("We met Dr|. Zed there|.")
+    raw = saved("Ask the dr now. A dr came. The dr left.\nWe met Dr. Zed there.\n")
+    assert len(corpus.from_text("We met Dr. Zed there.")) == 1
+    assert len([*corpus.read_input(raw)]) == 5
+    assert len([*SentenceFilter([dev]).sentences(raw, FilterStats())]) == 3
+
+
 @pytest.mark.parametrize("label", ["{}.", "{}", "{})", "({})", "[{}]"])
 def test_the_numbers_of_a_list_are_left_out(label):
     lines = ["We came", "3 men left. So did we.", "The end"]
@@ -161,7 +193,29 @@ def test_the_numbers_of_a_list_are_left_out(label):
     assert "7" in spaced(text, format="text")
 
 
-@pytest.mark.parametrize("text", ["3 men came.\n7 left.", "1990 was hot.\n1991 was not.", "1 man."])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1. Ka\n2. Mi\n4. Na\n1. Tu\n2. Ve\n5 men", "Ka ¶ Mi ¶ Na ¶ Tu ¶ Ve ¶ 5 men"),
+        ("1 ka\n2 mi\n3 na\n300 men\n4 tu", "ka ¶ mi ¶ na ¶ 300 men ¶ tu"),
+        ("९. वह\n१०. हम", "वह ¶ हम"),
+        ("1.Ka\r\n2.Mi", "Ka ¶ Mi"),
+    ],
+)
+def test_a_list_may_skip_or_start_again_and_keeps_other_numbers(text, expected):
+    assert spaced(text, format="auto") == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3 men came.\n7 left.",
+        "1990 was hot.\n1991 was not.",
+        "1 man.",
+        "1 cup\n2 eggs",
+        "1.5 m\n2.5 m",
+    ],
+)
 def test_other_numbers_stay(text):
     assert spaced(text, format="auto") == spaced(text, format="text")
 

@@ -7,14 +7,18 @@ use serde::{Deserialize, Serialize};
 use treeling_script::fold_arabic;
 
 use crate::model::Fold;
-use crate::rules::{Context, Reason, Run, Unit, cut_runs, script_name};
-use crate::text::{CONTEXT_CHARS, PUNCTUATION, first, fold_apostrophe, key, last, runs, shape};
+use crate::rules::{Context, Reason, Run, Unit, cut_runs, is_clause_mark, script_name};
+use crate::text::{
+    CONTEXT_CHARS, PUNCTUATION, first, fold_apostrophe, is_in_word, key, last, runs, shape,
+};
 use crate::weights::{Choice, Features, Weights};
 use crate::{Span, joins, svm};
 
-const MAX_LISTED_PAIRS: usize = 50;
+/// A treebank that splits more pairs of letters than this will split others in new text.
+const MAX_LISTED_PAIRS: usize = 8;
 /// How much one example may weigh against the rules.
-const COST: f32 = 0.3;
+const COST_OF_BREAKS: f32 = 0.2;
+const COST_OF_JOINS: f32 = 0.3;
 
 /// The pairs of letters that a treebank splits inside a word of the rules. Only these are examined,
 /// unless they are too many to list, as in Chinese.
@@ -22,9 +26,9 @@ const COST: f32 = 0.3;
 pub(crate) struct SplitLetters(Option<BTreeSet<[char; 2]>>);
 
 impl SplitLetters {
-    pub fn of(pairs: impl Iterator<Item = [char; 2]>) -> Self {
+    pub fn of(pairs: impl Iterator<Item = [char; 2]>, most: usize) -> Self {
         let pairs = BTreeSet::from_iter(pairs);
-        Self((pairs.len() <= MAX_LISTED_PAIRS).then_some(pairs))
+        Self((pairs.len() <= most).then_some(pairs))
     }
 
     pub fn may_have(&self, pair: [char; 2]) -> bool {
@@ -38,6 +42,8 @@ impl SplitLetters {
 pub(crate) struct Tokenizer {
     /// Whether the treebank has a space after every token.
     is_spaced: bool,
+    /// The marks of clauses that the treebank has only as tokens, and never at the end of a word.
+    lone_marks: BTreeSet<char>,
     split_letters: SplitLetters,
     breaks: Weights,
     joins: Weights,
@@ -74,7 +80,7 @@ impl Tokenizer {
             })
         };
         let splits = gaps().filter(|(gap, is_end)| *is_end && gap.is_in_word());
-        let split_letters = SplitLetters::of(splits.map(|(gap, _)| gap.pair()));
+        let split_letters = SplitLetters::of(splits.map(|(gap, _)| gap.pair()), MAX_LISTED_PAIRS);
         let breaks = gaps().filter(|(gap, _)| gap.may_break(&split_letters));
         let spaces = Vec::from_iter(folds.iter().flat_map(|fold| {
             let own = joins::examples(&fold.treebank.text, &fold.treebank.tokens[..fold.n_tokens]);
@@ -88,21 +94,29 @@ impl Tokenizer {
             breaks: svm::learn(
                 breaks.map(|(gap, is_end)| (gap.choice(), is_end)),
                 variance,
-                COST,
+                COST_OF_BREAKS,
             ),
             joins: svm::learn(
                 joins.map(|(words, context, is_joined)| (join_choice(words, context), is_joined)),
                 variance,
-                COST,
+                COST_OF_JOINS,
             ),
             split_letters,
+            lone_marks: lone_marks(examples.iter().map(|(run, ..)| run.text)),
         }
     }
 
     pub fn split(&self, text: &str, context: Context) -> Vec<Span> {
         let mut parts = Vec::new();
         if self.is_spaced && !context.habits.attaches_marks {
-            parts.extend(runs(text).map(|(start, run)| start..start + run.len()));
+            for (start, run) in runs(text) {
+                let word = run.strip_suffix(|c| self.lone_marks.contains(&c));
+                let cut = word
+                    .filter(|word| word.ends_with(is_in_word))
+                    .map(|word| start + word.len());
+                parts.extend(cut.map(|end| start..end));
+                parts.push(cut.unwrap_or(start)..start + run.len());
+            }
         } else {
             cut_runs(text, context).for_each(|run| self.split_run(&run, context, &mut parts));
         }
@@ -134,6 +148,19 @@ impl Tokenizer {
         }
         parts.push(start..run.start + run.text.len());
     }
+}
+
+fn lone_marks<'a>(runs: impl Iterator<Item = &'a str>) -> BTreeSet<char> {
+    let (mut lone, mut attached) = (BTreeSet::new(), BTreeSet::new());
+    for run in runs {
+        let marks = if run.contains(is_in_word) {
+            &mut attached
+        } else {
+            &mut lone
+        };
+        marks.extend(run.chars().next_back().filter(|&c| is_clause_mark(c)));
+    }
+    &lone - &attached
 }
 
 /// Returns how freely the weight of a feature of this kind moves.

@@ -50,9 +50,11 @@ pub(super) fn edge_letters(runs: &[(usize, &str)], context: Context) -> Vec<usiz
                 !edge.is_start
                     && (may_go_on || !edge.touches_letter || edge.sentence == opener.sentence)
             });
-            // The surest closes it. Of equals, the last in the nearest sentence does.
+            // The surest closes it. Of equals, one at the opener's word does, or else the last in the
+            // nearest sentence.
             let closer = in_reach.min_by_key(|(_, edge)| {
                 (
+                    edge.run != opener.run || edge.is_known,
                     edge.touches_letter,
                     edge.is_known,
                     edge.sentence,

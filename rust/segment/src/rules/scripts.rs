@@ -47,9 +47,11 @@ const TYPED_STOPS: &[(&[Script], &[&str])] = &[
 
 /// Stops that lack the property Sentence_Terminal: Tibetan's shads, Hebrew's sof pasuq, Thai's
 /// angkhankhu and khomut, Georgian's paragraph separator, and ellipses.
-pub(super) const MORE_STOPS: &str = "།༎༏༐༑༒׃๚๛჻…⋯";
+pub(super) const MORE_STOPS: &str = "།༎༏༐༑༒༔׃๚๛჻…⋯";
 /// Burmese's little section has that property, but serves as a comma.
 pub(super) const FALSE_STOPS: &str = "၊";
+/// The Tibetan syllable endings whose own stroke stands for the shad, so that only a space follows.
+pub(super) const WITHOUT_SHAD: [&str; 5] = ["ཀ", "ག", "གི", "གོ", "ཀོ"];
 /// Marks that end the syllable or the abbreviation before them: Tibetan's tshegs, and the
 /// abbreviation signs of Devanagari, Gujarati, Bengali and Gurmukhi.
 pub(super) const SUFFIXED: &str = "་༌॰૰৽੶";

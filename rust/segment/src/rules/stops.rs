@@ -7,7 +7,7 @@ use icu_properties::props::{
 
 use super::Context;
 use super::dots::{Dot, shortened};
-use super::scripts::{FALSE_STOPS, MORE_STOPS, is_typed_stop};
+use super::scripts::{FALSE_STOPS, MORE_STOPS, WITHOUT_SHAD, is_typed_stop};
 use super::web::is_emoticon;
 use crate::Span;
 use crate::lexicon::Lexicon;
@@ -235,7 +235,10 @@ impl<'a> Stream<'a> {
         }
         let word =
             token.trim_end_matches(|c| is_stop(c) && !self.context.lexicon.is_named_letter(c));
-        (word.len() < token.len()).then(|| token.split_at(word.len()))
+        let omits_shad = self.has_space(index + 1)
+            && !self.has_space(index)
+            && WITHOUT_SHAD.iter().any(|end| token.ends_with(end));
+        (word.len() < token.len() || omits_shad).then(|| token.split_at(word.len()))
     }
 
     fn boundary(&self, at: usize, is_quoting: bool, since_stop: usize) -> Boundary<'a> {
@@ -293,7 +296,11 @@ impl<'a> Stream<'a> {
         let starts_text = !(stop.saturating_sub(MAX_MARKS)..=stop).any(|index| self.is_word(index));
         let is_opened = self.has_space(stop) && !self.has_space(stop + 1) && is_ellipsis
             || ["(", "["].contains(&self.token(stop.wrapping_sub(1)));
+        let is_verse_number = !mark.starts_with(['.', '?', '!'])
+            && case_of(first) == Case::Digit
+            && self.token(at + 1) == mark;
         if self.closes(at, is_quoting)
+            || is_verse_number
             || !leads_in && (goes_on || self.is_stop(at))
             || starts_text
             || is_opened

@@ -12,7 +12,7 @@ pub(super) fn web_tokens(run: &str) -> Vec<Span> {
     }
     let (mut done, mut before) = (0, ' ');
     for (at, c) in run.char_indices() {
-        let is_start = (c == '&' || !is_name_char(before)) && !is_in_address(before, c);
+        let is_start = (c == '&' || !is_name_char(before)) && !is_in_address(before, &run[at..]);
         if at >= done && is_start {
             let rest = &run[at..];
             let kinds = [url, e_mail, name_or_tag, entity];
@@ -29,10 +29,14 @@ pub(super) fn web_tokens(run: &str) -> Vec<Span> {
     spans
 }
 
-/// Returns whether an address that `c` is in would have begun earlier. Trying it again from each of
+/// Returns whether an address that `rest` is in would have begun earlier. Trying it again from each of
 /// its dots would take quadratic time.
-fn is_in_address(before: char, c: char) -> bool {
-    ".-+%".contains(before) && c != '#' && c != '@' && c != '&' && c != 'h'
+fn is_in_address(before: char, rest: &str) -> bool {
+    ".-+%".contains(before)
+        && !rest.starts_with(['#', '@', '&'])
+        && !["http:", "https:"]
+            .iter()
+            .any(|scheme| rest.starts_with(scheme))
 }
 
 fn is_name_char(c: char) -> bool {

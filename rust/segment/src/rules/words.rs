@@ -228,7 +228,7 @@ impl<'a> Run<'a> {
         } else if SUFFIXED.contains(c) && before.is_letter() {
             join(true, false, Reason::Script);
             self.set(index + 1, true, Reason::Script);
-        } else if ":·".contains(c)
+        } else if ":：·".contains(c)
             && [before, after]
                 .iter()
                 .any(|unit| unit.is_letter() && has_dividers(unit.c))

@@ -10,6 +10,8 @@ use crate::tokens::SplitLetters;
 use crate::weights::{Choice, Features, Weights};
 use crate::{Span, joins, perceptron};
 
+const MAX_LISTED_PAIRS: usize = 50;
+
 /// A classifier of the places between characters, which says where tokens end.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -24,7 +26,7 @@ impl Tokenizer {
         let ends: FxHashSet<_> = tokens.iter().map(|token| token.end).collect();
         let gaps = || runs(text).flat_map(|run| run.gaps());
         let splits = gaps().filter(|gap| gap.is_in_word() && ends.contains(&gap.at));
-        let split_letters = SplitLetters::of(splits.map(|gap| gap.pair()));
+        let split_letters = SplitLetters::of(splits.map(|gap| gap.pair()), MAX_LISTED_PAIRS);
         let breaks = gaps()
             .filter(|gap| gap.may_break(&split_letters))
             .map(|gap| (gap.choices(), usize::from(ends.contains(&gap.at))));
