@@ -106,11 +106,12 @@ def test_a_treebank_of_spaced_tokens_cuts_at_spaces_unless_the_text_is_prose():
 
 
 def test_a_treebank_of_spaced_tokens_cuts_off_the_marks_that_it_has_only_alone():
-    assert spaced("ka , mi , na, tu. x;", learned("{0} , {1}. x ?")) == "ka , mi , na , tu. ¶ x;"
+    segmenter = learned("{0} , {1}. x ?")
+    assert spaced("ka , mi , na , ve, tu. x;", segmenter) == "ka , mi , na , ve , tu. x;"
 
 
 def test_a_stop_that_the_treebank_keeps_in_its_word_ends_a_sentence():
-    assert spaced("वह आया। हम गए।", learned("{1} था।")) == "वह आया। ¶ हम गए।"
+    assert spaced("वह आया। हम गए।", learned("सो {1}।", "सो था।", "सो गई।")) == "वह आया। ¶ हम गए।"
 
 
 def test_a_mark_that_ends_the_sentences_of_the_treebank_ends_a_wrapped_line_too():
@@ -131,7 +132,7 @@ def test_after_utterances_each_line_is_one_unless_the_text_is_prose():
 
 def test_headings_are_cut_off_if_the_treebank_has_some():
     text = "We saw the cat. The cat sat. Late news The dog ran to the Zoo."
-    with_headings = learned("The {1} ran|.", "The {1} sat|.", "Of {1} today")
+    with_headings = learned("The {1} ran|.", "The {1} saw {0}|.", "Of {1} today")
     assert "news The" in spaced(text, learned("The {1} ran|."))
     assert "news ¶ The dog ran to the Zoo" in spaced(text, with_headings)
 
