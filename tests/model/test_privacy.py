@@ -123,6 +123,15 @@ def test_a_segmenter_keeps_only_pairs_of_words_that_recur():
     assert any(pair in scrub_segmenter(learned, sentences * 2).to_json() for pair in pairs)
 
 
+def test_a_segmenter_holds_no_word_of_an_untouched_draft(train, parser, tmp_path):
+    own = write_trees(tmp_path / "own.conllu", "Тя спи|.")
+    corpus.write(
+        parser.annotate(corpus.from_text("Тя zqwert. Zqwerty спи.")), tmp_path / "d.conllu"
+    )
+    own.write_bytes(own.read_bytes() + (tmp_path / "d.conllu").read_bytes())
+    assert "zqwert" not in train(own).segmenter.to_json()
+
+
 def test_saving_takes_numbers_out_of_a_model_that_was_not_anonymized(tmp_path):
     sentences = [*corpus.read(write_trees(tmp_path / "t", "6543210th|- zqwert@hidemail.example"))]
     recipe = load_recipe("student", {"spelling.size": 4, "context.size": 4})
