@@ -23,12 +23,11 @@ pub fn floored_exp<F: Float, S: Simd>(simd: S, x: F::Vector<S>) -> F::Vector<S> 
 
     // Even and odd powers apart, to halve the chain of steps that wait for each other.
     let square = rest * rest;
-    let coefficients = |pair: usize| [0, 1].map(|odd| INVERSE_FACTORIALS[2 * pair + odd]);
-    let [even, odd] = coefficients(F::TAYLOR_DEGREE / 2);
-    let (mut evens, mut odds) = (constant(even), constant(odd));
-    for [even, odd] in (0..F::TAYLOR_DEGREE / 2).rev().map(coefficients) {
-        evens = evens.mul_add(square, constant(even));
-        odds = odds.mul_add(square, constant(odd));
+    let mut evens = constant(INVERSE_FACTORIALS[F::TAYLOR_DEGREE - 1]);
+    let mut odds = constant(INVERSE_FACTORIALS[F::TAYLOR_DEGREE]);
+    for pair in (0..F::TAYLOR_DEGREE / 2).rev() {
+        evens = evens.mul_add(square, constant(INVERSE_FACTORIALS[2 * pair]));
+        odds = odds.mul_add(square, constant(INVERSE_FACTORIALS[2 * pair + 1]));
     }
     let series = odds.mul_add(rest, evens);
     // Unlike `to_bits`, `bitcast` is inlined in a build without link-time optimisation.

@@ -119,9 +119,14 @@ impl<'a, F: Float> Chart<'a, F> {
     pub fn load<R: Semiring<F, S>, S: Simd>(&self, simd: S, index: usize) -> Cell<F, S> {
         let tangent = index + usize::from(R::TANGENTS) * self.to_tangents();
         Dual::new(
-            F::Vector::from_slice(simd, &self.values[index..index + F::LANES]),
-            F::Vector::from_slice(simd, &self.values[tangent..tangent + F::LANES]),
+            self.load_vector(simd, index),
+            self.load_vector(simd, tangent),
         )
+    }
+
+    #[inline(always)]
+    pub fn load_vector<S: Simd>(&self, simd: S, index: usize) -> F::Vector<S> {
+        F::Vector::from_slice(simd, &self.values[index..index + F::LANES])
     }
 
     #[inline(always)]

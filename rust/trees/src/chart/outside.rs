@@ -10,7 +10,7 @@ use super::cells::Table::{
     Between, Left, LeftArc, OutsideLeft, OutsideRight, Right, RightArc, ToLeft, ToRight,
 };
 use super::semiring::{Semiring, constant, select};
-use super::walk::{Swept, Walk};
+use super::walk::{Block, Walk, row_in_tile};
 use crate::float::{Float, MAX_LANES, splat};
 use crate::{Fault, Roots, stop_if_cancelled};
 
@@ -39,27 +39,39 @@ pub fn outside<R: Semiring<F, S>, F: Float, S: Simd>(
             chart.clear_margins::<R, S>(table, width, zero);
         }
     }
-    let mut swept = Swept::<R, 4>::new(R::empty(simd), chart.positions);
+    let mut block = Block::<R, 4>::new(R::empty(simd), chart.positions);
     for width in (1..=widest).rev() {
         stop_if_cancelled(watch)?;
         let row_len = chart.row_len(width);
         let vectors = row_len.div_ceil(F::LANES);
-        let row = (widest - width) & (swept.widths - 1);
+        let row = (widest - width) & (block.widths - 1);
         if row == 0 {
-            let rows = swept.widths.min(width);
-            let longest = chart.row_len(width + 1 - rows);
-            if swept.reset(longest.div_ceil(F::LANES), widest - width) {
-                swept.sweep(simd, &chart, rows, |row| same_start(&chart, width - row));
-                swept.sweep(simd, &chart, rows, |row| same_end(&chart, width - row));
-            }
+            let longest = chart.row_len(width + 1 - block.widths.min(width));
+            block.begin(
+                width,
+                longest.div_ceil(F::LANES),
+                widest - width + block.widths - 1,
+            );
+            block.sweep(simd, &chart, |row| same_start(&chart, width - row));
+            block.sweep(simd, &chart, |row| same_end(&chart, width - row));
         }
-        let (rightwards, leftwards) = (same_start(&chart, width), same_end(&chart, width));
+        let of_tile = width + row_in_tile(row);
+        let rightwards = [same_start(&chart, width), same_start(&chart, of_tile)];
+        let leftwards = [same_end(&chart, width), same_end(&chart, of_tile)];
 
         for vector in 0..vectors {
             let offset = vector * F::LANES;
-            let sums = rightwards.finish(simd, &chart, &swept, offset, swept.sums(row, vector));
+            // The walk that was swept last goes on first, so that the order of terms is fixed.
+            let sums = block.finish(
+                simd,
+                &chart,
+                &leftwards,
+                row,
+                offset,
+                block.sums(row, vector),
+            );
             let [mut right_arc, right, left, mut left_arc] =
-                leftwards.finish(simd, &chart, &swept, offset, sums);
+                block.finish(simd, &chart, &rightwards, row, offset, sums);
 
             let own = |table| chart.at(table, width, offset);
             let [to_right, to_left, between] = [own(ToRight), own(ToLeft), own(Between)];
@@ -130,6 +142,8 @@ fn same_start<F: Float>(chart: &Chart<F>, width: usize) -> Walk<impl Fn(usize) -
             (wider(OutsideLeft), chart.at(LeftArc, 1, end)),
         ],
         steps: (pitch, pitch),
+        lag: 1,
+        row_step: pitch - next as isize,
         first_sum: 0,
     }
 }
@@ -146,11 +160,13 @@ fn same_end<F: Float>(chart: &Chart<F>, width: usize) -> Walk<impl Fn(usize) -> 
             false => 0,
         },
         factors: [
-            (earlier(OutsideRight, width + 1), earlier(RightArc, 1)),
-            (earlier(Between, width + 1), earlier(Right, 0)),
-            (earlier(OutsideLeft, width + 1), earlier(Left, 1)),
+            (earlier(RightArc, 1), earlier(OutsideRight, width + 1)),
+            (earlier(Right, 0), earlier(Between, width + 1)),
+            (earlier(Left, 1), earlier(OutsideLeft, width + 1)),
         ],
         steps: (pitch - next as isize, pitch - next as isize),
+        lag: 0,
+        row_step: -pitch,
         first_sum: 1,
     }
 }

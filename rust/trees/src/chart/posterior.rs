@@ -9,7 +9,7 @@ use treeling_threads::Watch;
 use super::arcs::{Scale, load_scores, load_tangents, load_weights, read_arcs};
 use super::cells::Table::{OutsideLeft, Right, Tangents};
 use super::cells::{Chart, Table};
-use super::inside::inside;
+use super::inside::{inside, range_of_spans};
 use super::outside::outside;
 use super::semiring::{Floored, LogSumExp};
 use super::{SCRATCH, for_each_group};
@@ -188,6 +188,14 @@ pub fn with_probabilities<F: Float>(
         // Where the bound vouches for a total, it needs no outside pass. A span has seven values.
         let is_proven = want == Want::Total && 7.0 * floors * bounds[sentence] < tolerance * total;
         is_settled[sentence] = is_proven || job.fault.is_some();
+    }
+    if want == Want::Total && drift == 0.0 && is_settled[..group.len()].contains(&false) {
+        // Nor does it where every span lies far above the floors. No arc weighs over 1, so they
+        // add at most `words · (2 + largest)²` floors to a span, and a tree has 2 spans a word.
+        let ranges = dispatch!(simd => range_of_spans(simd, chart));
+        for (is_settled, (least, largest)) in is_settled.iter_mut().zip(ranges) {
+            *is_settled |= 2.0 * floors * (2.0 + largest).powi(2) < tolerance * least;
+        }
     }
     if !is_settled[..group.len()].contains(&false) {
         return;
