@@ -61,7 +61,6 @@ def supar_calls(p, q, heads, partial, projective):
     }
     if projective:
         calls["kl"] = lambda: crf(p).kl(crf(q))
-        calls["sample, 1"] = torch.enable_grad()(lambda: crf(p).sample())
         calls[f"kbest, {BEST}"] = torch.enable_grad()(lambda: crf(p).topk(BEST))
     return calls
 
@@ -83,7 +82,6 @@ def torch_struct_calls(p, q, heads, partial, projective):
     if projective:
         calls["log_prob, partial"] = torch.enable_grad()(calls["log_prob, partial"])
         calls["entropy"] = lambda: crf(p).entropy
-        calls["kl"] = torch.enable_grad()(lambda: crf(p).kl(crf(q)))
         for count in (1, SAMPLES):
             calls[f"sample, {count}"] = torch.enable_grad()(lambda n=count: crf(p).sample((n,)))
         calls[f"kbest, {BEST}"] = lambda: crf(p).topk(BEST)

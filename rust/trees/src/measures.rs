@@ -8,7 +8,7 @@ use ndarray::{Array2, ArrayView2};
 use treeling_threads::Watch;
 
 use crate::float::{MAX_LANES, splat};
-use crate::row::Row;
+use crate::row::{ArgMax, Row};
 use crate::simd::dispatch;
 use crate::tree::{UNKNOWN, score_of};
 use crate::{Family, Float, Job, Roots, Scale, Want, chart, mst, spanning};
@@ -231,16 +231,14 @@ fn centre<F: Float, S: Simd>(
 ) -> f64 {
     let (size, zero, mut removed) = (scores.nrows(), splat::<F, S>(simd, 0.0), 0.0);
     direction[..size].fill(F::zero());
-    for (dep, slopes) in direction.chunks_exact_mut(size).enumerate().skip(1) {
+    for dep in 1..size {
+        let slopes = &mut direction[dep * size..][..size];
         let (row, other_row) = (Row::new(scores, dep, 0), Row::new(other, dep, 0));
         // The solver reports a row that has no best arc.
-        let best = row.best(simd, dep).map_or(
-            0,
-            #[inline(always)]
-            |best| best.index(),
-        );
-        let at_best = |array: ArrayView2<F>| F::Vector::splat(simd, array[[dep, best]]);
-        let middle = combine(at_best(scores), at_best(other));
+        let best = ArgMax::of_row(simd, &row);
+        let best_score = F::Vector::splat(simd, best.score());
+        let other_at_best = other.get([dep, best.index()]).copied().unwrap_or(F::zero());
+        let middle = combine(best_score, F::Vector::splat(simd, other_at_best));
         removed += middle[0].widen();
         row.visit(
             simd,

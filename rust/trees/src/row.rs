@@ -3,7 +3,6 @@
 use fearless_simd::prelude::*;
 use ndarray::{ArrayView1, ArrayView2, Axis};
 
-use crate::Fault;
 use crate::float::{Float, MAX_LANES, counting, splat};
 
 /// How `len` values are cut into vectors. The last overlaps the one before it, so that nothing
@@ -73,19 +72,6 @@ impl<'a, F: Float> Row<'a, F> {
         match self.adjacent.get(start..start + F::LANES) {
             Some(scores) => F::Vector::from_slice(simd, scores),
             None => F::Vector::from_slice(simd, &gather(self.scores, start, absent)[..F::LANES]),
-        }
-    }
-
-    /// Returns the best head of `word`, whose row this is, having checked all its scores.
-    #[inline(always)]
-    pub fn best<S: Simd>(&self, simd: S, word: usize) -> Result<ArgMax<F, S>, Fault> {
-        let best = ArgMax::of_row(simd, self);
-        if !best.is_usable() {
-            return Err(Fault::NotFinite(word));
-        }
-        match best.score().is_finite() {
-            true => Ok(best),
-            false => Err(Fault::NoTree),
         }
     }
 

@@ -123,14 +123,9 @@ fn load<F: Float>(
     want: Want,
     drift: f64,
 ) -> [f64; MAX_LANES] {
-    let mut bounds = [0.0; MAX_LANES];
-    for (sentence, job) in group.iter_mut().enumerate() {
-        let loaded = dispatch!(simd => {
-            load_weights(simd, chart, sentence, job.scores, scale, drift)
-        });
-        (job.log_partition, bounds[sentence]) = loaded.unwrap_or_default();
-        job.fault = loaded.err();
-        if want == Want::Covariances {
+    let bounds = dispatch!(simd => load_weights(simd, chart, group, scale, drift));
+    if want == Want::Covariances {
+        for (sentence, job) in group.iter().enumerate() {
             // The direction may be as large as a mask, and must not lift a weight off the floor.
             let floor = F::of(2.0 * F::FLOOR);
             load_tangents(chart, sentence, job.direction, |weight, slope| {
@@ -283,7 +278,8 @@ fn with_logs<const TANGENTS: bool>(
     watch: &Watch,
 ) -> Result<(), Fault> {
     let words = job.words();
-    let removed = dispatch!(simd => load_scores(simd, chart, 0, job.scores))?;
+    dispatch!(simd => load_scores(simd, chart, std::slice::from_mut(job)));
+    job.fault.map_or(Ok(()), Err)?;
     if TANGENTS {
         load_tangents(chart, 0, job.direction, |_, slope| slope);
     }
@@ -295,7 +291,7 @@ fn with_logs<const TANGENTS: bool>(
     } else if total < -MAX_SCORE_DEFICIT {
         return Err(Fault::TooFarApart);
     }
-    job.log_partition = removed + total;
+    job.log_partition += total;
     if want == Want::Total {
         return Ok(());
     }

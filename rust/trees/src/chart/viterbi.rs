@@ -35,9 +35,7 @@ pub fn decode<F: Float>(
     watch: &Watch,
 ) {
     let words = chart.positions - 1;
-    for (sentence, job) in group.iter_mut().enumerate() {
-        job.fault = dispatch!(simd => load_scores(simd, chart, sentence, job.scores)).err();
-    }
+    dispatch!(simd => load_scores(simd, chart, group));
     let stopped =
         dispatch!(simd => inside::<Viterbi<F, _>, F, _>(simd, chart, words, roots, watch)).err();
     for (sentence, job) in group.iter_mut().enumerate() {
