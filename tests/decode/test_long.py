@@ -70,11 +70,32 @@ def test_long_sentences_share_a_chart_without_changing(single_root, spread):
     np.testing.assert_allclose(batch, exact, atol=1e-5)
 
 
+@both_families
 @both_roots
-def test_the_matrix_tree_theorem_matches_a_determinant(single_root):
-    scores = torch.randn(61, 61, dtype=torch.float64, generator=torch.manual_seed(0))
+@pytest.mark.parametrize("spread", [1, 4, 12, 40])
+def test_float32_agrees_with_float64_in_every_way_of_computing(projective, single_root, spread):
+    rng, lengths = np.random.default_rng(spread), [9, 20, 21, 24, 31, 43, 43, 46, 57, 90]
+    scores, direction = rng.normal(size=(2, 10, 91, 91))
+    scores = (spread * (scores + scores.swapaxes(1, 2)) / 2).astype(np.float32)
+    scores[::2][rng.random((5, 91, 91)) < 0.2] = -np.inf
+    options, results = (lengths, projective, single_root), []
+    for dtype in (torch.float32, torch.float64):
+        tensor = torch.tensor(scores, dtype=dtype, requires_grad=True)
+        marginals = decode.marginals(tensor, *options)
+        marginals.backward(torch.tensor(direction, dtype=dtype))
+        total = decode.log_partition(tensor.detach(), *options)
+        # Without a gradient the outside pass is left out, where that is proven to change nothing.
+        torch.testing.assert_close(total, decode.log_partition(tensor, *options))
+        results.append((marginals.double(), tensor.grad.double(), total.double()))
+    torch.testing.assert_close(*results, atol=1e-5, rtol=1e-6)
+
+
+@both_roots
+@pytest.mark.parametrize("words", [20, 21, 23, 24, 60])
+def test_the_matrix_tree_theorem_matches_a_determinant(single_root, words):
+    scores = torch.randn(words + 1, words + 1, dtype=torch.float64, generator=torch.manual_seed(0))
     weights = scores.requires_grad_().exp()
-    root, arcs = weights[1:, 0], weights[1:, 1:] * (1 - torch.eye(60))
+    root, arcs = weights[1:, 0], weights[1:, 1:] * (1 - torch.eye(words))
     laplacian = arcs.sum(1).diag() - arcs
     if single_root:
         total = torch.cat([root[:, None], laplacian[:, 1:]], 1).logdet()
@@ -162,7 +183,7 @@ def test_an_unavoidable_mask_does_not_round_float32_scores_away(decoder, single_
 
 @both_families
 @both_roots
-@pytest.mark.parametrize(("words", "spread"), [(37, 1), (37, 40), (70, 1000), (310, 2)])
+@pytest.mark.parametrize(("words", "spread"), [(37, 1), (37, 40), (70, 1000), (402, 2)])
 def test_the_entropy_has_the_gradient_of_its_differences(projective, single_root, words, spread):
     rng, options = np.random.default_rng(words), (None, projective, single_root)
     scores = rng.normal(0, spread, (words + 1, words + 1))

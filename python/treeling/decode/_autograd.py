@@ -28,7 +28,8 @@ def marginals(scores: Tensor, lengths: Any, *kind: bool) -> Tensor:
     """Return the marginals, in float32 at least."""
     if not _needs_gradient(scores):
         return run("posterior", scores.detach(), lengths, *kind, True)[0]
-    result: Tensor = _Marginals.apply(scores, _lengths_tensor(lengths), *kind)
+    function = _Marginals if is_traced() else _EagerMarginals
+    result: Tensor = function.apply(scores, _lengths_tensor(lengths), *kind)
     return result
 
 
@@ -52,7 +53,8 @@ def value(
         return _run_value(name, scores, other, lengths, *kind, False)[1]
     if other is scores:
         other = other.view_as(other)  # torch.compile refuses one tensor as two inputs
-    result: Tensor = _Value.apply(
+    function = _Value if is_traced() else _EagerValue
+    result: Tensor = function.apply(
         name, scores, other, _lengths_tensor(lengths), *kind, with_gradient
     )[1]
     return result
@@ -172,6 +174,25 @@ class _Marginals(torch.autograd.Function):
         scores, lengths = ctx.saved_tensors
         gradient = run("covariance", scores.detach(), lengths, *ctx.kind, incoming.detach())[0]
         return _final(gradient, scores, incoming), None, None, None
+
+
+def _eager(function: Any) -> Any:
+    """Return an autograd function in the older style, which torch.func refuses.
+
+    For the newer style, torch inspects a signature on each call, which takes as long as decoding a
+    hundred short sentences.
+    """
+
+    def forward(ctx: Any, *inputs: Any) -> Any:
+        output = function.forward(*inputs)
+        function.setup_context(ctx, inputs, output)
+        return output
+
+    methods = {"forward": staticmethod(forward), "backward": staticmethod(function.backward)}
+    return type(function.__name__, (torch.autograd.Function,), methods)
+
+
+_EagerValue, _EagerMarginals = _eager(_Value), _eager(_Marginals)
 
 
 def _final(gradient: Tensor, scores: Tensor, other: Tensor | None) -> Tensor:

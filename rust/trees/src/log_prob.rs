@@ -13,14 +13,14 @@ impl Trees<'_> {
         jobs: &mut [Job<F, F>],
         heads_of: impl Fn(usize) -> &'h [i64],
     ) {
-        let (mut marks, mut room) = (Vec::new(), Vec::new());
+        let (mut above, mut room) = (Vec::new(), Vec::new());
         for group in cached_groups(jobs) {
             let want = Want::to_fill(group[0].output);
             self.solve(group, want);
             let mut partial = Vec::new();
             for job in group.iter_mut().filter(|job| job.fault.is_none()) {
                 let heads = heads_of(job.sentence);
-                match check(job.scores, heads, self.family, self.roots, &mut marks) {
+                match check(job.scores, heads, self.family, self.roots, &mut above) {
                     Ok(true) => of_whole_tree(job, heads),
                     Ok(false) => partial.push((job, heads)),
                     Err(fault) => job.fault = Some(fault),

@@ -13,13 +13,13 @@ pub fn score_of<F: Float>(scores: ArrayView2<F>, heads: &[i64]) -> f64 {
     arcs.sum()
 }
 
-/// Checks the known heads of a tree, and returns whether all are known. `marks` is working memory.
+/// Checks the known heads of a tree, and returns whether all are known. `above` is working memory.
 pub fn check<F: Float>(
     scores: ArrayView2<F>,
     heads: &[i64],
     family: Family,
     roots: Roots,
-    marks: &mut Vec<usize>,
+    above: &mut Vec<usize>,
 ) -> Result<bool, Fault> {
     let size = scores.nrows();
     let (mut is_whole, mut root_count) = (true, 0);
@@ -37,18 +37,17 @@ pub fn check<F: Float>(
         return Err(Fault::ManyRoots);
     }
 
-    // Each word is marked with the first one whose path upwards met it.
-    marks.clear();
-    marks.resize(size, 0);
-    for start in 1..size {
-        let mut word = start;
-        while word > 0 && marks[word] == 0 {
-            marks[word] = start;
-            word = heads[word].max(0) as usize;
+    // Each round doubles the steps taken upwards, until all words have reached ROOT or a cycle.
+    above.clear();
+    above.extend(heads[..size].iter().map(|&head| head.max(0) as usize));
+    above[0] = 0;
+    for _ in 0..=size.ilog2() {
+        for word in 1..size {
+            above[word] = above[above[word]];
         }
-        if marks[word] == start {
-            return Err(Fault::Cycle(word));
-        }
+    }
+    if let Some(&word) = above.iter().find(|&&word| word > 0) {
+        return Err(Fault::Cycle(word));
     }
 
     if family == Family::Projective {

@@ -39,7 +39,7 @@ fn check_chain<F: Float>(size: usize, lead: f64, family: Family, roots: Roots) {
 
 #[test]
 fn a_clear_best_tree_has_all_the_probability() {
-    for size in (2..=19).chain([60]) {
+    for size in (2..=23).chain([45, 47, 60]) {
         for family in [Family::Projective, Family::NonProjective] {
             for roots in [Roots::One, Roots::Many] {
                 for lead in [50.0, 5000.0] {

@@ -11,6 +11,7 @@ use ndarray::ArrayView2;
 use treeling_threads::Watch;
 
 use super::laplacian::Laplacian;
+use super::short::{self, ShortSolver};
 use super::weight::{Plain, Weights};
 use super::wide::Wide;
 use crate::dual::Dual;
@@ -25,12 +26,46 @@ const MAX_WORDS_F32: usize = 200;
 
 /// Writes what is wanted of each job.
 pub fn solve<F: Float>(jobs: &mut [Job<F, F>], want: Want, roots: Roots, watch: &Watch) {
-    with_floats(jobs, None, want, roots, watch);
+    for similar in jobs.chunk_by_mut(|a, b| is_short(a) == is_short(b)) {
+        match (is_short(&similar[0]), want) {
+            (true, Want::Covariances) => {
+                dispatch!(simd => side_by_side::<F, _, Dual<Plain<F, _>>>(simd, similar, want, roots, watch))
+            }
+            (true, _) => {
+                dispatch!(simd => side_by_side::<F, _, Plain<F, _>>(simd, similar, want, roots, watch))
+            }
+            (false, _) => with_floats(similar, None, want, roots, watch),
+        }
+    }
     for job in jobs {
+        if is_short(job) && job.fault == Some(Fault::TooFarApart) {
+            with_floats(std::slice::from_mut(job), None, want, roots, watch);
+        }
         if job.fault == Some(Fault::TooFarApart) {
             solve_in_f64(job, Scale::Log, |wide| {
                 wide.fault = in_any_range(wide, want, roots, watch).err();
             });
+        }
+    }
+}
+
+fn is_short<F>(job: &Job<F, F>) -> bool {
+    job.words() <= short::MAX_WORDS
+}
+
+#[inline(always)]
+fn side_by_side<F: Float, S: Simd, W: Weights<F, S>>(
+    simd: S,
+    jobs: &mut [Job<F, F>],
+    want: Want,
+    roots: Roots,
+    watch: &Watch,
+) {
+    let mut solver = ShortSolver::<F, S, W>::new(simd, roots);
+    for group in jobs.chunks_mut(F::LANES) {
+        match stop_if_cancelled(watch) {
+            Ok(()) => solver.solve(group, want),
+            Err(fault) => group.iter_mut().for_each(|job| job.fault = Some(fault)),
         }
     }
 }
@@ -146,13 +181,12 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Solver<F, S, W> {
         (job.log_partition, job.value) = (removed + total, expectation);
 
         // No derivative exceeds the weight of letting each word take any head, over that of trees.
-        let tolerance = F::epsilon().widen() / (4.0 * W::FLOOR);
-        let is_proven = any_heads * (size * size) as f64 * (-total).exp() < tolerance;
-        if self.want == Want::Total && (is_proven || W::FLOOR == 0.0) {
+        let bound = any_heads * (size * size) as f64 * (-total).exp();
+        if self.want == Want::Total && W::is_accurate(bound) {
             return Ok(());
         }
         self.laplacian.differentiate(watch)?;
-        match self.multiply() < tolerance || W::FLOOR == 0.0 {
+        match W::is_accurate(self.multiply()) {
             true if self.want != Want::Total => self.write(job, root),
             true => {}
             false => return Err(Fault::TooFarApart),
@@ -262,7 +296,7 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Solver<F, S, W> {
         for inverse in &self.laplacian.inverses[1..] {
             let (fraction, exponent) = inverse.parts();
             log -= exponent * LN_2;
-            tangent -= inverse.log_tangent();
+            tangent -= inverse.log_tangent()[0].widen();
             product *= fraction;
             if !(1e-100..1e100).contains(&product) {
                 log -= std::mem::replace(&mut product, 1.0).ln();
@@ -271,24 +305,17 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Solver<F, S, W> {
         (log - product.ln(), tangent)
     }
 
-    /// Stages each arc's weight times its derivative, which is its marginal. Returns the sum of the
-    /// derivatives' sizes, or NaN if anything overflowed.
+    /// Stages the results. Returns the sum of the derivatives' sizes, or NaN if anything overflowed.
     #[inline(always)]
     fn multiply(&mut self) -> f64 {
-        let zero = splat::<F, S>(self.simd, 0.0);
-        let (mut sizes, mut overflow) = (zero, zero);
-        let factors = self.weights.iter().zip(&self.laplacian.gradient);
-        let vectors = self.staged.chunks_exact_mut(F::LANES).zip(factors);
-        for (staged, (&weights, &gradient)) in vectors.skip(self.laplacian.pitch) {
-            let results = (weights * gradient).result();
-            sizes += gradient.value().abs();
-            overflow += results * zero;
-            match W::TANGENTS {
-                true => (results + zero).store_slice(staged),
-                false => (results.max(zero).min(F::one()) + zero).store_slice(staged),
-            }
+        let mut total = splat::<F, S>(self.simd, 0.0);
+        for vector in self.laplacian.pitch..self.weights.len() {
+            let (results, sizes) =
+                self.weights[vector].times_derivative(self.laplacian.gradient[vector]);
+            results.store_slice(&mut self.staged[vector * F::LANES..][..F::LANES]);
+            total += sizes;
         }
-        (sizes + overflow).reduce_sum().widen()
+        total.reduce_sum().widen()
     }
 
     #[inline(always)]

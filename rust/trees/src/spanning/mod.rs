@@ -4,6 +4,7 @@ mod kbest;
 mod laplacian;
 mod matrix_tree;
 mod sample;
+mod short;
 mod weight;
 mod wide;
 

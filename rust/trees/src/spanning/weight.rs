@@ -37,10 +37,29 @@ pub trait Weights<F: Float, S: Simd>:
         self.value()
     }
 
-    /// Returns the tangent of the log of the first lane.
+    /// Returns the tangents of the logs.
     #[inline(always)]
-    fn log_tangent(self) -> f64 {
-        0.0
+    fn log_tangent(self) -> F::Vector<S> {
+        splat::<F, S>(self.value().token(), 0.0)
+    }
+
+    /// Returns the marginals of these arcs, or their tangents if there are any. Also returns the
+    /// sizes of the derivatives, with NaN where anything overflowed.
+    #[inline(always)]
+    fn times_derivative(self, derivative: Self) -> (F::Vector<S>, F::Vector<S>) {
+        let results = (self * derivative).result();
+        let size = results.mul_add(F::zero(), derivative.value().abs());
+        // Adding 0 takes the sign from a zero.
+        match Self::TANGENTS {
+            true => (results + F::zero(), size),
+            false => (results.max(F::zero()).min(F::one()) + F::zero(), size),
+        }
+    }
+
+    /// Returns whether the floors cannot show, given the sum of the derivatives by all arcs.
+    #[inline(always)]
+    fn is_accurate(derivatives: f64) -> bool {
+        Self::FLOOR == 0.0 || 4.0 * Self::FLOOR * derivatives < F::epsilon().widen()
     }
 }
 
@@ -173,7 +192,7 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Weights<F, S> for Dual<W> {
     }
 
     #[inline(always)]
-    fn log_tangent(self) -> f64 {
-        (self.tangent * self.value.recip()).value()[0].widen()
+    fn log_tangent(self) -> F::Vector<S> {
+        (self.tangent * self.value.recip()).value()
     }
 }
