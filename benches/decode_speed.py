@@ -42,10 +42,14 @@ def against_ufal(make_scores, one_by_one, words):
     return [seconds / BATCH for seconds in times]
 
 
+def batch_size(words):
+    """torch-struct is at its fastest with batches of about this size."""
+    return min(512, 160_000 // words**2)
+
+
 def against_torch_struct(function, result, dtype, words):
-    # The peer is at its fastest with batches of about this size.
-    scores = noise(words, {10: 512, 25: 256, 50: 64, 100: 16}[words], dtype)
-    times = best_seconds(lambda: function(scores), torch_struct_job(scores, result), rounds=5)
+    scores = noise(words, batch_size(words), dtype)
+    times = best_seconds(lambda: function(scores), torch_struct_job(scores, result), rounds=3)
     return [seconds / len(scores) for seconds in times]
 
 
@@ -66,13 +70,40 @@ def compare_with_peers():
         print_row(name, *(f"{a * 1e6:.3g} / {b * 1e6:.4g} (**{b / a:.1f}x**)" for a, b in times))
 
 
+def compare_at_every_length():
+    ratios = {}
+    for words in range(10, 101):
+        scores = noise(words, batch_size(words), np.float32)
+        ours = functools.partial(decode.marginals, scores)
+        *ours, peer = best_seconds(ours, ours, torch_struct_job(scores, "marginals"), rounds=2)
+        ratios[words] = peer / min(ours)
+    print_header("`marginals` against torch-struct, 10 to 100 words", "ratio", "words")
+    for name, choose in [("least", min), ("most", max)]:
+        words = choose(ratios, key=ratios.get)
+        print_row(name, f"{ratios[words]:.0f}x", words)
+
+
+def time_long_sentences():
+    scores = noise(2000, 1, np.float32)
+    rows = {
+        "`eisner`": lambda: decode.eisner(scores),
+        "`marginals`": lambda: decode.marginals(scores),
+        "non-projective `marginals`": lambda: decode.marginals(scores, projective=False),
+    }
+    print_header("2,000 words, float32", "seconds")
+    for name, seconds in zip(rows, best_seconds(*rows.values(), rounds=1), strict=True):
+        print_row(name, f"{seconds:.2f}")
+
+
 def time_the_rest():
     rows = {
         "`eisner`, one call a sentence": lambda scores: [decode.eisner(s) for s in scores],
         "`marginals`, one call a sentence": lambda scores: [decode.marginals(s) for s in scores],
         "`marginals`, batch, scores times 5": lambda scores: decode.marginals(5 * scores),
         "`marginals`, batch, scores times 1000": lambda scores: decode.marginals(1000 * scores),
-        "non-projective `marginals`, batch": lambda scores: decode.marginals(scores, None, False),
+        "non-projective `marginals`, batch, scores times 1000": lambda scores: decode.marginals(
+            1000 * scores, projective=False
+        ),
     }
     print_header("µs a sentence, float32", *(f"n = {words}" for words in LENGTHS))
     for name, function in rows.items():
@@ -110,6 +141,7 @@ def compare_imports():
 
 if __name__ == "__main__":
     threads.set_count(1)
-    for table in (compare_with_peers, time_the_rest, compare_threads, compare_imports):
+    tables = [compare_with_peers, compare_at_every_length, time_long_sentences, time_the_rest]
+    for table in (*tables, compare_threads, compare_imports):
         table()
         print()
