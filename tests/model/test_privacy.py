@@ -17,9 +17,11 @@ from treeling.model.encoder.spec import EncoderSpec
 from treeling.model.folder import MODEL, Model, Provenance, save_model
 from treeling.model.labels import Vocabulary
 from treeling.model.network import Network
+from treeling.model.privacy.network import scrub_network
 from treeling.model.privacy.personal import is_personal, personal_words
 from treeling.model.privacy.segmenter import scrub_segmenter
 from treeling.recipes import load_recipe
+from treeling.training.loop import seeded
 
 PLANTED = "Zdravka Qwertova звъни на +359 887 6543210 и пише на zqwert@hidemail.example ."
 SECRETS = ("zdravka", "qwert", "zdra", "rtova", "6543210", "43210", "6543", "hidemail", "zqwe")
@@ -111,6 +113,37 @@ def test_the_order_of_the_text_leaves_no_trace(encoder, tmp_path, recipe):
     for entries in (vocabulary.spelling, *vocabulary.labels.values()):
         descents = sum(one > other for one, other in pairwise(entries))
         assert descents <= (0 if recipe == "quick" else 2)  # between an adaptive softmax's clusters
+
+
+@pytest.mark.parametrize("settings", [{}, {"heads.morphology_size": 0, "heads.style": "udify"}])
+def test_nor_do_the_first_weights_betray_order_or_frequency(settings):
+    sizes = {"spelling.size": 4, "context.size": 4, "context.tag_size": 4}
+    recipe = load_recipe("student", sizes | settings)
+    vocabulary = Vocabulary.collect([*corpus.read(tiny.TRAIN)], recipe)
+    # An adaptive softmax's last cluster has the rare labels, in any order.
+    labels = {
+        column: (*own[: len(own) // 3], *own[len(own) // 3 :][::-1])
+        for column, own in vocabulary.labels.items()
+    }
+    other = vocabulary.model_copy(update={"spelling": vocabulary.spelling[::-1], "labels": labels})
+
+    def saved_weights(vocabulary):
+        with seeded(0):
+            network = scrub_network(Network(recipe, vocabulary, None))
+        return {name: weight.tolist() for name, weight in network.state_dict().items()}
+
+    assert saved_weights(vocabulary) == saved_weights(other)
+
+
+def test_nor_does_the_choice_among_equally_rare_words():
+    sentences, recipe = (
+        [*corpus.read(tiny.TRAIN)],
+        load_recipe(settings={"spelling.max_features": 400}),
+    )
+    one, other = (
+        Vocabulary.collect(each, recipe).spelling for each in (sentences, sentences[::-1])
+    )
+    assert (len(one), one) == (400, other)
 
 
 def test_a_segmenter_keeps_only_pairs_of_words_that_recur():

@@ -38,13 +38,18 @@ class Example:
 
     @property
     def words(self) -> list[str]:
-        """The text that the encoder reads, as one string for each word."""
-        return [word.form for word in self.inputs]
+        """The text that the encoder reads, as one string for each word.
+
+        Remembered meanings take their words' places, so that unglossed text is read only once.
+        """
+        if self.meanings:
+            return [word.form for word in self.inputs]
+        return [word.meaning or word.form for word in self.inputs]
 
     @property
     def meanings(self) -> list[str] | None:
-        """The text with meanings in place of the words that have one, or None if none has."""
-        if not any(word.meaning for word in self.inputs):
+        """The text that the encoder reads next if it is glossed: meanings in place of words."""
+        if not any(word.meaning and not word.is_remembered for word in self.inputs):
             return None
         return [word.meaning or word.form for word in self.inputs]
 

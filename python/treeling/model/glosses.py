@@ -9,7 +9,7 @@ from typing import NamedTuple
 from treeling.corpus import BLANK, Sentence
 from treeling.model.leipzig import ABBREVIATIONS, ORDINARY_WORDS
 
-__all__ = ["GLOSS_KINDS", "Gloss", "read_gloss", "word_glosses"]
+__all__ = ["GLOSS_KINDS", "Gloss", "gloss_items", "read_gloss", "word_glosses"]
 
 GLOSS_KINDS = ("gloss", "morpheme", "label")  # of spelling features
 MAX_GLOSS_LETTERS = 200
@@ -55,6 +55,11 @@ def word_glosses(sentence: Sentence) -> list[str]:
         if n_words > 1 and not any(glosses[words]):
             glosses[words] = _shared_out(_gloss_in(misc), n_words)
     return glosses
+
+
+def gloss_items(misc: str) -> list[str]:
+    """Return the items of a cell of MISC that a model reads as glosses."""
+    return [item for item in misc.split("|") if _GLOSS_ITEM.fullmatch(item)]
 
 
 def _gloss_in(misc: str) -> str:

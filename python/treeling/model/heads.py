@@ -9,12 +9,14 @@ from treeling.model.layers import dropout, pad_words, select_positions
 from treeling.recipes.settings import HeadSettings
 
 __all__ = [
+    "BY_LABEL",
     "AdaptiveTagger",
     "ArcScorer",
     "MorphologyTagger",
     "RelationScorer",
     "WordStates",
     "cluster_ends",
+    "label_span",
     "make_tagger",
 ]
 
@@ -22,6 +24,7 @@ __all__ = [
 DISTANCES = (1, 2, 3, 4, 6, 9, 14, 24)
 N_OFFSETS = 2 * (len(DISTANCES) + 1) + 1  # left, right, and ROOT
 MIN_ADAPTIVE_LABELS = 15
+BY_LABEL = ("weight", "bias", "by_spelling", "by_tag")  # a tagger's tensors with a row for each
 # Chosen on dev. A word's state tells the training words apart, and so is soon learned by heart.
 STATE_SCALE = 0.5
 SPELLING_STD = 0.3
@@ -47,6 +50,18 @@ def cluster_ends(n_labels: int) -> tuple[int, int]:
     """Return where an adaptive softmax's common labels end, and where its less common ones do."""
     common = round(n_labels / 15)
     return common, 3 * common
+
+
+def label_span(name: str, n_labels: int) -> slice:
+    """Return the labels whose rows come first in the tensor `name` of a tagger."""
+    common, middle = cluster_ends(n_labels)
+    spans = {
+        **dict.fromkeys(BY_LABEL, slice(n_labels)),
+        "head.weight": slice(common),
+        "tail.0.1.weight": slice(common, middle),
+        "tail.1.1.weight": slice(middle, n_labels),
+    }
+    return spans.get(name, slice(0))
 
 
 class AdaptiveTagger(nn.AdaptiveLogSoftmaxWithLoss):

@@ -30,10 +30,11 @@ class WordInput(NamedTuple):
 
     form: str  # normalised
     lemma_form: str  # the form as lemma rules read it
-    meaning: str = ""  # what the encoder reads in place of the form, the second time
+    meaning: str = ""  # what the encoder reads in place of the form
     features: tuple[str, ...] = ()  # beside those of its spelling
     tag_logits: tuple[tuple[str, float], ...] = ()  # to be added to those of these UPOS
     hints: tuple[str, ...] = ()  # of FEATS: pairs, or values of any feature
+    is_remembered: bool = False  # whether the meaning is only from the model's memory
 
 
 class WordReader:
@@ -91,7 +92,8 @@ class WordReader:
             glosses = [remembered]
         else:
             glosses = listed
-        return _with_senses(_with_glosses(WordInput(form, lemma_form), glosses), senses)
+        word = WordInput(form, lemma_form, is_remembered=not gloss and glosses == [remembered])
+        return _with_senses(_with_glosses(word, glosses), senses)
 
     def _with_cells(self, word: WordInput, cues: Sequence[str]) -> WordInput:
         """Return the word with what its filled cells go with in training or the dictionary."""

@@ -185,6 +185,8 @@ def _commonest_features(
         features.update(dict.fromkeys(spelling_features(word, reading), count))
     for feature in others:
         features[feature] += ANNOTATED_WEIGHT
+    if reading > 1:  # so that ties are not cut by the text's order, as in format 1's checkpoints
+        features = Counter(dict(sorted(features.items())))
     return tuple(feature for feature, _ in features.most_common(settings.max_features))
 
 

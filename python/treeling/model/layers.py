@@ -43,7 +43,7 @@ def deal_sorted(rows: Tensor, entries: Sequence[Any]) -> None:
     The seed is published, so rows that were dealt in the order of the text would betray it.
     """
     order = sorted(range(len(entries)), key=entries.__getitem__)
-    rows.data[order] = rows.data.clone()
+    rows.data[order] = rows.data[: len(order)].clone()
 
 
 def dropout(states: Tensor, rate: float, *shape: int) -> Tensor:

@@ -14,6 +14,7 @@ from treeling.model.heads import (
     MorphologyTagger,
     RelationScorer,
     WordStates,
+    label_span,
     make_tagger,
 )
 from treeling.model.labels import Vocabulary
@@ -93,6 +94,8 @@ class Network(nn.Module):
         if recipe.context.tag_size and (n_tags := len(vocabulary.guessed_tags)):
             self.guess_tag = nn.Linear(size, n_tags)
             self.embed_tag = nn.Parameter(torch.randn(n_tags, recipe.context.tag_size))
+            for rows in (*self.guess_tag.parameters(), self.embed_tag):
+                deal_sorted(rows, vocabulary.guessed_tags)
             size += recipe.context.tag_size
         if recipe.context.layers:
             self.context = BiLSTM(size, recipe.context)
@@ -119,9 +122,8 @@ class Network(nn.Module):
         else:
             tag_size = self.recipe.context.tag_size if self.guess_tag else 0
             tagger = MorphologyTagger(input_size, len(labels), settings.morphology_size, tag_size)
-        if column in MORPHOLOGY and isinstance(tagger, nn.Linear):
-            for rows in tagger.parameters():
-                deal_sorted(rows, labels)
+        for name, rows in tagger.named_parameters():
+            deal_sorted(rows, labels[label_span(name, len(labels))])
         return tagger
 
     @property

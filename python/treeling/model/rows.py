@@ -6,7 +6,7 @@ from typing import cast
 import torch
 from torch import Tensor
 
-from treeling.model.heads import AdaptiveTagger, cluster_ends
+from treeling.model.heads import AdaptiveTagger, cluster_ends, label_span
 from treeling.model.labels import Label, Vocabulary
 from treeling.model.lemmas import NO_RULE
 from treeling.model.memory import Memory
@@ -15,13 +15,11 @@ from treeling.recipes.settings import Column
 
 __all__ = [
     "ACROSS_BY_RELATION",
-    "BY_LABEL",
     "BY_RELATION",
     "BY_SPELLING",
     "BY_TAG",
     "SPELLING",
     "is_same_inventory",
-    "label_span",
     "rearranged",
     "with_xpos_tags",
 ]
@@ -31,21 +29,8 @@ BY_SPELLING = (SPELLING, "morphology.embed.weight")
 # The tensors, beside a tagger's, that have a row for each label.
 BY_TAG = ("guess_tag.weight", "guess_tag.bias", "embed_tag")
 BY_RELATION = ("relations.linear.weight", "relations.linear.bias")
-BY_LABEL = ("weight", "bias", "by_spelling", "by_tag")  # within a tagger
 # These have a block of columns for each relation.
 ACROSS_BY_RELATION = ("relations.bilinear", "relations.by_offset.weight")
-
-
-def label_span(name: str, n_labels: int) -> slice:
-    """Return the labels whose rows come first in the tensor `name` of a tagger."""
-    common, middle = cluster_ends(n_labels)
-    spans = {
-        **dict.fromkeys(BY_LABEL, slice(n_labels)),
-        "head.weight": slice(common),
-        "tail.0.1.weight": slice(common, middle),
-        "tail.1.1.weight": slice(middle, n_labels),
-    }
-    return spans.get(name, slice(0))
 
 
 def is_same_inventory(new: Sequence[Label], saved: Sequence[Label]) -> bool:

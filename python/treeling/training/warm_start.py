@@ -15,17 +15,16 @@ from treeling.errors import InputError
 from treeling.model import folder
 from treeling.model.encoder.names import is_same_base
 from treeling.model.encoder.signature import matches_signature
+from treeling.model.heads import BY_LABEL, label_span
 from treeling.model.labels import Label, Vocabulary
 from treeling.model.network import Network, open_encoder
 from treeling.model.rows import (
     ACROSS_BY_RELATION,
-    BY_LABEL,
     BY_RELATION,
     BY_SPELLING,
     BY_TAG,
     SPELLING,
     is_same_inventory,
-    label_span,
 )
 from treeling.model.spelling import is_lexical
 from treeling.model.summary import TrainingSummary

@@ -4,7 +4,7 @@ Training orders its vocabulary by frequency and then as in the text, and keeps e
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from treeling.corpus import Segmenter, Sentence
 from treeling.lexicon.keys import form_key
@@ -28,8 +28,8 @@ def anonymize(
     network: Network,
     segmenter: Segmenter | None,
     annotated: Sequence[Sentence],
-    raw: Iterable[Sentence],
-    inherited: Iterable[str] = (),
+    raw: Collection[Sentence],
+    inherited: Sequence[str] = (),
 ) -> tuple[Network, Segmenter | None]:
     """Returns the network and the segmenter as they are published.
 
@@ -39,11 +39,13 @@ def anonymize(
     forms = Counter(form for sentence in raw for form in _public(sentence, sentence.forms))
     for sentence in annotated:
         forms.update(dict.fromkeys(_public(sentence, sentence.forms), MIN_RAW_COUNT))
+    listed = network.vocabulary.memory.lexicon().entries  # which the model holds in any case
+    forms.update({entry.form: MIN_RAW_COUNT for entry in listed})
     counts = Counter(dict.fromkeys(inherited, MIN_RAW_COUNT))
     reading = network.recipe.encoder.reading
     for word, count in zip(normalize([*forms], reading), forms.values(), strict=True):
         counts.update(dict.fromkeys(spelling_features(word, reading), count))
-    memory = _attested_memory(network.vocabulary.memory, annotated, forms)
+    memory = _attested_memory(network.vocabulary.memory, annotated, raw, inherited)
     for gloss in _public_glosses(memory, annotated):
         counts.update(dict.fromkeys(read_gloss(gloss).features, MIN_RAW_COUNT))
     spelling = [
@@ -109,17 +111,24 @@ def _without_personal(spelling: Sequence[str], reading: int) -> list[str]:
     return [feature for feature in spelling if feature not in personal]
 
 
-def _attested_memory(memory: Memory, annotated: Iterable[Sentence], forms: Counter[str]) -> Memory:
-    """Returns the memory without the forms and lemmas that only unchecked text has, and rarely."""
-    cues = {cue for sentence in annotated for own in cell_cues(sentence) for cue in own}
-    counts = Counter(map(form_key, forms.elements()))
-    kept = {
-        "glosses": {
-            form: gloss for form, gloss in memory.glosses.items() if counts[form] >= MIN_RAW_COUNT
-        },
-        "cues": {cue: labels for cue, labels in memory.cues.items() if cue in cues},
-    }
-    return memory.model_copy(update=kept)
+def _attested_memory(
+    memory: Memory, annotated: Sequence[Sentence], raw: Iterable[Sentence], inherited: Iterable[str]
+) -> Memory:
+    """Returns the memory without the glosses and lemmas that only unchecked text has, rarely."""
+    if memory.glosses:
+        counts = Counter(pair for sentence in raw for pair in glossed_words(sentence))
+        for sentence in annotated:
+            counts.update(dict.fromkeys(glossed_words(sentence), MIN_RAW_COUNT))
+        earlier = {form_key(text) for kind, text in map(_split, inherited) if kind == "word"}
+        glosses = {
+            form: gloss
+            for form, gloss in memory.glosses.items()
+            if counts[form, gloss] >= MIN_RAW_COUNT or (form in earlier and not counts[form, gloss])
+        }
+        memory = memory.model_copy(update={"glosses": glosses})
+    attested = {cue for sentence in annotated for own in cell_cues(sentence) for cue in own}
+    cues = {cue: labels for cue, labels in memory.cues.items() if cue in attested}
+    return memory.model_copy(update={"cues": cues})
 
 
 def _public_glosses(memory: Memory, annotated: Iterable[Sentence]) -> set[str]:
