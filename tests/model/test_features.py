@@ -3,6 +3,7 @@
 from collections import defaultdict
 from itertools import product
 
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +12,13 @@ import tiny
 from support import run_cli
 from treeling import corpus
 from treeling.corpus.confidence import read_confidence
-from treeling.model.features import SEEN_BONUS, FeatureGrid, FeatureInventory, feature_pairs
+from treeling.model.features import (
+    SEEN_BONUS,
+    FeatureGrid,
+    FeatureInventory,
+    feature_pairs,
+    over_tags,
+)
 
 PAIRS = ["Case=Abs", "Case=Erg", "Number=Plur", "Number[psor]=Sing", "NumType=Card", "Tense=Past"]
 BUNDLES = {
@@ -39,6 +46,19 @@ def test_the_choice_is_the_best_of_all_that_the_tag_allows(seed, tag):
     best = max((each for each in everything if {*feature_pairs(each)} <= allowed), key=score)
     scores = FeatureInventory(PAIRS, [*BUNDLES], BUNDLES).eval()(logits, torch.tensor([tag]))
     assert grid.decode(scores.argmax(-1)[0].tolist()) == best
+
+
+@pytest.mark.parametrize(
+    ("of_chosen_tag", "is_allowed", "expected"), [(0.9, True, 1), (0.55, True, 0), (0.55, False, 1)]
+)
+def test_a_doubtful_word_gets_the_features_that_are_likeliest_over_its_tags(
+    of_chosen_tag, is_allowed, expected
+):
+    # The chosen tag leans to value 1, and the other is sure of value 0 or of one that it alone has.
+    chosen, other = [0.0, 1.0, -torch.inf], [9.0 * is_allowed, 0.0, 9.0 * (not is_allowed)]
+    logits = torch.tensor([chosen, other])[:, None, None]
+    scores = over_tags(logits, torch.tensor([[of_chosen_tag], [1 - of_chosen_tag]]))
+    assert scores.argmax() == expected
 
 
 def test_features_suit_a_given_tag(parser):

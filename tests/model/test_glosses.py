@@ -66,8 +66,36 @@ def test_glosses_are_found_in_misc():
     assert word_glosses(corpus.Sentence(token + str(sentence("a", "b")))) == ["house", "LOC"]
 
 
-def test_the_starter_parses_an_unknown_language_by_its_glosses():
-    starter, story = treeling.load(), [*corpus.read(STORY)]
+@pytest.fixture(scope="module")
+def starter():
+    return treeling.load()
+
+
+def test_the_starter_knows_the_word_class_of_a_gloss(starter):
+    network = starter.model.network
+    meanings = ["", "zebra", "swallow up", "tomorrow", "hundred", "Zillah", "dormir", "тяжёлый"]
+    tags = ["mine", "NOUN", "VERB", "ADV", "NUM", "PROPN", "ADJ"]
+    logits = network.meaning_tagger(meanings, tags, network.encoder)
+    assert not logits[0].any()
+    assert not logits[:, 0].any()
+    found = [tags[best] for best in logits.argmax(1)[1:]]
+    assert found[:2] + found[3:] == ["NOUN", "VERB", "NUM", "PROPN", "VERB", "ADJ"]
+
+
+def test_training_keeps_the_meaning_tagger_and_the_tags_follow_it():
+    parser = treeling.train(STORY, settings={"training.steps": 1, "calibration.folds": 0})
+    tagger, words = (
+        parser.model.network.meaning_tagger,
+        [sentence("ka:Gloss=zebra", "sa:Gloss=run")],
+    )
+    assert tagger.weight.any()
+    with_tagger = parser.predict(words, confidence=True)[0].logits["upos"]
+    parser.model.network.meaning_tagger = None
+    assert sum(with_tagger) > sum(parser.predict(words, confidence=True)[0].logits["upos"])
+
+
+def test_the_starter_parses_an_unknown_language_by_its_glosses(starter):
+    story = [*corpus.read(STORY)]
     with_glosses = treeling.evaluate(story, starter.annotate(story))
     without = treeling.evaluate(story, starter.annotate(unglossed(story)))
     assert with_glosses["UPOS"] > max(85, without["UPOS"] + 15)
@@ -78,6 +106,12 @@ def test_a_new_word_gets_its_tag_and_features_from_its_gloss(glossed):
     texts = [sentence("Kalita", f"zzz:Gloss={gloss}", ".") for gloss in ("hut-LOC", "run-PST")]
     found = [(each.upos[1], each.feats[1]) for each in glossed.annotate(texts)]
     assert found == [("NOUN", "Case=Loc"), ("VERB", "Tense=Past")]
+
+
+def test_the_treebanks_tags_for_a_gloss_count_in_parsing_but_not_in_training(glossed):
+    words = sentence("zzz:Gloss=small")
+    assert glossed.featurizer.unlabelled(words).inputs[0].tag_logits == (("ADJ", 3),)
+    assert glossed.featurizer.labelled(words).inputs[0].tag_logits == ()
 
 
 def test_unglossed_text_is_read_once_with_the_remembered_glosses(glossed):

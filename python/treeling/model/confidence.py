@@ -1,4 +1,4 @@
-"""The confidence of a parse: log odds from the network's scores, and probabilities by column."""
+"""This module finds a parse's confidence: log odds from scores, and probabilities by column."""
 
 from collections.abc import Mapping, Sequence
 from typing import cast

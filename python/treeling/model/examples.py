@@ -24,7 +24,7 @@ IGNORE_INDEX = -100
 
 @dataclass
 class Example:
-    """One sentence as the network's input, with its gold labels if it is for training."""
+    """An example is one sentence as the network's input, with its gold labels in training."""
 
     inputs: list[WordInput]
     vectors: Tensor | None = None  # [words, encoder size], if computed ahead
@@ -55,19 +55,20 @@ class Example:
 
 
 class Batch(NamedTuple):
-    """Several examples as tensors. In the shapes, `words` runs over all words, without padding."""
+    """A batch holds examples as tensors. In the shapes, `words` runs over all, without padding."""
 
     sentences: list[list[str]]  # for the encoder
     meanings: list[list[str] | None]  # for the encoder too
+    word_meanings: list[str]  # [words], each empty if the word has none
     word_mask: Tensor  # [sentence, position]
     vectors: Tensor | None  # [words, encoder size], with those of the meanings mixed in
     spelling: Tensor  # [words, features], 0 for none
     lemma_rule_mask: Tensor  # [words, lemma rules]: whether the rule fits the word
     tag_logits: Tensor | None  # [words, tags], from glosses, entries and filled cells
-    hints: Tensor | None  # [words, pairs]: whether those name the pair of FEATS
+    given_feats: Tensor | None  # [words, pairs]: whether those name the pair of FEATS
     targets: dict[str, Tensor]  # [words] or [words, feature], IGNORE_INDEX where unknown
     mean_length: float = 1  # of the sentences of the whole step
-    holds_encoder: bool = False  # whether the encoder is frozen for this step
+    is_encoder_frozen: bool = False  # whether the encoder is frozen for this step
 
 
 class Featurizer:
@@ -81,7 +82,7 @@ class Featurizer:
         self._grid = vocabulary.feature_grid
         self._tag_ids = {tag: i for i, tag in enumerate(vocabulary.guessed_tags)}
         pairs = vocabulary.labels["feats"] if self._grid else ()
-        self._n_pairs, self._hinted_pairs = len(pairs), _pairs_by_hint(map(str, pairs))
+        self._n_pairs, self._named_pairs = len(pairs), _pairs_by_name(map(str, pairs))
         self._feature_ids = {feature: i + 1 for i, feature in enumerate(vocabulary.spelling)}
         self._label_ids = {
             column: {label: i for i, label in enumerate(labels)}
@@ -100,7 +101,7 @@ class Featurizer:
 
     def labelled(self, sentence: Sentence) -> Example:
         """Return a sentence's example, with its annotation as the targets."""
-        example = self.unlabelled(sentence)
+        example = Example(self.reader.read_to_learn(sentence))
         heads = [IGNORE_INDEX if head is None else head for head in sentence.heads]
         example.targets = self.label_ids(sentence, self._label_ids) | {"heads": heads}
         return example
@@ -138,12 +139,13 @@ class Featurizer:
         return Batch(
             sentences=[example.words for example in examples],
             meanings=[example.meanings for example in examples],
+            word_meanings=[word.meaning for word in words],
             word_mask=(torch.arange(int(lengths.max())) < lengths[:, None]).to(device),
             vectors=torch.cat(vectors).to(device, torch.float32) if vectors else None,
             spelling=self._padded_spelling(words).to(device),
             lemma_rule_mask=self._lemma_rule_mask(words).to(device),
             tag_logits=self._tag_logits(words, device),
-            hints=self._hints(words, device),
+            given_feats=self._given_feats(words, device),
             targets=targets,
         )
 
@@ -163,15 +165,15 @@ class Featurizer:
                     logits[row, self._tag_ids[tag]] = logit
         return torch.from_numpy(logits).to(device)
 
-    def _hints(self, words: Sequence[WordInput], device: torch.device) -> Tensor | None:
-        if not (self._n_pairs and any(word.hints for word in words)):
+    def _given_feats(self, words: Sequence[WordInput], device: torch.device) -> Tensor | None:
+        if not (self._n_pairs and any(word.given_feats for word in words)):
             return None
-        hints = np.zeros((len(words), self._n_pairs), dtype=np.float32)
+        given_feats = np.zeros((len(words), self._n_pairs), dtype=np.float32)
         for row, word in enumerate(words):
-            for hint in word.hints:
-                for pair, strength in self._hinted_pairs.get(hint, ()):
-                    hints[row, pair] = max(hints[row, pair], strength)
-        return torch.from_numpy(hints).to(device)
+            for name in word.given_feats:
+                for pair, strength in self._named_pairs.get(name, ()):
+                    given_feats[row, pair] = max(given_feats[row, pair], strength)
+        return torch.from_numpy(given_feats).to(device)
 
     def _padded_spelling(self, words: Sequence[WordInput]) -> Tensor:
         features = [self._spelling_ids(word.form, word.features) for word in words]
@@ -195,8 +197,8 @@ class Featurizer:
         ]
 
 
-def _pairs_by_hint(pairs: Iterable[str]) -> dict[str, list[tuple[int, float]]]:
-    """Return the IDs of the pairs that each hint names, and how strongly it does."""
+def _pairs_by_name(pairs: Iterable[str]) -> dict[str, list[tuple[int, float]]]:
+    """Return the IDs of the pairs that each pair or value names, and how strongly it does."""
     named: dict[str, list[tuple[int, float]]] = {}
     for number, pair in enumerate(pairs):
         name, _, value = pair.partition("=")

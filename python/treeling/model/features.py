@@ -8,16 +8,36 @@ from torch.nn import functional
 
 from treeling.corpus import BLANK
 
-__all__ = ["FeatureGrid", "FeatureInventory", "feature_pairs"]
+__all__ = ["FeatureGrid", "FeatureInventory", "feature_pairs", "over_tags"]
 
 # Features agree with each other, so a whole FEATS that the treebank has gets this logit on top.
 SEEN_BONUS = 2.0
 ANY_TAG = BLANK
+# The logits are too sure of themselves to be weighed against those under another tag.
+TEMPERATURE = 1.7
 
 
 def feature_pairs(feats: str) -> list[str]:
     """Return the pairs, such as `Case=Erg`, of a cell of FEATS."""
     return [] if feats == BLANK else feats.split("|")
+
+
+def over_tags(logits: Tensor, tag_probabilities: Tensor) -> Tensor:
+    """Return logits [words, feature, value] that allow for doubt about the words' tags.
+
+    `logits` has such scores for each of a few tags, the chosen one first, and `tag_probabilities`
+    is [tags, words]. Of each tag's best FEATS, the one that is likeliest over all the tags comes
+    out ahead, if the chosen tag allows its values.
+    """
+    by_tag = (logits / TEMPERATURE).log_softmax(3)
+    best = by_tag.argmax(3, keepdim=True)  # [tags, words, feature, 1]
+    # [candidate, tag, words]
+    likelihoods = torch.stack([by_tag.take_along_dim(own[None], 3).sum((2, 3)) for own in best])
+    expected = (likelihoods.exp() * tag_probabilities).sum(1) * likelihoods[:, 0].isfinite()
+    chosen = best.take_along_dim(expected.argmax(0)[None, :, None, None], 0)[0]
+    mixed = (logits.log_softmax(3) + tag_probabilities.log()[..., None, None]).logsumexp(0)
+    mixed = mixed.masked_fill(logits[0].isinf(), -torch.inf)
+    return mixed.scatter(2, chosen, mixed.amax(2, keepdim=True) + 0.01)
 
 
 class FeatureGrid:

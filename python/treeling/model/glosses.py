@@ -37,7 +37,7 @@ _PRONOUNS = {
 
 
 class Gloss(NamedTuple):
-    """What the model takes from a word's gloss."""
+    """This is what the model takes from a word's gloss."""
 
     meaning: str  # for the encoder to read in place of the word, or empty
     features: tuple[str, ...]  # like those of its spelling

@@ -26,7 +26,8 @@ N_OFFSETS = 2 * (len(DISTANCES) + 1) + 1  # left, right, and ROOT
 MIN_ADAPTIVE_LABELS = 15
 BY_LABEL = ("weight", "bias", "by_spelling", "by_tag")  # a tagger's tensors with a row for each
 # Chosen on dev. A word's state tells the training words apart, and so is soon learned by heart.
-STATE_SCALE = 0.5
+STATE_SCALE = 0.3
+STATE_DROPOUT = 0.6  # of a word's whole state
 SPELLING_STD = 0.3
 
 
@@ -38,7 +39,7 @@ def offset_classes(dependents: Tensor, heads: Tensor) -> Tensor:
 
 
 class WordStates(NamedTuple):
-    """The contextual states of the words of a batch, which the heads read."""
+    """These are the contextual states of the words of a batch, which the heads read."""
 
     states: Tensor  # [words, size]
     word_mask: Tensor  # [sentence, position]
@@ -90,6 +91,8 @@ class MorphologyTagger(nn.Linear):
 
     def forward(self, states: Tensor, spelling: Tensor, tags: Tensor) -> Tensor:  # type: ignore[override]
         """Return logits [words, labels] from states and the embeddings of spelling and tags."""
+        if self.training:
+            states = dropout(states, STATE_DROPOUT, len(states), 1)
         of_state = super().forward(states * STATE_SCALE)
         return of_state + spelling @ self.by_spelling.T + tags @ self.by_tag.T
 

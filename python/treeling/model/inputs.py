@@ -22,18 +22,19 @@ MAX_SENSES = 2  # that the encoder reads
 # What each source adds to the logits of the tags that it names. Chosen on dev.
 ENTRY_LOGITS = {"form": 6.0, "affixes": 4.0, "stem": 1.5}
 GLOSS_LOGIT = 3.0
+GLOSS_CUE_LOGIT = 3.0  # shared among the parts of a gloss that the treebank has
 CELL_LOGIT = 6.0
 
 
 class WordInput(NamedTuple):
-    """All that the model reads of one word."""
+    """This is all that the model reads of one word."""
 
     form: str  # normalised
     lemma_form: str  # the form as lemma rules read it
     meaning: str = ""  # what the encoder reads in place of the form
     features: tuple[str, ...] = ()  # beside those of its spelling
     tag_logits: tuple[tuple[str, float], ...] = ()  # to be added to those of these UPOS
-    hints: tuple[str, ...] = ()  # of FEATS: pairs, or values of any feature
+    given_feats: tuple[str, ...] = ()  # of FEATS: pairs, or values of any feature
     is_remembered: bool = False  # whether the meaning is only from the model's memory
 
 
@@ -48,14 +49,22 @@ class WordReader:
         self._reading = recipe.encoder.reading
         self.lexicon = memory.lexicon() + (lexicon or Lexicon([]))
         self._word = lru_cache(CACHED_WORDS)(self._look_up)
+        self._cued = lru_cache(CACHED_WORDS)(self._with_gloss_cues)
 
     def read(self, sentence: Sentence, *, keep: bool = False) -> list[WordInput]:
         """Return a sentence's inputs. With `keep`, its LEMMA, XPOS and FEATS count too."""
-        own = word_glosses(sentence) if self.reads_glosses else [""] * len(sentence)
-        words = self._read(sentence, own, self.memory.glosses, uses_entries=True)
+        words = [
+            self._cued(word) if word.features and not word.is_remembered else word
+            for word in self.read_to_learn(sentence)
+        ]
         if keep:
             return [*map(self._with_cells, words, cell_cues(sentence))]
         return words
+
+    def read_to_learn(self, sentence: Sentence) -> list[WordInput]:
+        """Return the inputs without the memory's cues, which would give the answers away."""
+        own = word_glosses(sentence) if self.reads_glosses else [""] * len(sentence)
+        return self._read(sentence, own, self.memory.glosses, uses_entries=True)
 
     def read_unglossed(self, sentence: Sentence, remembered: Mapping[str, str]) -> list[WordInput]:
         """Return the inputs without the sentence's glosses or the dictionary, for training."""
@@ -95,6 +104,14 @@ class WordReader:
         word = WordInput(form, lemma_form, is_remembered=not gloss and glosses == [remembered])
         return _with_senses(_with_glosses(word, glosses), senses)
 
+    def _with_gloss_cues(self, word: WordInput) -> WordInput:
+        """Return the word with the tags that the parts of its gloss have in the treebank."""
+        known = [*filter(None, map(self.memory.cues.get, word.features))]
+        logits = word.tag_logits
+        for tags in known:
+            logits = _added(logits, tags, GLOSS_CUE_LOGIT / len(known))
+        return word._replace(tag_logits=logits)
+
     def _with_cells(self, word: WordInput, cues: Sequence[str]) -> WordInput:
         """Return the word with what its filled cells go with in training or the dictionary."""
         for cue in cues:
@@ -104,7 +121,7 @@ class WordReader:
                 logit = CELL_LOGIT / 2 if kind == "feature" else CELL_LOGIT
                 word = word._replace(
                     tag_logits=_added(word.tag_logits, tags, logit),
-                    hints=(*word.hints, *(label for label in labels if "=" in label)),
+                    given_feats=(*word.given_feats, *(label for label in labels if "=" in label)),
                 )
             elif kind == "xpos" and (tag := to_upos(text)):
                 word = word._replace(tag_logits=_added(word.tag_logits, [tag], CELL_LOGIT))
@@ -125,7 +142,7 @@ def _with_glosses(word: WordInput, glosses: Sequence[str]) -> WordInput:
         meaning=meaning if any(map(str.isalnum, word.form)) or meaning == "," else "",
         features=tuple(dict.fromkeys(feature for each in read for feature in each.features)),
         tag_logits=_added((), (tag for each in read for tag in each.tags), GLOSS_LOGIT),
-        hints=tuple(value for each in read for value in each.values),
+        given_feats=tuple(value for each in read for value in each.values),
     )
 
 
@@ -139,7 +156,7 @@ def _with_senses(word: WordInput, senses: Sequence[Sense]) -> WordInput:
     return word._replace(
         features=(*word.features, *(f"entry {match} {name}" for name in classes if name)),
         tag_logits=_added(word.tag_logits, tags, ENTRY_LOGITS[match]),
-        hints=(*word.hints, *pairs),
+        given_feats=(*word.given_feats, *pairs),
     )
 
 

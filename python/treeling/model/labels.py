@@ -79,6 +79,7 @@ class Vocabulary(Strict):
     memory: Memory = Memory()
     # With labels other than UD's, the relation that the treebank gives its roots; else empty.
     own_root: str = ""
+    tags_meanings: bool = False  # whether the network has the starter's meaning tagger
 
     @cached_property
     def feature_grid(self) -> FeatureGrid | None:

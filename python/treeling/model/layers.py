@@ -18,9 +18,9 @@ __all__ = [
     "LayerMix",
     "SpellingEmbedding",
     "VariationalDropout",
-    "deal_sorted",
     "dropout",
     "pad_words",
+    "permute_rows_by_sort_order",
     "select_positions",
 ]
 
@@ -37,7 +37,7 @@ def select_positions(states: Tensor, positions: Tensor) -> Tensor:
     return states.gather(1, positions[..., None].expand(-1, -1, states.size(-1)))
 
 
-def deal_sorted(rows: Tensor, entries: Sequence[Any]) -> None:
+def permute_rows_by_sort_order(rows: Tensor, entries: Sequence[Any]) -> None:
     """Rearrange random rows in place, so that the entry that sorts first gets the first one.
 
     The seed is published, so rows that were dealt in the order of the text would betray it.
@@ -149,7 +149,7 @@ class SpellingEmbedding(nn.Module):
         super().__init__()
         self.embed = nn.Embedding(len(features) + 1, size)
         nn.init.normal_(self.embed.weight, std=std)
-        deal_sorted(self.embed.weight.data[1:], features)
+        permute_rows_by_sort_order(self.embed.weight.data[1:], features)
         self.dropout = Dropout(rate)
         self.count_vectors: Tensor | None = None
         # The linear map of the count vectors. Checkpoints store it under this name.

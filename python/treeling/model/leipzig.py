@@ -6,7 +6,7 @@ __all__ = ["ABBREVIATIONS", "ORDINARY_WORDS", "Abbreviation"]
 
 
 class Abbreviation(NamedTuple):
-    """What one grammatical label of a gloss says about its word."""
+    """This is what one grammatical label of a gloss says about its word."""
 
     rank: int  # of several labels, the lowest says best what the word is
     word: str  # an English word that does its job, for a word that has no lexical gloss
@@ -79,7 +79,7 @@ ORDINARY_WORDS = frozenset(_ORDINARY_WORDS.split())
 
 
 def _read_groups() -> dict[str, Abbreviation]:
-    abbreviations = {}
+    abbreviations: dict[str, Abbreviation] = {}
     for rank, (tags, hosts, entries) in enumerate(_GROUPS):
         for entry in entries.split():
             labels, word, value = entry.split(":")

@@ -1,4 +1,4 @@
-"""The training loss: the cross-entropy of each annotated cell."""
+"""The training loss is the cross-entropy of each annotated cell."""
 
 import torch
 from torch import Tensor

@@ -10,7 +10,7 @@ from treeling.corpus import BLANK, Sentence
 from treeling.lemmatizer import Inflection
 from treeling.lexicon import Lexicon
 from treeling.lexicon.keys import form_key
-from treeling.model.glosses import word_glosses
+from treeling.model.glosses import read_gloss, word_glosses
 from treeling.model.inflections import inherit_inflections
 from treeling.model.privacy.personal import is_personal, is_personal_gloss, personal_words
 from treeling.recipes.settings import Strict
@@ -20,6 +20,8 @@ __all__ = ["GlossCounts", "Memory", "cell_cues", "glossed_words"]
 # A label goes with a cue if this share of the cue's words have it.
 MIN_TAG_SHARE = 0.2
 MIN_FEATURE_SHARE = 0.9
+# The network has learned the parts of glosses that are commoner than this, with their contexts.
+MAX_GLOSS_CUE_COUNT = 30
 
 
 class Memory(Strict):
@@ -28,7 +30,7 @@ class Memory(Strict):
     glosses: dict[str, str] = Field(default_factory=dict)  # each form's commonest
     dictionary: tuple[tuple[str, ...], ...] = ()  # the entries that training was given
     inflections: tuple[Inflection, ...] = ()  # for lemmas by analogy
-    # The UPOS and the features that go with a filled cell.
+    # The UPOS and the features that go with a filled cell, or with a gloss or a part of one.
     cues: dict[str, tuple[str, ...]] = Field(default_factory=dict)
 
     @classmethod
@@ -36,7 +38,8 @@ class Memory(Strict):
         cls, sentences: Sequence[Sentence], glosses: dict[str, str], lexicon: Lexicon | None
     ) -> Self:
         """Return the memory of training sentences, with these glosses and this dictionary."""
-        return cls(glosses=glosses, dictionary=_public_entries(lexicon), cues=_cues(sentences))
+        cues = _cell_cues(sentences) | (_gloss_cues(sentences) if glosses else {})
+        return cls(glosses=glosses, dictionary=_public_entries(lexicon), cues=cues)
 
     def lexicon(self) -> Lexicon:
         """Return the dictionary, ready for looking words up."""
@@ -78,11 +81,16 @@ class GlossCounts:
 
 def glossed_words(sentence: Sentence) -> Iterator[tuple[str, str]]:
     """Yield each glossed word's key and gloss, unless either is personal."""
-    if any(glosses := word_glosses(sentence)):
-        words = zip(sentence.forms, glosses, personal_words(sentence), strict=True)
-        for form, gloss, is_hidden in words:
-            if gloss and not (is_hidden or is_personal_gloss(gloss)):
-                yield form_key(form), gloss
+    for form, gloss in zip(sentence.forms, _public_glosses(sentence), strict=True):
+        if gloss:
+            yield form_key(form), gloss
+
+
+def _public_glosses(sentence: Sentence) -> list[str]:
+    if not any(glosses := word_glosses(sentence)):
+        return glosses
+    words = zip(glosses, personal_words(sentence), strict=True)
+    return ["" if is_hidden or is_personal_gloss(gloss) else gloss for gloss, is_hidden in words]
 
 
 def _commonest(counts: Counter[str]) -> str:
@@ -114,7 +122,20 @@ def cell_cues(sentence: Sentence) -> list[list[str]]:
     return words
 
 
-def _cues(sentences: Iterable[Sentence]) -> dict[str, tuple[str, ...]]:
+def _gloss_cues(sentences: Iterable[Sentence]) -> dict[str, tuple[str, ...]]:
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for sentence in sentences:
+        for tag, gloss in zip(sentence.upos, _public_glosses(sentence), strict=True):
+            for cue in read_gloss(gloss).features if gloss and tag != BLANK else ():
+                counts[cue][tag] += 1
+    return {
+        cue: tuple(tag for tag in sorted(tags) if tags[tag] >= MIN_TAG_SHARE * tags.total())
+        for cue, tags in sorted(counts.items())
+        if tags.total() <= MAX_GLOSS_CUE_COUNT
+    }
+
+
+def _cell_cues(sentences: Iterable[Sentence]) -> dict[str, tuple[str, ...]]:
     totals: Counter[str] = Counter()
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for sentence in sentences:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from treeling.model.examples import IGNORE_INDEX, Batch
-from treeling.model.features import FeatureInventory
+from treeling.model.features import FeatureInventory, over_tags
 from treeling.model.heads import (
     ArcScorer,
     MorphologyTagger,
@@ -24,9 +24,10 @@ from treeling.model.layers import (
     EncoderProjection,
     SpellingEmbedding,
     VariationalDropout,
-    deal_sorted,
+    permute_rows_by_sort_order,
 )
 from treeling.model.loss import loss_per_word
+from treeling.model.meanings import MeaningTagger
 from treeling.model.scores import Scores
 from treeling.recipes import Recipe
 from treeling.recipes.settings import Column, Part
@@ -39,7 +40,9 @@ __all__ = ["PARTS", "Network", "open_encoder"]
 
 TREES = "trees"  # the task of heads and relations; each other column is a task
 MORPHOLOGY = ("xpos", "feats", "lemmas")
-HINT_LOGIT = 3.0  # for a pair of FEATS that a gloss or an entry names
+GIVEN_FEATURE_LOGIT = 3.0  # for a pair of FEATS that a gloss or an entry names
+# If a word's UPOS is less likely than this, its FEATS allows for so many other tags.
+SURE_TAG, OTHER_TAGS = 0.8, 2
 # The network's attributes, under the names by which `training.start_rates` groups them.
 PARTS: dict[Part, tuple[str, ...]] = {
     "vectors": ("vector_reader",),
@@ -65,7 +68,7 @@ def open_encoder(recipe: Recipe, source: "EncoderSpec | None" = None) -> "WordEn
 
 
 class Network(nn.Module):
-    """The one network of every recipe. It only scores, and a decoder chooses from the scores.
+    """This is the one network of every recipe. It only scores, and a decoder then chooses.
 
     The names of its layers are those of the tensors in a saved model.
     """
@@ -95,7 +98,7 @@ class Network(nn.Module):
             self.guess_tag = nn.Linear(size, n_tags)
             self.embed_tag = nn.Parameter(torch.randn(n_tags, recipe.context.tag_size))
             for rows in (*self.guess_tag.parameters(), self.embed_tag):
-                deal_sorted(rows, vocabulary.guessed_tags)
+                permute_rows_by_sort_order(rows, vocabulary.guessed_tags)
             size += recipe.context.tag_size
         if recipe.context.layers:
             self.context = BiLSTM(size, recipe.context)
@@ -114,6 +117,9 @@ class Network(nn.Module):
         if vocabulary.bundles:
             pairs, tags = ([*map(str, vocabulary.labels.get(c, ()))] for c in ("feats", "upos"))
             self.inventory = FeatureInventory(pairs, tags, vocabulary.bundles)
+        self.meaning_tagger = None
+        if encoder and vocabulary.tags_meanings:
+            self.meaning_tagger = MeaningTagger(encoder)
 
     def _tagger(self, column: Column, input_size: int) -> nn.Module:
         labels, settings = self.vocabulary.labels[column], self.recipe.heads
@@ -123,7 +129,7 @@ class Network(nn.Module):
             tag_size = self.recipe.context.tag_size if self.guess_tag else 0
             tagger = MorphologyTagger(input_size, len(labels), settings.morphology_size, tag_size)
         for name, rows in tagger.named_parameters():
-            deal_sorted(rows, labels[label_span(name, len(labels))])
+            permute_rows_by_sort_order(rows, labels[label_span(name, len(labels))])
         return tagger
 
     @property
@@ -141,6 +147,7 @@ class Network(nn.Module):
 
         The BiLSTM reads `given_upos` [words] in place of the early tagger's, unless IGNORE_INDEX.
         """
+        batch = self._with_tagged_meanings(batch)
         by_task = self._states_by_task(batch, given_upos)
         spelling = self.morphology(batch.spelling) if self.morphology else None
         tags: dict[str, Tensor] = {}
@@ -153,6 +160,15 @@ class Network(nn.Module):
                 )
             else:
                 tags[column] = _informed(column, tagger(states), batch)
+        if self.inventory and spelling is not None and "upos" in tags and not self.training:
+            score_by_upos["feats"] = partial(
+                self._score_feats,
+                batch,
+                by_task["feats"].states,
+                spelling,
+                tags["upos"],
+                given_upos,
+            )
         early_upos = by_task["upos"].early_upos if "upos" in tags else None
         arcs = score_relations = None
         if self.arcs:
@@ -163,6 +179,15 @@ class Network(nn.Module):
                 score_relations = partial(self.relations, word_states)
         return Scores(batch.word_mask, tags, early_upos, arcs, score_relations, score_by_upos)
 
+    def _with_tagged_meanings(self, batch: Batch) -> Batch:
+        if not (self.meaning_tagger and self.encoder and any(batch.word_meanings)):
+            return batch
+        tags = self.vocabulary.guessed_tags
+        logits = self.meaning_tagger(batch.word_meanings, tags, self.encoder)
+        if batch.tag_logits is not None:
+            logits += batch.tag_logits
+        return batch._replace(tag_logits=logits)
+
     def _score_by_upos(
         self, column: str, batch: Batch, states: Tensor, spelling: Tensor, upos: Tensor
     ) -> Tensor:
@@ -172,6 +197,34 @@ class Network(nn.Module):
         logits = _informed(column, self.taggers[column](states, spelling, tags), batch)
         if column == "feats" and self.inventory:
             logits = self.inventory(logits, upos)
+        return logits
+
+    def _score_feats(
+        self,
+        batch: Batch,
+        states: Tensor,
+        spelling: Tensor,
+        upos_logits: Tensor,
+        given_upos: Tensor | None,
+        upos: Tensor,
+    ) -> Tensor:
+        """Return the logits of FEATS under these tags, allowing for doubt about those not given."""
+        logits = self._score_by_upos("feats", batch, states, spelling, upos)
+        probabilities = upos_logits.float().softmax(1)
+        own = probabilities.gather(1, upos[:, None])
+        is_doubtful = own[:, 0] < SURE_TAG
+        if given_upos is not None:
+            is_doubtful &= given_upos == IGNORE_INDEX
+        rows = is_doubtful.nonzero()[:, 0]
+        if not len(rows):
+            return logits
+        n_others = min(OTHER_TAGS, probabilities.size(1) - 1)
+        others = probabilities.scatter(1, upos[:, None], 0)[rows].topk(n_others)
+        if batch.given_feats is not None:
+            batch = batch._replace(given_feats=batch.given_feats[rows])
+        score = partial(self._score_by_upos, "feats", batch, states[rows], spelling[rows])
+        by_tag = torch.stack([logits[rows], *map(score, others.indices.T)]).float()
+        logits[rows] = over_tags(by_tag, torch.cat([own[rows], others.values], 1).T).to(logits)
         return logits
 
     def _states_by_task(self, batch: Batch, given_upos: Tensor | None) -> dict[str, WordStates]:
@@ -191,7 +244,7 @@ class Network(nn.Module):
             return None, None
         vectors, starts = batch.vectors, None
         if vectors is None:
-            with torch.set_grad_enabled(torch.is_grad_enabled() and not batch.holds_encoder):
+            with torch.set_grad_enabled(torch.is_grad_enabled() and not batch.is_encoder_frozen):
                 vectors, starts = self.encoder(batch.sentences)
                 if glossed := [meanings for meanings in batch.meanings if meanings]:
                     is_glossed = torch.tensor([bool(meanings) for meanings in batch.meanings])
@@ -238,8 +291,8 @@ def _informed(column: str, logits: Tensor, batch: Batch) -> Tensor:
     """Return a column's logits with what is known of the words beforehand."""
     if column == "upos" and batch.tag_logits is not None:
         return logits + batch.tag_logits
-    if column == "feats" and batch.hints is not None:
-        return logits + HINT_LOGIT * batch.hints
+    if column == "feats" and batch.given_feats is not None:
+        return logits + GIVEN_FEATURE_LOGIT * batch.given_feats
     if column == "lemmas":
         return logits.masked_fill(~batch.lemma_rule_mask, -torch.inf)
     return logits

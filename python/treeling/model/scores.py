@@ -1,4 +1,4 @@
-"""The scores that the network gives a batch, from which a loss or a decoder works."""
+"""The network gives a batch scores, from which a loss or a decoder works."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ __all__ = ["Scores"]
 
 @dataclass(frozen=True)
 class Scores:
-    """The logits of every analysis of a batch. What the model never learned is None or left out.
+    """These are the logits of every analysis. What the model never learned is None or left out.
 
     In the shapes, `words` runs over the words of all sentences, without padding.
     """

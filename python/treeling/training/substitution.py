@@ -1,4 +1,4 @@
-"""Learning from a dictionary's parts of speech, by putting its words into annotated sentences.
+"""This module puts a dictionary's words into annotated sentences, for training to learn them.
 
 A word that is only looked up teaches nothing about unlisted words that are spelled like it.
 """

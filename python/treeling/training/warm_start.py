@@ -102,7 +102,7 @@ class WarmStart:
         log.info("Starting from scratch, since the starter model has another %s", mismatches[0])
         return None
 
-    def extend(self, new: Vocabulary) -> Vocabulary:
+    def extend(self, new: Vocabulary, recipe: Recipe) -> Vocabulary:
         """Return the new vocabulary, with the tags, relations and spelling that only this knows.
 
         It gains no column.
@@ -115,7 +115,8 @@ class WarmStart:
         hidden = () if "upos" in labels else self.vocabulary.guessed_tags
         changes = {"labels": labels, "spelling": spelling, "hidden_tags": hidden}
         memory = new.memory.on_top_of(self.vocabulary.memory)
-        return new.model_copy(update=changes | {"memory": memory})
+        tags_meanings = self.vocabulary.tags_meanings and recipe.glosses.read
+        return new.model_copy(update=changes | {"memory": memory, "tags_meanings": tags_meanings})
 
     @torch.no_grad()
     def copy_into(self, network: Network) -> None:

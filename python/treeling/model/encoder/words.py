@@ -84,6 +84,10 @@ class WordEncoder(nn.Module, ABC):
         return WordVectors(means[: -len(sentences)], means[-len(sentences) :])
 
     @abstractmethod
+    def embed(self, pieces: Tensor) -> Tensor:
+        """Returns the input embeddings [pieces, size], which know neither context nor position."""
+
+    @abstractmethod
     def _read(self, windows: list[Window]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
         """Yields each batch's hidden states, by layer, and the word ids of their pieces."""
 

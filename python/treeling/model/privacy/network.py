@@ -127,6 +127,8 @@ def _attested_memory(
         }
         memory = memory.model_copy(update={"glosses": glosses})
     attested = {cue for sentence in annotated for own in cell_cues(sentence) for cue in own}
+    glossed = {gloss for sentence in annotated for _, gloss in glossed_words(sentence)}
+    attested.update(cue for gloss in glossed for cue in read_gloss(gloss).features)
     cues = {cue: labels for cue, labels in memory.cues.items() if cue in attested}
     return memory.model_copy(update={"cues": cues})
 
