@@ -8,6 +8,7 @@ from treeling import bigram, corpus
 from treeling._util.batching import chunked
 from treeling.corpus import Sentence
 from treeling.corpus.drafts import ARTIFICIAL, with_draft_mark
+from treeling.model.glosses import gloss_items
 from treeling.parser import CHUNK_WORDS, Parser, ParseResult
 from treeling.rawtext.keys import sample_key
 
@@ -121,14 +122,19 @@ class PseudoLabeller(NamedTuple):
 def mark_artificial(sentence: Sentence, name: str, method: str) -> Sentence:
     """Returns the sentence with `name` as its ID, marked as model-labelled by `method`.
 
-    Other comments go, and so does any enhanced graph: they are not of this annotation.
+    Other comments go, and so does any enhanced graph: they are not of this annotation. Of MISC,
+    the glosses and the spacing stay.
     """
     comments = f"# sent_id = {name}\n{ARTIFICIAL}, {method}\n"
     if text := corpus.text_of(sentence):
         comments += f"# text = {text}\n"
-    spacing = [NO_SPACE if NO_SPACE in misc else "_" for _, _, misc in sentence.tokens]
-    bare = sentence.without_graph().annotated(misc=["_"] * len(sentence), comments=comments)
-    return with_draft_mark(bare.with_token_misc(spacing))
+    of_words = ["|".join(gloss_items(misc)) or "_" for misc in sentence.misc]
+    of_tokens = [
+        "|".join(gloss_items(misc) + [NO_SPACE] * (NO_SPACE in misc)) or "_"
+        for _, _, misc in sentence.tokens
+    ]
+    bare = sentence.without_graph().annotated(misc=of_words, comments=comments)
+    return with_draft_mark(bare.with_token_misc(of_tokens))
 
 
 def _agreement(candidate: Candidate) -> float:

@@ -11,7 +11,6 @@ from typing import Any, TypeAlias
 
 from treeling.corpus import Segmenter
 from treeling.model.labels import Vocabulary
-from treeling.model.memory import Memory
 from treeling.model.summary import SentenceSet, TrainingSummary
 from treeling.recipes import Recipe, flatten
 from treeling.recipes.settings import HEAD_STYLES, GlossSettings
@@ -62,10 +61,9 @@ def _is_of_a_paper(recipe: Document) -> bool:
 
 def vocabulary_text_to_hash(vocabulary: Vocabulary) -> str:
     """Return a vocabulary as JSON, in the words of format 1 where those can say it."""
-    is_later = vocabulary.bundles or vocabulary.own_root or vocabulary.memory != Memory()
-    return vocabulary.model_dump_json(
-        exclude=None if is_later else {"bundles", "memory", "own_root"}
-    )
+    later = {"bundles", "memory", "own_root", "tags_meanings"}
+    is_later = vocabulary.model_dump(include=later, exclude_defaults=True)
+    return vocabulary.model_dump_json(exclude=None if is_later else later)
 
 
 def as_in_format_1(recipe: Recipe) -> Recipe:

@@ -38,6 +38,7 @@ from treeling.training.label_mapping import with_labels_of
 from treeling.training.loop import Step, TrainingJob, fit, seeded
 from treeling.training.run import Run
 from treeling.training.sampler import BatchSampler, default_steps, udify_schedule
+from treeling.training.substitution import substituted_sentences
 from treeling.training.vector_cache import CachingParser, EncoderCache
 from treeling.training.warm_start import WarmStart
 from treeling.translit import normalize
@@ -45,7 +46,8 @@ from treeling.translit import normalize
 STANDARDIZER_SENTENCES = 2000
 # With this many words to learn from, each of `start_rates` is down to its square root.
 OWN_DATA_WORDS = 5000
-GLOSSED_STEPS = 0.5
+# For the length of training, a glossed or substituted word counts as this many more.
+GLOSSED_STEPS = 1
 
 
 class Trainer:
@@ -65,14 +67,17 @@ class Trainer:
             encoder = cache.encoder(recipe)
             if encoder and encoder.spec.adaptation:
                 self.recipe = recipe = recipe.with_encoder(reading=encoder.spec.adaptation.reading)
-            self.gloss_counts = GlossCounts(data.sentences if recipe.glosses.read else ())
-            vocabulary = self._collect_vocabulary()
+            glossed = chain(data.sentences, data.raw) if recipe.glosses.read else ()
+            self.gloss_counts = GlossCounts(glossed)
+            memory = self._collect_memory()
+            substituted = substituted_sentences(data.sentences, memory.lexicon(), self.seed)
+            vocabulary = self._collect_vocabulary(memory, substituted)
             vocabulary = with_inflections(vocabulary, data, recipe)
             start = WarmStart.find(recipe, encoder, vocabulary)
             if start and bool(start.vocabulary.own_root) != bool(vocabulary.own_root):
                 start = with_labels_of(start, vocabulary, data.sentences, recipe, encoder)
             if start:
-                vocabulary = start.extend(vocabulary)
+                vocabulary = start.extend(vocabulary, recipe)
             self.network = Network(recipe, vocabulary, encoder).to(distributed.device())
         rules = Rules()
         if recipe.decoding.rules and recipe.decoding.inventory:
@@ -85,6 +90,7 @@ class Trainer:
         self.inherited_spelling = start.inheritable_spelling if start else ()
         self.inherited_glosses = start.vocabulary.memory.glosses if start else {}
         self.treebanks = [self._examples(sentences) for sentences in data.train]
+        self.treebanks[0] += self._examples_without_entries(substituted)
 
         if start:
             start.copy_into(self.network)
@@ -94,7 +100,7 @@ class Trainer:
 
         n_words = sum(map(len, data.sentences))
         n_glossed = sum(len(example) for example in chain(*self.treebanks) if example.unglossed)
-        n_read = round(n_words + GLOSSED_STEPS * n_glossed)
+        n_read = round(n_words + GLOSSED_STEPS * (n_glossed + sum(map(len, substituted))))
         self.default_steps = default_steps(n_read, has_start=start is not None)
         self.rate_factors = {"encoder": recipe.training.encoder_rate}
         if start:
@@ -167,13 +173,18 @@ class Trainer:
         if self.evaluator.treebanks:
             self.dev_score = self.evaluator.rescore_last_step()
 
-    def _collect_vocabulary(self) -> Vocabulary:
-        data, recipe, memory = self.data, self.recipe, Memory()
-        if recipe.glosses.read or data.lexicon:
-            memory = Memory.collect(data.sentences, self.gloss_counts.commonest(), data.lexicon)
+    def _collect_memory(self) -> Memory:
+        if not (self.recipe.glosses.read or self.data.lexicon):
+            return Memory()
+        return Memory.collect(self.data.sentences, self.gloss_counts.commonest(), self.data.lexicon)
+
+    def _collect_vocabulary(self, memory: Memory, substituted: Sequence[Sentence]) -> Vocabulary:
+        data, recipe = self.data, self.recipe
         reader = WordReader(memory, recipe)
-        features = (f for s in data.sentences for word in reader.read(s) for f in word.features)
-        vocabulary = Vocabulary.collect(data.sentences, recipe, data.raw, features)
+        features = (
+            f for s in data.sentences for word in reader.read_to_learn(s) for f in word.features
+        )
+        vocabulary = Vocabulary.collect(data.sentences, recipe, [*data.raw, *substituted], features)
         return vocabulary.model_copy(update={"memory": memory})
 
     def _examples(self, sentences: Sequence[Sentence]) -> list[Example]:
@@ -189,6 +200,14 @@ class Trainer:
                     example.unglossed = Example(inputs, targets=example.targets)
         self.cache.attach_vectors(examples, self.network)
         self.cache.attach_vectors([e.unglossed for e in examples if e.unglossed], self.network)
+        return examples
+
+    def _examples_without_entries(self, sentences: Sequence[Sentence]) -> list[Example]:
+        featurizer, remembered = self.parser.featurizer, self.network.vocabulary.memory.glosses
+        examples = [featurizer.labelled(sentence) for sentence in sentences]
+        for sentence, example in zip(sentences, examples, strict=True):
+            example.inputs = featurizer.reader.read_unglossed(sentence, remembered)
+        self.cache.attach_vectors(examples, self.network)
         return examples
 
     def _with_gloss_dropout(self, examples: list[Example], step: int) -> list[Example]:
@@ -235,7 +254,7 @@ class Trainer:
             for indices in length_batches([*map(len, own)], settings.batch_words):
                 batch = self.parser.featurizer.batch([own[i] for i in indices], self.network.device)
                 batch = batch._replace(
-                    mean_length=n_words / len(examples), holds_encoder=number < frozen_steps
+                    mean_length=n_words / len(examples), is_encoder_frozen=number < frozen_steps
                 )
                 step.append((batch, len(batch.spelling) / n_words))
             yield step

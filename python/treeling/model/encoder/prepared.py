@@ -56,7 +56,8 @@ class Int8Encoder(WordEncoder):
             with safe_open(Path(facts["folder"], WEIGHTS), "pt") as file:
                 prepared[EMBEDDINGS] = file.get_tensor(name)
         weights, shape = take_prefixed("int8", prepared), int8.Architecture(**facts["architecture"])
-        self._transformer = int8.Int8Transformer(prepared[EMBEDDINGS], weights, shape)
+        self._embeddings = prepared[EMBEDDINGS]
+        self._transformer = int8.Int8Transformer(self._embeddings, weights, shape)
 
     @property
     def device(self) -> torch.device:
@@ -66,6 +67,10 @@ class Int8Encoder(WordEncoder):
     def signature(self) -> Tensor:
         """Returns the signature of the floating-point encoder that this one was made from."""
         return self._signature.clone()
+
+    def embed(self, pieces: Tensor) -> Tensor:
+        """Returns the pieces' input embeddings."""
+        return self._embeddings[pieces]
 
     def _read(self, windows: list[Window]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
         """Yields each batch's hidden states [piece, size] and word ids, with no padding."""

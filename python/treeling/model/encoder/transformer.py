@@ -50,6 +50,11 @@ class TransformerEncoder(WordEncoder):
         """The device that computes the vectors."""
         return torch.device(self.transformer.device)
 
+    def embed(self, pieces: Tensor) -> Tensor:
+        """Returns the pieces' input embeddings."""
+        embedded: Tensor = self.transformer.get_input_embeddings()(pieces)
+        return embedded
+
     def _read(self, windows: list[Window]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
         """Yields each batch's hidden states [window, piece, size] and their word ids."""
         device = self.device
