@@ -12,11 +12,18 @@ use crate::weights::{Choice, Features, Weights, best};
 const DIGITS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9"];
 
 /// Returns the 64-bit FNV-1a hash of the joined parts.
+#[inline(always)] // so that constant parts are hashed at compile time
 fn hash(parts: &[&str]) -> u64 {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
     parts.iter().fold(0xcbf2_9ce4_8422_2325, |hash, part| {
         part.bytes().fold(hash, step)
     })
+}
+
+/// Returns a hash of the edit that a feature belongs to, if any, and of the rest of its name.
+#[inline(always)]
+fn feature_key(number: Option<u16>, parts: &[&str]) -> u64 {
+    hash(parts) ^ number.map_or(0, |number| u64::from(number) + 1) << 48
 }
 
 /// What a search needs of a model, arranged for speed. Pairs are for the front and the back.
@@ -28,8 +35,8 @@ pub(crate) struct Index {
     /// The same for the front, without edits that leave the same stem as an earlier one.
     distinct_fronts: FxHashMap<Option<char>, Vec<usize>>,
     stems: FxHashMap<u64, u32>,
-    /// By the edit that a feature belongs to, if any, and the hash of the rest of its name.
-    weights: [FxHashMap<(Option<u16>, u64), f32>; 2],
+    /// By [`feature_key`].
+    weights: [FxHashMap<u64, f32>; 2],
 }
 
 impl Index {
@@ -52,7 +59,7 @@ impl Index {
         let weights = [End::Front, End::Back].map(|end| {
             let own = model.iter().filter_map(|(name, weight)| {
                 let (number, rest) = name.strip_prefix(end.name())?.split_once(' ')?;
-                Some(((number.parse().ok(), hash(&[rest])), weight))
+                Some((feature_key(number.parse().ok(), &[rest]), weight))
             });
             own.collect()
         });
@@ -141,7 +148,7 @@ impl<'a> EditSearch<'a> {
         let scores = candidates.iter().map(|candidate| {
             let mut sum = 0.0;
             self.features(candidate, with.as_deref(), |number, parts| {
-                sum += weights.get(&(number, hash(parts))).unwrap_or(&0.0);
+                sum += weights.get(&feature_key(number, parts)).unwrap_or(&0.0);
             });
             prior(candidate.edit) + sum
         });

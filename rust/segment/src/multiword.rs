@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::edit_search::{EditSearch, Index};
 use crate::edits::{Edit, End, decompose, find_edits, recompose};
-use crate::text::{first, fold, fold_apostrophe};
+use crate::text::{first, fold, fold_apostrophe, is_caseless_letter};
 use crate::weights::Weights;
 use crate::{Token, perceptron};
 
@@ -134,7 +134,9 @@ impl MultiwordExpander {
     }
 
     fn guess(&self, token: &str, next: Option<&str>) -> Option<Vec<String>> {
-        if self.weights.is_empty() || !token.contains(char::is_alphabetic) {
+        if self.weights.is_empty()
+            || !token.contains(|c: char| is_caseless_letter(c) || c.is_alphabetic())
+        {
             return None;
         }
         let guess = EditSearch::new(
@@ -167,6 +169,12 @@ fn is_printable(text: &str) -> bool {
 /// Returns the words in the token's case. A word that the token spells out keeps its letters. Any
 /// other follows the token's capitals.
 fn with_case_of(token: &str, mut words: Vec<String>) -> Vec<String> {
+    let nfc = ComposingNormalizerBorrowed::new_nfc();
+    let needs_nothing =
+        |text: &str| text.chars().all(is_caseless_letter) && nfc.is_normalized(text);
+    if words.is_empty() || needs_nothing(token) && words.iter().all(|word| needs_nothing(word)) {
+        return words;
+    }
     let is_shouted = token.chars().nth(1).is_some() && !token.contains(char::is_lowercase);
     let mut rest = token;
     for (index, word) in words.iter_mut().enumerate() {
@@ -179,9 +187,7 @@ fn with_case_of(token: &str, mut words: Vec<String>) -> Vec<String> {
             let initial = first(word, 1);
             *word = initial.to_uppercase() + &word[initial.len()..];
         }
-        *word = ComposingNormalizerBorrowed::new_nfc()
-            .normalize(word)
-            .into_owned();
+        *word = nfc.normalize(word).into_owned();
     }
     words
 }

@@ -16,7 +16,7 @@ pub(crate) static WORDS: LazyLock<WordSegmenterBorrowed> =
 
 /// Returns whether the text has a character that can be seen.
 pub(crate) fn is_visible(text: &str) -> bool {
-    !text.chars().all(is_default_ignorable)
+    text.contains(|c| is_caseless_letter(c) || !is_default_ignorable(c))
 }
 
 /// Returns a rough class, by which what is learned of one character holds for others.
@@ -24,12 +24,20 @@ pub(crate) fn class(c: char) -> char {
     match c {
         ' ' => ' ',
         'a'..='z' => 'a',
+        _ if is_caseless_letter(c) => 'a',
         _ if GeneralCategoryGroup::Mark.contains(category(c)) || is_default_ignorable(c) => MARK,
         _ if c.is_uppercase() => 'A',
         _ if c.is_alphabetic() => 'a',
         _ if c.is_numeric() => '0',
         _ => PUNCTUATION,
     }
+}
+
+/// Returns whether it is a visible letter of a script without case. One look-up finds that, and
+/// spares the slower searches for its other properties.
+pub(crate) fn is_caseless_letter(c: char) -> bool {
+    const HANGUL_FILLERS: [char; 4] = ['\u{115F}', '\u{1160}', '\u{3164}', '\u{FFA0}'];
+    category(c) == GeneralCategory::OtherLetter && !HANGUL_FILLERS.contains(&c)
 }
 
 /// The class of what belongs to the character before it.
@@ -59,7 +67,9 @@ pub(crate) fn last(text: &str, n: usize) -> &str {
 pub(crate) fn fold(text: &str) -> String {
     match text.as_bytes().contains(&0xEF) {
         true => String::from_iter(text.chars().flat_map(fold_arabic)).to_lowercase(),
-        false => text.to_lowercase(), // no character from U+F000 to U+FFFF
+        // It has no character from U+F000 to U+FFFF.
+        false if text.chars().all(is_caseless_letter) => text.to_owned(),
+        false => text.to_lowercase(),
     }
 }
 
@@ -89,7 +99,10 @@ pub(crate) enum Case {
 /// Returns the case of the text's first letter or digit.
 pub(crate) fn case_of(text: &str) -> Case {
     let titles = CodePointSetData::new::<ChangesWhenTitlecased>();
-    match text.chars().find(|c| c.is_alphanumeric()) {
+    match text
+        .chars()
+        .find(|&c| is_caseless_letter(c) || c.is_alphanumeric())
+    {
         None => Case::NoWord,
         Some(c) if c.is_numeric() => Case::Digit,
         Some(c) if c.is_uppercase() => Case::Upper,

@@ -104,7 +104,7 @@ pub(super) fn is_unspaced(letter: char) -> bool {
         LineBreak::ConditionalJapaneseStarter,
     ]
     .contains(&class);
-    letter.is_alphabetic() && (is_wide || class == LineBreak::ComplexContext)
+    (is_wide || class == LineBreak::ComplexContext) && letter.is_alphabetic()
 }
 
 pub(super) fn is_syllable(letter: char) -> bool {
