@@ -43,11 +43,13 @@ def is_scorable(sentence: Sentence) -> bool:
     return "".join(text.split()) == "".join("".join(forms).split()) and not ODD_SPACE.search(text)
 
 
-def measure(train: list[Sentence], gold: list[Sentence]) -> dict[str, dict[str, float]]:
+def measure(
+    train: list[Sentence], gold: list[Sentence], rules: Segmenter
+) -> dict[str, dict[str, float]]:
     """The scores of each method. Version 0.1 stored its segmenters as they were learned."""
     texts = [corpus.text_of(sentence) or "" for sentence in gold]
     old = Segmenter.untrained(v1=True)
-    new = scrub_segmenter(Segmenter.learn(train), train)
+    new = scrub_segmenter(Segmenter.learn(train, rules), train)
     cuts = [corpus.from_text("\n".join(texts), "words", quiet=True)]
     for segmenter in (old, None, Segmenter.learn(train, old), new):
         cuts.append(corpus.from_text(" ".join(texts), quiet=True, segmenter=segmenter))
@@ -60,10 +62,13 @@ def measure(train: list[Sentence], gold: list[Sentence]) -> dict[str, dict[str, 
     }
 
 
-def survey(path: Path) -> dict[tuple[str, str], float]:
+def survey(path: Path, *, has_raw: bool) -> dict[tuple[str, str], float]:
     """The mean of the draws, by method and metric. It is empty if the treebank is too small."""
     size = N_TRAIN + N_TEST
-    sentences = [*islice(filter(is_scorable, corpus.read(path)), N_DRAWS * size)]
+    stream = filter(is_scorable, corpus.read(path))
+    sentences = [*islice(stream, N_DRAWS * size)]
+    raw = "\n".join(corpus.text_of(sentence) or "" for sentence in stream) if has_raw else ""
+    rules = Segmenter.untrained().with_abbreviations_of(raw)
     if len(sentences) < 2 * N_TRAIN:
         return {}
     step = size if len(sentences) == N_DRAWS * size else N_TRAIN
@@ -71,7 +76,7 @@ def survey(path: Path) -> dict[tuple[str, str], float]:
     for draw in range(N_DRAWS):
         start = draw * step % len(sentences)
         turned = sentences[start:] + sentences[:start]
-        for method, scores in measure(turned[:N_TRAIN], turned[N_TRAIN:size]).items():
+        for method, scores in measure(turned[:N_TRAIN], turned[N_TRAIN:size], rules).items():
             for metric, score in scores.items():
                 found.setdefault((method, metric), []).append(score)
     return {key: statistics.fmean(scores) for key, scores in found.items()}
@@ -81,9 +86,11 @@ def main() -> None:
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--half", choices=HALVES, default="tuning")
     options.add_argument("--each", action="store_true", help="print each treebank's Tokens F1")
+    options.add_argument("--raw", action="store_true", help="the unused sentences are raw text")
     arguments = options.parse_args()
     logging.disable()  # the scorer warns of blank cells, which play no part here
-    results = {path.stem: own for path in treebanks(arguments.half) if (own := survey(path))}
+    surveys = ((path, survey(path, has_raw=arguments.raw)) for path in treebanks(arguments.half))
+    results = {path.stem: own for path, own in surveys if own}
     print("| |", " | ".join(METHODS), "|")
     print("|---" * (1 + len(METHODS)) + "|")
     for name, own in results.items() if arguments.each else ():

@@ -154,7 +154,7 @@ def test_other_languages_and_artificial_sentences_teach_nothing(train, tmp_path)
 
 @pytest.mark.parametrize(
     ("language", "metric", "least"),
-    [("ug", "Sentences", 75), ("myv", "Words", 99), ("am", "Words", 80)],
+    [("ug", "Sentences", 75), ("cu", "Sentences", 30), ("myv", "Words", 99), ("am", "Words", 80)],
 )
 def test_real_treebanks_are_cut_better_than_by_the_rules(language, metric, least):
     split = benchmark_data() / "splits" / language / "0"

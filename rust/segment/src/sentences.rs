@@ -7,7 +7,7 @@ use crate::model::Fold;
 use crate::rules::{Boundary, Context, Cue, Enclosure, boundaries};
 use crate::text::{CONTEXT_CHARS, Case, case_of, first, key, last, shape};
 use crate::weights::{Choice, Features, Weights};
-use crate::{Span, svm};
+use crate::{Span, perceptron, svm};
 
 /// A stretch without punctuation is taken for one sentence unless it has more tokens than this.
 const LONG_SENTENCE: usize = 60;
@@ -72,7 +72,16 @@ impl SentenceSplitter {
         Self {
             bare_ends,
             after_marks: svm::learn(cases(true), variance, COST),
-            after_words: svm::learn(cases(false), variance, COST),
+            after_words: match bare_ends {
+                // Here the rules know nothing, and the SVM would learn that nothing is an end.
+                BareEnds::Most => perceptron::learn(cases(false).map(|(choice, is_end)| {
+                    (
+                        Choice::no_or_yes(choice.prior > 0.0, choice.features),
+                        is_end.into(),
+                    )
+                })),
+                _ => svm::learn(cases(false), variance, COST),
+            },
         }
     }
 
@@ -250,7 +259,7 @@ impl<'a> Stream<'a> {
             ..
         } = self.boundary(at);
         let around = [at.wrapping_sub(2), at - 1, at, at + 1].map(|index| self.token(index));
-        let [before, this, next, _] = around.map(|token| key(first(token, CONTEXT_CHARS)));
+        let [before, this, next, beyond] = around.map(|token| key(first(token, CONTEXT_CHARS)));
         let [before_kind, this_kind, next_kind, beyond_kind] = around.map(kind);
         let (space, opens, case) = (
             u8::from(self.has_space(at)),
@@ -258,7 +267,7 @@ impl<'a> Stream<'a> {
             case_of(next_word),
         );
         let (length, ending, mark) = (before.chars().take(4).count(), last(&this, 3), kind(mark));
-        let features = Features::new(&[
+        let mut features = Features::new(&[
             format_args!("cue {cue:?}{space} {mark} {case:?}"),
             format_args!(
                 "opens {cue:?}{space} {opens} {case:?} {}",
@@ -276,6 +285,10 @@ impl<'a> Stream<'a> {
             format_args!("ending- {} {this_kind}", last(&before, 2)),
             format_args!("pair {this} {next}"),
         ]);
+        if *cue == Cue::Word {
+            // A clitic in second place is often the only sign that a sentence has begun.
+            features.add(format_args!("beyond {this_kind} {beyond}"));
+        }
         Choice {
             prior: self.prior(at),
             features,
