@@ -188,3 +188,27 @@ def test_written_forms_are_no_formulas_and_are_read_back(forms, delimiter):
     for cell, _ in csv.reader(io.StringIO(text), delimiter=delimiter):
         assert cell[0] not in "=+-@12"
     assert [entry.form for entry in read_table(text, "t")] == forms
+
+
+def test_a_class_after_its_gloss_is_not_given_to_the_next_sense(load):
+    lexicon = load("\\lx tem\n\\ge home\n\\ps n\n\\ge stay\n\\ps v\n")
+    assert [(s.gloss, s.upos) for s in lexicon.lookup("tem")] == [
+        ("home", "NOUN"),
+        ("stay", "VERB"),
+    ]
+
+
+def test_a_table_says_what_it_leaves_out(load, caplog):
+    caplog.set_level("INFO", "treeling")
+    lexicon = load("ID,Form,Language_ID,pos\na-1,tem,lez,n\na-2,,lez,v\n")
+    assert readings(lexicon, "tem") == [("", "NOUN", "", "form")]
+    assert "ignoring the column(s) ID, Language_ID" in caplog.text
+    assert "1 row(s) have no form and are left out, the first on line 3" in caplog.text
+    assert [entry.gloss for entry in load("ID,Form,Nepali\na-1,tem,ghar\n").entries] == ["ghar"]
+
+
+def test_spellings_and_features_are_read_as_people_type_them(load):
+    lexicon = load("form\tfeats\ntem, tam\tnumber = plur; Case=Nom, Case=Acc\n")
+    assert [(entry.form, entry.feats) for entry in lexicon.entries] == [
+        (form, "Case=Acc,Nom|Number=Plur") for form in ("tam", "tem")
+    ]

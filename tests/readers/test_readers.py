@@ -35,6 +35,16 @@ def test_lone_quotation_marks_swallow_no_rows():
         parse_table(text, "t", HEADINGS)
 
 
+def test_speech_that_is_quoted_over_two_rows_stays_in_them():
+    table = parse_table('form\tgloss\nka\t"Go.\nlo\tNow."\n', "t", HEADINGS)
+    assert [row.cells for row in table.rows] == [("ka", '"Go.'), ("lo", 'Now."')]
+
+
+def test_a_row_that_is_wider_than_the_header_is_refused():
+    with pytest.raises(InputError, match="t, line 2: the row has more cells"):
+        parse_table("form,gloss\nka,go, walk\n", "t", HEADINGS)
+
+
 def test_a_legacy_code_page_is_named():
     with pytest.raises(InputError, match=r"t, line 2: .*legacy code page"):
         decode_text("a\nñu\n".encode("cp1252"), "t")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -51,14 +51,24 @@ def make_entries(
     if not form or not (gloss or word_class or lemma or feats):
         return
     glosses = [_one_word(part) for part in _BETWEEN_GLOSSES.split(gloss) if part] or [""]
-    features = [part for part in _BETWEEN_FEATURES.split(feats) if part]
+    features = [part for part in _BETWEEN_FEATURES.split(re.sub(" ?= ?", "=", feats)) if part]
     labels = [part.upper() for part in features if not _FEATURE.fullmatch(part)]
     if labels:  # `PL` and the like are what glosses are made of
         glosses = [".".join(filter(None, [part, *labels])) for part in glosses]
-    feats = "|".join(sorted(filter(_FEATURE.fullmatch, features), key=str.lower))
+    feats = _as_feats(filter(_FEATURE.fullmatch, features))
     for name in split_classes(word_class):
         for part in glosses:
             yield Entry(form, part, to_upos(name) or "", lemma, feats, name)
+
+
+def _as_feats(features: Iterable[str]) -> str:
+    """Return features as FEATS has them: capitalised, sorted, and with each name once."""
+    values: dict[str, set[str]] = {}
+    for feature in features:
+        name, *own = (part[0].upper() + part[1:] for part in re.split("[=,]", feature))
+        values.setdefault(name, set()).update(own)
+    pairs = (f"{name}={','.join(sorted(own, key=str.lower))}" for name, own in values.items())
+    return "|".join(sorted(pairs, key=str.lower))
 
 
 def _tidy(field: str) -> str:

@@ -15,7 +15,7 @@ _NAMES = {
     "form": """form, word form, word, token, surface form, lexeme form, headword, lexeme, entry, lx,
         lexical unit, vernacular, orthography, forms, words, forma, palabra, palavra, forme, mot,
         wort, wortform, форма, словоформа, слово, kata, 词""",
-    "gloss": """gloss, glosses, english gloss, gloss en, gloss english, ge, english, meaning,
+    "gloss": """gloss, glosses, english gloss, gloss english, ge, english, meaning, concept,
         translation, definition, sense, glosa, significado, traducción, tradução, glose, sens,
         traduction, glosse, bedeutung, übersetzung, глосса, значение, перевод, arti, 释义, spanish,
         español, french, français, portuguese, português, russian, русский, deutsch, indonesian""",
@@ -36,6 +36,8 @@ _NOT_TEXT = re.compile(
     | (jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-/.\ ]?\d+ )""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
+_FOR_PEOPLE = ("count", "example")  # the columns that `select --types` adds
+_BETWEEN_SPELLINGS = re.compile(r"(?<=\w)[,;] +| +[/~] +")
 _SPREADSHEET_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|ERROR!)|Err:\d+")
 
 
@@ -53,9 +55,7 @@ def read_table(text: str, name: str) -> Iterator[Entry]:
         raise InputError(f"{name}: is CoNLL-U, not a dictionary. Give it as training data.")
     table = parse_table(text, name, _HEADINGS)
     columns = _complete_columns(table)
-    if table.rows and columns.keys() - table.columns.keys():
-        found = ", ".join(f"{at + 1} as {_HEADINGS[c][0]}" for c, at in columns.items())
-        log.info("%s: reading column %s. A header row can name them otherwise.", name, found)
+    _report(table, columns, name)
     for row in table.rows:
         cells = {column: _unescaped(row.cell(at)) for column, at in columns.items()}
         if broken := next(filter(_SPREADSHEET_ERROR.fullmatch, cells.values()), None):
@@ -63,7 +63,26 @@ def read_table(text: str, name: str) -> Iterator[Entry]:
                 f"{name}, line {row.line}: has {broken}, as a spreadsheet took a cell for a "
                 "formula. Type it again with an apostrophe first, as in '-ka."
             )
-        yield from make_entries(cells.pop("form", ""), **cells)
+        cells["lemma"] = _BETWEEN_SPELLINGS.split(cells.get("lemma", ""))[0]
+        for form in _BETWEEN_SPELLINGS.split(cells.pop("form", "")):
+            yield from make_entries(form, **cells)
+
+
+def _report(table: Table, columns: dict[str, int], name: str) -> None:
+    """Log the columns that were guessed or ignored, and the rows that have no form."""
+    if table.rows and columns.keys() - table.columns.keys():
+        found = ", ".join(f"{at + 1} as {_HEADINGS[c][0]}" for c, at in columns.items())
+        log.info("%s: reading column %s. A header row can name them otherwise.", name, found)
+    headings = enumerate(table.header.cells if table.header else ())
+    ignored = [heading for at, heading in headings if heading and at not in columns.values()]
+    if ignored := [heading for heading in ignored if heading not in _FOR_PEOPLE]:
+        log.info("%s: ignoring the column(s) %s", name, ", ".join(ignored))
+    if lines := [row.line for row in table.rows if not row.cell(columns.get("form"))]:
+        log.warning(
+            "warning: %s: %s row(s) have no form and are left out, the first on line %s. "
+            "Repeat a form on the row of each of its senses.",
+            *(name, f"{len(lines):,}", lines[0]),
+        )
 
 
 def _escaped(cell: str | int) -> str | int:
@@ -78,10 +97,12 @@ def _complete_columns(table: Table) -> dict[str, int]:
     """Return the columns that the header names, and those that the table cannot do without."""
     columns = dict(table.columns)
     width = max((len(row.cells) for row in table.rows), default=0)
+    headings = table.header.cells if table.header else ()
+    identifiers = {at for at, cell in enumerate(headings) if re.search(r"(?i)(\b|_)id$", cell)}
 
     def claim(column: str, fits: Callable[[str, str], object]) -> None:
         """Take the first free column where most cells, beside their forms, fit."""
-        for at in sorted(set(range(width)) - set(columns.values())):
+        for at in sorted(set(range(width)) - set(columns.values()) - identifiers):
             filled = [row for row in table.rows if row.cell(at)]
             n_fitting = sum(bool(fits(r.cell(at), r.cell(columns.get("form")))) for r in filled)
             if column not in columns and n_fitting > len(filled) / 2:

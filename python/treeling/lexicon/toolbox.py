@@ -50,21 +50,29 @@ def _forms(record: Sequence[Field]) -> Iterator[tuple[str, str]]:
 def _senses(record: Sequence[Field]) -> Iterator[tuple[str, str]]:
     """Yield each word class with each of its glosses. A class holds until the next one."""
     class_marker = next((m for m in _CLASSES if any(f.marker == m for f in record)), "ps")
-    parts = split_records(record, class_marker, "sn")
-    if not any(_first(part, _GLOSSES) and _first(part, [class_marker]) for part in parts):
-        if any(field.marker == "sn" for field in record):
-            parts = split_records(record, "sn")
-        elif sum(field.marker == class_marker for field in record) == 1:
-            parts = [list(record)]  # the gloss may stand before the class
     word_class = ""
     is_glossed = bool(_first(record, _GLOSSES))
-    for part in parts:
+    for part in _split_senses(record, class_marker):
         word_class = _first(part, [class_marker]) or word_class
         glosses = _values(part, _GLOSSES)
         if word_class and not is_glossed:
             glosses = [""]
         for gloss in glosses:
             yield word_class, gloss.replace("_", " ")
+
+
+def _split_senses(record: Sequence[Field], class_marker: str) -> list[list[Field]]:
+    """Return the fields of each sense. Its class stands before its gloss, or else after it."""
+    order = [field.marker for field in record if field.marker in (class_marker, *_GLOSSES)]
+    n_classes = order.count(class_marker)
+    if n_classes and order[0] != class_marker:
+        if any(field.marker == "sn" for field in record):
+            return split_records(record, "sn")
+        if n_classes == 1:
+            return [list(record)]
+        if order[-1] == class_marker:
+            return split_records(record, order[0])
+    return split_records(record, class_marker, "sn")
 
 
 def _values(fields: Sequence[Field], markers: Sequence[str]) -> list[str]:

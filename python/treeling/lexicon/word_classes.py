@@ -10,7 +10,7 @@ _CLASSES = {
     "NOUN": """noun nouns n nn nns nc nm nf nmf nt npl cn nom nombre nome sustantivo substantivo
         substantif substantiv substantive subst sust sb s sm sf nomen существительное сущ
         nomina benda 名词 名詞 名 classifier clf cl clasificador classificateur 量词 vn""",
-    "PROPN": """propn np nnp npr nprop pn prop name names toponym placename anthroponym eigenname
+    "PROPN": """propn np nnp npr nprop prop name names toponym placename anthroponym eigenname
         toponimo toponyme""",
     "VERB": """verb verbs v vb vt vi vtr vintr vit vti vta vai vii vd vdt vr vs vst vbd vbz vblex tv
         iv verbo verbe verba kerja глагол гл глаг 动词 動詞 动 participle ptcp converb""",

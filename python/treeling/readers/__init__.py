@@ -1,7 +1,7 @@
 """This package reads the containers that field linguists' texts and dictionaries come in."""
 
 from treeling.readers.backslash import Field, parse_fields, split_records
-from treeling.readers.content import decode_text, read_whole
+from treeling.readers.content import check_not_workbook, decode_text, read_whole
 from treeling.readers.markup import parse_xml
 from treeling.readers.tables import Row, Table, parse_table
 
@@ -9,6 +9,7 @@ __all__ = [
     "Field",
     "Row",
     "Table",
+    "check_not_workbook",
     "decode_text",
     "parse_fields",
     "parse_table",

@@ -20,13 +20,18 @@ def read_whole(file: BufferedReader, name: str) -> bytes:
     return data
 
 
-def decode_text(data: bytes, name: str) -> str:
-    """Return UTF-8, or UTF-16 with its byte order mark, as text whose lines end in LF."""
+def check_not_workbook(data: bytes, name: str) -> None:
+    """Refuse data that begins as a spreadsheet's or a word processor's own file does."""
     if data.startswith(_WORKBOOKS):
         raise InputError(
             f"{name}: is a workbook, a document or an archive, not text. "
             "Save it as CSV UTF-8 or as plain text, or unpack it."
         )
+
+
+def decode_text(data: bytes, name: str) -> str:
+    """Return UTF-8, or UTF-16 with its byte order mark, as text whose lines end in LF."""
+    check_not_workbook(data, name)
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
