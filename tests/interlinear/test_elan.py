@@ -181,6 +181,54 @@ def test_tiers_named_after_speakers(imported):
     assert len(imported(bytes(eaf), tiers={"text": "Bo"})) == 1
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Speaker 1,Speaker 2",
+        "M,F",
+        "Ana,Mo",
+        "MD_tx,CM_tx",
+        "Speaker1_text,Bo_text",
+        "trans@A,trans@B",
+    ],
+)
+def test_a_speakers_name_is_not_taken_for_a_role(names, imported):
+    first, second = names.split(",")
+    eaf = Eaf().top(first, ["Sa tem.", "%ignore%"]).top(second, ["Wol nuri."], 500)
+    assert [each.metadata["text"] for each in imported(bytes(eaf))] == ["Sa tem.", "Wol nuri."]
+
+
+def test_a_tier_that_takes_turns_in_the_same_language_is_a_speaker(imported):
+    eaf = standard().top("Maria", ["Tem wol."], 1000).top("room", ["a dog barks"], 2000)
+    sentences = imported(bytes(eaf.top("careful", [TEXT])))
+    assert [each.metadata["text"] for each in sentences] == [TEXT, "Tem wol."]
+
+
+def test_speakers_may_share_independent_tiers(imported, caplog):
+    caplog.set_level("INFO", "treeling")
+    eaf = Eaf().top("Ana", ["sa tem"]).top("Bo", ["wol nuri"], 400).top("Kai", ["tem"], 1000)
+    eaf.top("Translation", ["I am home.", "Home."]).top("Gloss", ["again go"], 400)
+    found = [
+        (each.metadata.get("translation"), column(each, "Gloss")) for each in imported(bytes(eaf))
+    ]
+    assert found == [("I am home.", "_ _"), (None, "again go"), ("Home.", "_")]
+    assert "left out" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("unit", "forms", "kind", "glosses", "expected"),
+    [
+        ("wd", WORDS, SAME, "I go-PST home", "I go-PST _ home _"),
+        ("wd", WORDS, PART, ["", "go-PST", "home"], "_ go-PST _ home _"),
+        ("mb", ["sa", "nuri", "-ka", "tem"], PART, GLOSSES, "I go-PST _ home _"),
+    ],
+)
+def test_glosses_may_stand_beside_their_words(unit, forms, kind, glosses, expected, imported):
+    eaf = Eaf().top("tx", [TEXT]).below(unit, "tx", PART, [forms])
+    [sentence] = imported(bytes(eaf.below("gl", "tx", kind, [glosses])))
+    assert (column(sentence, "Gloss"), sentence.metadata.get("translation")) == (expected, None)
+
+
 def test_words_that_differ_from_the_text_keep_it(imported):
     eaf = Eaf().top("tx", ["Sa eh nurika tem", "Sa nur'ka"])
     first, second = imported(bytes(eaf.below("wd", "tx", PART, [WORDS, WORDS[:2]])))

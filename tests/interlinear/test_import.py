@@ -81,6 +81,22 @@ def test_words_come_from_the_analysis_where_the_text_shows_none(imported):
     assert column(second, "form") == "sa nurika"
 
 
+def test_flex_keeps_the_inflection_of_an_irregular_form(imported):
+    irregular = FLEX.replace(items(msa_en="v"), items(glsAppend_en=".pl", msa_en="v"))
+    assert column([imported(irregular)[0][3]], "MGloss") == "go.pl=PST"
+
+
+def test_tabs_place_empty_glosses_at_the_ends_of_a_cell(imported):
+    table = "Analyzed_Word,Gloss\nsa\tnuri\ttem,\tgo\thome\nsa\tnuri\ttem\twol,\tgo\thome\t\n"
+    assert [column(each, "Gloss") for each in imported(table)] == ["_ go home", "_ go home _"]
+
+
+def test_a_column_of_glosses_may_name_its_language(imported):
+    table = "Text,Gloss (Spanish),gloss_en,Gloss (French)\nsa,yo,I,je\n"
+    assert column(imported(table)[0], "Gloss") == "I"
+    assert column(imported(table, tiers={"gloss": "Gloss (French)"})[0], "Gloss") == "je"
+
+
 def test_columns_can_be_chosen(imported):
     table = "Kera,Word by word\nsa nurika,I go-PST\n"
     with pytest.raises(InputError, match=r"Kera, Word by word.*--tier text=COLUMN"):
@@ -102,8 +118,10 @@ def test_columns_can_be_chosen(imported):
         (FLEX.replace("<document", '<!DOCTYPE d [<!ENTITY a "b">]><document'), "entities"),
         ("1\tsa\t_\t_\t_\t_\t_\t_\t_\t_\n\n", "CoNLL-U already"),
         ("\n", "has no text"),
+        ("tx@A\tA\t0.5\t1.2\tSa nuri.\n", "as ELAN exports it"),
+        (b"PK\x03\x04\x14\x00", "workbook"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_other_files_are_refused_with_the_cause(content, cause, imported):
     with pytest.raises(InputError, match=cause):

@@ -68,6 +68,10 @@ def test_columns_place_gaps_and_glosses_of_two_words(width, imported):
     [
         ("\\m sa nuri-ka tem\n\\g I go-PST", "_ _ _", "I go-PST"),
         ("\\m sa nuri-ka tem\n\\g I go-PST to home", "_ _ _", "I go-PST to home"),
+        ("\\m sa nuri-ka tem\n\\g go-PST my home", "_ _ _", "go-PST my home"),
+        ("\\m sa nuri -ka tem\n\\g go -PST my home", "_ _ _", "go -PST my home"),
+        ("\\m sa nuri-ka te-m\n\\g I-ERG go at-home", "_ _ _", "I-ERG go at-home"),
+        ("\\m sa nuri-ka tem\n\\g I-ERG go at-home", "I-ERG go at-home", None),
         ("\\m sa tem\n\\g I home", "I _ home", "I home"),
         ("\\m sa nuri-ka wol tem\n\\g I go-PST again home", "I go-PST home", "I go-PST again home"),
         ("\\m nuri-ka tem wol\n\\g go-PST home again", "_ go-PST home", "go-PST home again"),
@@ -132,6 +136,48 @@ def test_without_references_a_translation_ends_a_sentence(imported):
     text = "\\sp Ana\n\\tx a\n\\ge A\n\n\\tx b\n\\ge B\n\\ft ab\n\n\\sp Bo\n\\tx c\n\\ft c\n"
     found = [(column(each, "form"), each.metadata["speaker"]) for each in imported(text)]
     assert found == [("a b", "Ana"), ("c", "Bo")]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        "\\ft {0}\n\\tx {0}\n\\ge {0}\n",
+        "\\tx {0}\n\\ge {0}\n\\ft {0}\n\\ref {0}\n",
+        "\\t {0}\n\\lx {0}\n\\g {0}\n\\f {0}\n",
+    ],
+)
+def test_fields_stay_with_their_sentence_in_any_order(record, imported):
+    sentences = imported("\n".join(map(record.format, "abc")))
+    for sentence, own in zip(sentences, "abc", strict=True):
+        assert column(sentence, "Gloss") == sentence.metadata["translation"] == own
+        assert sentence.metadata.get("ref", own) == own
+
+
+def test_sentences_are_not_merged_for_want_of_a_reference_or_a_translation(imported):
+    text = "\\tx a.\n\n\\tx b\n\\ft B\n\n\\tx c\n\\ft C\n\n\\tx d\n\\ft D\n"
+    for head in ("", "\\ref Smith 1990\n"):
+        found = [each.metadata.get("translation") for each in imported(head + text)]
+        assert found == [None, "B", "C", "D"]
+
+
+@pytest.mark.parametrize(
+    ("text", "morphemes", "glosses", "expected"),
+    [
+        ("sa ka tem", "sa =ka tem", "I =TOP home", "I =TOP home"),
+        ("sa sumulat tem", "sa -um- sulat tem", "I -AV- write home", "I -AV-write home"),
+        ("sa sumulat tem", "sa sulat -um- tem", "I write -AV- home", "I write-AV- home"),
+        ("sa susulat tem", "sa su~ sulat tem", "I IPFV~ write home", "I IPFV~write home"),
+    ],
+)
+def test_clitics_infixes_and_reduplicants_find_their_words(
+    text, morphemes, glosses, expected, imported
+):
+    [sentence] = imported(f"\\tx {text}\n\\mb {morphemes}\n\\ge {glosses}\n")
+    assert column(sentence, "Gloss") == expected
+
+
+def test_a_quotation_mark_is_a_token_of_its_own(imported):
+    assert column(imported("\\t « sa .» tem ?!\n\\l x")[0], "form") == "« sa . » tem ?!"
 
 
 def test_elans_export_has_times_and_speakers(imported):

@@ -1,14 +1,16 @@
 """This module reads ELAN's XML into a tree of tiers and a tree of annotations."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from xml.etree.ElementTree import Element
 
 from treeling.errors import InputError
 from treeling.interlinear.roles import role_of
 
 _SUBDIVISIONS = ("Time_Subdivision", "Symbolic_Subdivision", "Included_In")
+_IGNORED = "%ignore%"  # how SayMore marks a stretch that is not to be transcribed
 
 
 @dataclass(eq=False)
@@ -49,7 +51,12 @@ class Tier:
     @property
     def role(self) -> str | None:
         """Return the role that the name suggests, or else the name of the type."""
-        return role_of(self.name) or role_of(self.kind)
+        role = role_of(self.name)
+        most_letters = 1 if role in ("text", "ref", "translation") else 2
+        is_initials = len(self.name) <= most_letters and self.name[:1].isupper()
+        if self.parent is None and (role == "speaker" or is_initials):
+            role = None  # `Speaker 1`, `F` and `MD` say only whose speech this is
+        return role or role_of(self.kind)
 
     @property
     def speaker(self) -> str:
@@ -80,6 +87,39 @@ class Tier:
         parents = self.parent.under(annotation, top)
         return [child for parent in parents for child in parent.children.get(self, ())]
 
+    def at_time_of(self, other: Annotation) -> Annotation | None:
+        """Return the annotation of this tier that lasts over the middle of another."""
+        if other.start is None:
+            return None
+        middle = (other.start + (other.end or other.start)) / 2
+        place = bisect_right(self._timed, middle, key=lambda each: each.start or 0) - 1
+        is_inside = place >= 0 and middle <= (self._timed[place].end or middle)
+        return self._timed[place] if is_inside else None
+
+    @cached_property
+    def _timed(self) -> list[Annotation]:
+        timed = (each for each in self.annotations if each.start is not None)
+        return sorted(timed, key=lambda each: each.start or 0)
+
+    def share_among(self, parents: "Sequence[Tier]") -> None:
+        """Put each annotation of this independent tier below the parent whose times fit it best."""
+
+        def misfit(parent: Tier, annotation: Annotation) -> float:
+            if not (owner := parent.at_time_of(annotation)):
+                return float("inf")
+            edges = zip(owner.times(), annotation.times(), strict=True)
+            return sum(abs((theirs or 0) - (own or 0)) for theirs, own in edges)
+
+        shares: dict[Tier, list[Annotation]] = {}
+        for annotation in self.annotations:
+            parent = min(parents, key=lambda parent: misfit(parent, annotation))
+            shares.setdefault(parent, []).append(annotation)
+        if self.children:  # they cannot be shared out with it
+            self.depend_on(max(parents, key=lambda parent: len(shares.get(parent, ()))))
+            return
+        for parent, annotations in shares.items():
+            replace(self, annotations=annotations, children=[]).depend_on(parent)
+
     def depend_on(self, parent: "Tier") -> None:
         """Put this tier below another, and each annotation below its parent there."""
         self.parent = parent
@@ -102,7 +142,7 @@ def read_tiers(root: Element, name: str) -> list[Tier]:
     for element in root.iter("TIER"):
         annotations = [
             Annotation(
-                " ".join(each.findtext("ANNOTATION_VALUE", "").split()),
+                " ".join(each.findtext("ANNOTATION_VALUE", "").replace(_IGNORED, "").split()),
                 each,
                 times.get(each.get("TIME_SLOT_REF1", "")),
                 times.get(each.get("TIME_SLOT_REF2", "")),
@@ -143,21 +183,14 @@ def _link_by_reference(tier: Tier, parent: Tier) -> None:
 def _link_by_time(tier: Tier, parent: Tier) -> None:
     """Link annotations by their time slots. One without a time follows the one before it."""
     by_slot = {each.element.get("TIME_SLOT_REF1"): each for each in parent.annotations}
-    timed = [each for each in parent.annotations if each.start is not None]
-    timed.sort(key=lambda each: each.start or 0)
-    starts = [each.start or 0 for each in timed]
     by_end: dict[str | None, Annotation | None] = {}
     in_time = sorted(tier.annotations, key=lambda each: each.start or 0)
     for annotation in _chained(in_time, "TIME_SLOT_REF1", "TIME_SLOT_REF2"):
         slot = annotation.element.get("TIME_SLOT_REF1")
-        owner = by_slot.get(slot)
-        if owner is None and annotation.start is not None:
-            middle = (annotation.start + (annotation.end or annotation.start)) / 2
-            place = bisect_right(starts, middle) - 1
-            if place >= 0 and middle <= (timed[place].end or middle):
-                owner = timed[place]
-        elif owner is None:
-            owner = by_end.get(slot)
+        is_timed = annotation.start is not None
+        owner = by_slot.get(slot) or (
+            parent.at_time_of(annotation) if is_timed else by_end.get(slot)
+        )
         by_end[annotation.element.get("TIME_SLOT_REF2")] = owner
         if owner:
             owner.adopt(tier, annotation)

@@ -1,5 +1,6 @@
 """This module reads the utterances of an ELAN file."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from treeling.errors import InputError
@@ -32,8 +33,8 @@ def read_elan(data: bytes, name: str, choices: Choices) -> Document:
     timed = [each for speaker in speakers for each in speaker.utterances()]
     timed.sort(key=lambda pair: pair[0])
     parts = [account_of({role: t.name for role, t in each.tiers.items()}) for each in layouts]
-    used = {tier for speaker in speakers for tier in (*speaker.tiers.values(), *speaker.notes)}
-    if unused := [tier.name for tier in tiers if tier.values and tier not in used]:
+    used = {tier.name for each in speakers for tier in (*each.tiers.values(), *each.notes)}
+    if unused := [tier.name for tier in tiers if tier.values and tier.name not in used]:
         parts.append(f"left out {', '.join(unused)}")
     return Document([utterance for _, utterance in timed], f"ELAN's tiers {'; '.join(parts)}")
 
@@ -105,8 +106,10 @@ class _Speaker:
         words, morphemes = self.tiers.get("words"), self.tiers.get("morphemes")
         text = values.get("words") or values.get("text", "")
         if self._has_whole_lines(sentence):
-            lines = {role: Line(values.get(role, "")) for role in ANALYSIS}
-            return align(lines | {"words": Line(text)})
+            lines = {role: self._line(role, sentence) for role in ANALYSIS}
+            is_anchor = values.get("words") and not values.get("morphemes")
+            top = self._line("words", sentence) if is_anchor else Line(text)
+            return align(lines | {"words": top})
         if words and (morphemes is None or morphemes.is_below(words)):
             found = [self._word(each, words) for each in words.under(sentence, self.top)]
             lost = [word for word in found if not word.spelling and word != Word("")]
@@ -128,6 +131,11 @@ class _Speaker:
         found = unit.under(sentence, self.top)
         return len(found) == 1 and " " in found[0].value and not unit.is_subdivision
 
+    def _line(self, role: str, sentence: Annotation) -> Line:
+        """Return a line with a cell for each annotation, so that an empty one keeps its place."""
+        found = self.tiers[role].under(sentence, self.top) if role in self.tiers else []
+        return Line("\t".join(each.value for each in found))
+
     def _word(self, word: Annotation, tier: Tier) -> Word:
         morphemes = self.tiers.get("morphemes")
         own = {}
@@ -136,7 +144,7 @@ class _Speaker:
                 morphemes and role in self.tiers and self.tiers[role].is_below(morphemes)
             )
             named = role if role in self.tiers and not is_of_morphemes else f"word_{role}"
-            own[role] = self._value(named, word, tier, "-")
+            own[role] = re.sub("-?([-=])-?", r"\1", self._value(named, word, tier, "-"))
         return Word(word.value, self._morphemes(word, tier), own["gloss"], own["class"])
 
     def _morphemes(self, whole: Annotation, top: Tier) -> tuple[Morpheme, ...]:

@@ -1,14 +1,17 @@
 """This module finds which of ELAN's tiers hold the text, its analysis and its translation."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from treeling.interlinear.eaf import Tier
 from treeling.interlinear.roles import OTHER, Choices, is_chosen, is_english, name_parts
-from treeling.lexicon.keys import BOUNDARIES
+from treeling.interlinear.utterances import BOUNDARIES
 from treeling.lexicon.word_classes import to_upos
 
 _SENTENCE_NAMES = {"phrase", "sentence", "utterance", "ref", "segnum"}
+# These may be tied to the text by nothing but their times.
+_TIED_BY_TIME = ("translation", "words", "morphemes", "gloss")
 
 
 class Layout(NamedTuple):
@@ -23,12 +26,10 @@ def find_layouts(tiers: Sequence[Tier], choices: Choices) -> list[Layout]:
     roots = [tier for tier in tiers if not tier.parent and any(t.values for t in tier.family())]
     speech = _speech(roots, choices)
     for root in roots:
-        # A translation or the words may be tied to the text by nothing but their times.
-        role = next((role for role in choices if is_chosen(root.name, choices[role])), root.role)
-        if root not in speech and role in ("translation", "words"):
-            owners = [tier for tier in speech if tier.speaker == root.speaker]
-            if len(owners or speech) == 1:
-                root.depend_on((owners or speech)[0])
+        is_wanted = any(is_chosen(root.name, choice) for choice in choices.values())
+        if speech and root not in speech and (is_wanted or root.role in _TIED_BY_TIME):
+            own = [tier for tier in speech if root.speaker and tier.speaker == root.speaker]
+            root.share_among(own or speech)
     return [_Finder(top, choices).layout() for root in speech for top in _sentence_tiers(root)]
 
 
@@ -48,8 +49,24 @@ def _speech(roots: list[Tier], choices: Choices) -> list[Tier]:
     if sure:  # another speaker's tier may be known only by having the same type
         kinds = {root.kind for root in sure}
         alike = [r for r in unnamed if r.kind in kinds and (r.participant or not sure[0].role)]
+        alike += [root for root in unnamed if _takes_turns(root, sure)]
         return [root for root in roots if root in sure or root in alike]
-    return unnamed or [root for root in roots if root.role == "words"]
+    transcriptions = [root for root in roots if "trans" in name_parts(root.name)]  # if no other is
+    return unnamed or [root for root in roots if root.role == "words"] or transcriptions
+
+
+def _takes_turns(tier: Tier, speech: list[Tier]) -> bool:
+    """Return whether a tier has many of the speakers' words, and mostly while they are silent."""
+    spoken = (t for root in speech for t in root.family() if t is root or t.role == "text")
+    known = {word for each in spoken for word in _words_of(each)}
+    words = _words_of(tier)
+    overlapping = [a for a in tier.annotations if any(root.at_time_of(a) for root in speech)]
+    shares_words = 4 * sum(word in known for word in words) > len(words)
+    return shares_words and 2 * len(overlapping) < len(tier.annotations)
+
+
+def _words_of(tier: Tier) -> list[str]:
+    return re.findall(r"[^\W\d_]+", " ".join(tier.values).casefold())
 
 
 def _sentence_tiers(tier: Tier) -> list[Tier]:
@@ -94,6 +111,10 @@ class _Finder:
         if words and morphemes:
             own = [t for t in self.free if t.is_below(words) and not t.is_below(morphemes)]
             self._find_annotation("word_", own)
+        lines = [tier for tier in in_sentence if "phrase" not in name_parts(tier.name)]
+        for role in ("gloss", "class"):  # a whole line, as in a printed example
+            if f"word_{role}" not in self.found:
+                self._guess(role, [tier for tier in lines if tier.role == role], bool)
         return Layout(self.top, self.found)
 
     def _take(self, role: str, candidates: Iterable[Tier]) -> None:
@@ -146,12 +167,10 @@ class _Finder:
             "translation",
             tiers,
             lambda t: t.role == "translation",
-            lambda t: t.role == "gloss" and (has_units or "phrase" in name_parts(t.name)),
+            lambda t: t.role == "gloss" and "phrase" in name_parts(t.name),
+            lambda t: t.role == "gloss" and has_units and not (_divides(t) or _has_labels(t)),
             lambda t: t.role is None and not t.has_vocabulary and not _is_wordlike(t),
         )
-        if not has_units:  # whole lines of glosses, as in a printed example
-            self._guess("gloss", tiers, lambda t: t.role == "gloss")
-            self._guess("class", tiers, lambda t: t.role == "class")
 
     def _find_annotation(self, prefix: str, tiers: list[Tier]) -> None:
         self._guess(
@@ -200,6 +219,11 @@ def _is_wordlike(tier: Tier) -> bool:
 
 def _has_affixes(tier: Tier) -> bool:
     return _share(tier, lambda value: value.strip(BOUNDARIES) not in (value, "")) > 0.1
+
+
+def _has_labels(tier: Tier) -> bool:
+    """Return whether many values have grammatical labels, as in `go-PST`."""
+    return _share(tier, lambda value: bool(re.search(r"\w[-=.][\dA-Z]{2}", value))) > 0.3
 
 
 def _is_numbering(tier: Tier) -> bool:

@@ -95,9 +95,9 @@ class _Texts:
         form = self._value(morph, "txt", "text") or self._value(morph, "cf", "text")
         if form and form == form.strip("-=~"):
             form = _AFFIXES.get(morph.get("type", ""), "{}").format(form)
-        return Morpheme(
-            form, self._value(morph, "gls", "gloss"), self._value(morph, "msa", "class")
-        )
+        # An irregular form has its inflection around the gloss, as in `go` and `.pst`.
+        parts = (self._value(morph, kind, "gloss") for kind in ("glsPrepend", "gls", "glsAppend"))
+        return Morpheme(form, "".join(parts), self._value(morph, "msa", "class"))
 
     def _value(self, element: Element, kind: str, role: str = "") -> str:
         """Return an item's text in the role's language, or else in the first that has one."""

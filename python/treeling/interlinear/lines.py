@@ -10,7 +10,13 @@ from typing import NamedTuple, TypeAlias
 
 from treeling.interlinear.matching import attach
 from treeling.interlinear.tokens import is_punctuation
-from treeling.interlinear.utterances import Morpheme, Word, count_boundaries, hyphen_groups
+from treeling.interlinear.utterances import (
+    BOUNDARIES,
+    Morpheme,
+    Word,
+    count_boundaries,
+    hyphen_groups,
+)
 
 ANALYSIS = ("morphemes", "gloss", "class")
 _FAILED = re.compile(r"[-=]?\*\*\*[-=]?")  # what Toolbox writes for a morpheme that it lacks
@@ -150,6 +156,8 @@ def _in_order(forms: list[str], values: list[str]) -> list[str]:
     """Return a value for each form, or none if they differ in number. Punctuation needs none."""
     marks = [*map(is_punctuation, forms)]
     if len(forms) == len(values):
+        if _is_shifted(forms, values):
+            return []
         marked = [value for value, is_mark in zip(values, marks, strict=True) if is_mark]
         # A label such as PUNCT may stand under a mark, but not while a mark stands under a word.
         if all(map(is_punctuation, marked)) or not any(map(is_punctuation, values)):
@@ -159,6 +167,23 @@ def _in_order(forms: list[str], values: list[str]) -> list[str]:
             rest = iter(kept)
             return ["" if is_mark else next(rest) for is_mark in marks]
     return []
+
+
+def _is_shifted(forms: list[str], values: list[str]) -> bool:
+    """Return whether the values have the forms' boundaries, but some of them one place off.
+
+    This shows that one value is missing and another is extra, although the numbers agree.
+    """
+    upper, lower = _shapes(forms), _shapes(values)
+    if [*upper.values()] != [*lower.values()]:
+        return False
+    return max((abs(a - b) for a, b in zip(upper, lower, strict=True)), default=0) == 1
+
+
+def _shapes(cells: list[str]) -> dict[int, str]:
+    """Return the cells that have boundaries, by their places, as `x-x` for `go-PST`."""
+    shapes = (re.sub(f"[^{BOUNDARIES}]+", "x", cell) for cell in cells)
+    return {place: shape for place, shape in enumerate(shapes) if "x" in shape and shape != "x"}
 
 
 def _by_columns(upper: Line, lower: Line, is_padded: bool) -> list[list[int]] | None:

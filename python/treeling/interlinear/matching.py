@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
 
 from treeling.interlinear.tokens import is_punctuation
-from treeling.interlinear.utterances import CACHED_WORDS, Word
+from treeling.interlinear.utterances import CACHED_WORDS, Morpheme, Word
 from treeling.lexicon.keys import without_accents
 
 MAX_MATCHED_LETTERS = 3000  # matching by spelling takes quadratic time
@@ -21,6 +21,33 @@ def attach(text: str, analysed: Sequence[Word]) -> tuple[list[Word], bool]:
 
     They are paired in order if their numbers agree, and otherwise by their spelling.
     """
+    words, is_whole = _attach(text, analysed)
+    if not is_whole:
+        tokens = {*map(_letters, text.split())}
+        parts = [part for word in analysed for part in _parted(word, tokens)]
+        if len(parts) > len(analysed) and (second := _attach(text, parts))[1]:
+            return second
+    return words, is_whole
+
+
+def _parted(word: Word, tokens: set[str]) -> Iterator[Word]:
+    """Yield the tokens that an analysis joins: a clitic may stand alone, and an infix joins two."""
+
+    def is_token(morphemes: tuple[Morpheme, ...]) -> bool:
+        return _letters(Word("", morphemes).spelling) in tokens
+
+    morphemes, start = word.morphemes, 0
+    if not (word.gloss or word.word_class or is_token(morphemes)):
+        for end, (left, right) in enumerate(pairwise(morphemes), 1):
+            is_infix = any(m.form.startswith("-") and m.form.endswith("-") for m in (left, right))
+            is_loose = is_infix or left.form.endswith("=") or right.form.startswith("=")
+            if is_loose and (is_token(morphemes[start:end]) or is_token(morphemes[end:])):
+                yield Word("", morphemes[start:end])
+                start = end
+    yield word._replace(morphemes=morphemes[start:])
+
+
+def _attach(text: str, analysed: Sequence[Word]) -> tuple[list[Word], bool]:
     words = [Word(form) for form in text.split()]
     places = [place for place, word in enumerate(words) if not is_punctuation(word.form)]
     lexical = [word for word in analysed if not is_punctuation(word.spelling)]

@@ -17,7 +17,7 @@ from treeling.interlinear.sentences import has_text, is_stray, to_sentences, wit
 from treeling.interlinear.tables import HEADINGS, read_table
 from treeling.interlinear.toolbox import read_toolbox
 from treeling.interlinear.utterances import Document, Utterance
-from treeling.readers import read_whole
+from treeling.readers import check_not_workbook, read_whole
 from treeling.readers.tables import heading_key
 
 BEGINNING_BYTES = 4096
@@ -25,6 +25,7 @@ HEADER_LINES = 5  # a table's header may follow a title
 MAX_PLACES = 5  # a warning names so many
 _MARKER = re.compile(r"^[ \t]*\\([A-Za-z_][\w@-]*)(?=\s|$)", re.MULTILINE)
 _ANALYSER_LINE = re.compile(r'^\^[^/$\n]+/[^$\n]*<[^$\n]*\$|^"<.*>".*\n\s+"', re.MULTILINE)
+_TIME_COLUMNS = re.compile(r"(^|\t)([\d:]+\.\d+\t+){2}")
 _HEADWORDS = {"form", "word", "lexeme", "headword", "lx"}
 
 
@@ -88,6 +89,7 @@ def reader_for(
     if format != "auto" or corpus.CONLLU_NAME.search(str(path)):
         return None
     name, data = display_name(path), file.peek(BEGINNING_BYTES)[:BEGINNING_BYTES]
+    check_not_workbook(data, name)
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = data.decode("utf-16" if is_utf16 else "utf-8-sig", "replace").replace("\r", "\n").strip()
     if text.startswith("<"):
@@ -98,14 +100,21 @@ def reader_for(
             "which is not read. Convert it to CoNLL-U, or give the text that it was made from."
         )
     markers = _MARKER.findall(text)
-    if "lx" in markers and "tx" not in markers:
+    if "lx" in markers and not {"tx", "t"} & {*markers[: markers.index("lx")]}:
         raise _dictionary(name, "a Toolbox dictionary")
     roles = set(map(role_of, markers))
     lines = [line for line in text.split("\n") if line.strip()]
     is_marked = 2 * len(markers) > len(lines) or (text.startswith("\\") and "text" in roles)
     if text.startswith("\\_sh") or (len(markers) > 1 and is_marked):
         return Reader(read_toolbox)
-    return Reader(read_table) if _has_header(lines, name) or is_table else None
+    if _has_header(lines, name) or is_table:
+        return Reader(read_table)
+    if 2 * sum(bool(_TIME_COLUMNS.search(line)) for line in lines) >= len(lines) > 0:
+        raise InputError(
+            f"{name}: is a table with times, as ELAN exports it, and no heading names its text. "
+            "Give the .eaf file, or head the columns with `text`, `translation`, `start` and `end`."
+        )
+    return None
 
 
 def _xml_reader(text: str, name: str) -> Reader | None:

@@ -27,20 +27,21 @@ _WORDS = {
         traducao traduction ubersetzung terjemahan перевод fte ftn fts ftr ftf ftg tns""",
     "class": """pos xpos msa partofspeech wordclass class category cat wortart categoria categorie
         rps""",
-    "gloss": "gloss glosses gls glo mgl glosa glosas glose gloses glosse glossen rge глосса глоссы",
+    "gloss": """gloss glosses gls glo mgl meaning glosa glosas glose gloses glosse glossen rge
+        глосса глоссы""",
     "morphemes": """morph morphs morpheme morphemes morphem morfema morfemas mor mph morf
         segmentation grammunits морфемы""",
     "words": "word words wrd wort worter mot mots palabra palabras palavra token tokens слова",
     "ref": "ref reference segnum number block utteranceid sentenceid",
-    "speaker": "elanparticipant speaker participant spkr spk",
     "start": "elanbegin begin start",
     "end": "elanend end",
     "text": """text txt texto texte transcription transcript transcripcion transcricao
         transkription trs orth ortho orthography orthographic utterance utterances utt sentence
         phrase spch speech satz ausserung текст""",
+    "speaker": "elanparticipant speaker participant spkr spk",
 }
 _ABBREVIATIONS = {
-    OTHER: "nt cm co cf hn ph dt so",
+    OTHER: "nt cm co cf hn lx ph dt so",
     "translation": "ft fn fe fr tf tl tn te f l e en eng english spanish french russian",
     "class": "ps p",
     "gloss": "ge gl gn gr gs gf g",
@@ -51,6 +52,7 @@ _ABBREVIATIONS = {
     "text": "tx t po or ut",
 }
 _ENGLISH = {"ge", "en", "eng", "english"}
+_INITIALS = re.compile(r"[A-Z][A-Za-z][-_ ](.+)")  # as in `MD_tx`
 _TABLES = [
     {role: set(without_accents(names).split()) for role, names in table.items()}
     for table in (_WORDS, _ABBREVIATIONS)
@@ -60,6 +62,8 @@ _TABLES = [
 @lru_cache(1024)
 def role_of(name: str) -> str | None:
     """Return the role that a name suggests, if any. A speaker's name after `@` does not count."""
+    if (named := _INITIALS.fullmatch(name)) and (role := role_of(named[1])):
+        return role
     parts = name_parts(name.partition("@")[0])
     if len(parts) > 1:  # a single letter beside other parts is a speaker's initial
         parts = [part for part in parts if len(part) > 1] + ["".join(parts)]

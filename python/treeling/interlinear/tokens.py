@@ -13,6 +13,7 @@ _PART_OF_WORDS = "'’‘-‐‑_*#%&@/\\·"
 # Some use these for length, the glottal stop and a click.
 _MAYBE_LETTER = re.compile(r"(?<=[^\W\d])([:?!])(?=(-?[^\W\d])?)")
 _OPENING = '"¿¡—–…'
+_QUOTATION_MARKS = {*'"«»“”„'}
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
 _RUN = re.compile(r"(.)\1*")
 
@@ -76,8 +77,8 @@ class Tokenizer:
 
     def _split(self, word: Word) -> list[Word]:
         form = word.form
-        if is_punctuation(form):
-            return [word]
+        if is_punctuation(form):  # FLEx has `.”` as one word
+            return _marks(form) if _QUOTATION_MARKS & {*form} and len({*form}) > 1 else [word]
         start, end = 0, len(form)
         while form[start] in _OPENING or self._is_mark(form[start], ("Ps", "Pi", "Pf")):
             start += 1

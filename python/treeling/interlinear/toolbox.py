@@ -21,6 +21,7 @@ from treeling.interlinear.utterances import Document, Utterance
 from treeling.readers import Field, decode_text, parse_fields, split_records
 
 TITLE = "id"  # Toolbox's marker for the name of a text
+MAX_TRANSLATIONS_PER_REF = 2  # with more, references name paragraphs or texts
 
 
 def read_toolbox(data: bytes, name: str, choices: Choices) -> Document:
@@ -91,32 +92,56 @@ def _records(
 ) -> Iterator[list[Field]]:
     """Yield the fields of each sentence.
 
-    A reference begins one. Without references a line of text does, unless it continues a wrapped
-    sentence, which has had no translation yet.
+    A reference begins one, or else a translation that stands first, or else a line of text.
     """
-    if "ref" in markers:
-        yield from split_records(fields, markers["ref"], TITLE)
-        return
     first = next(markers[role] for role in ("text", "words", "morphemes") if role in markers)
+    texts, refs, translations = (
+        [field.line for field in fields if field.marker == marker]
+        for marker in (first, markers.get("ref"), markers.get("translation"))
+    )
     last = markers.get("translation")
-    may_wrap = last is not None and (is_padded or first != "t")
-    for text in split_records(fields, TITLE):
-        record: list[Field] = []
-        seen: set[str] = set()
-        block = 0  # where the fields after the record's last blank line begin
-        for field in text:
-            if field.marker == first and first in seen and (last in seen or not may_wrap):
-                # Fields above the text, such as a speaker, belong to it if a blank line says so.
-                leading = record[block:]
-                if not block or any(f.marker in (first, last) for f in leading):
-                    leading = []
-                yield record[: len(record) - len(leading)]
-                record, seen, block = leading, set(), 0
-            record.append(field)
-            seen.add(field.marker)
-            if field.ends_block:
-                block = len(record)
-        yield record
+    if refs and refs[0] > texts[0] and refs[-1] > texts[-1]:  # each follows its sentence
+        parts, last = split_records(fields, TITLE), last or markers["ref"]
+    elif refs:
+        parts = split_records(fields, markers["ref"], TITLE)
+        if len(translations) <= MAX_TRANSLATIONS_PER_REF * len(refs):
+            yield from parts
+            return
+    elif translations and translations[0] < texts[0] and translations[-1] < texts[-1]:
+        yield from split_records(fields, markers["translation"], TITLE)
+        return
+    else:
+        parts = split_records(fields, TITLE)
+    for part in parts:
+        yield from _split_at_texts(part, first, last, may_wrap=is_padded or first != "t")
+
+
+def _split_at_texts(
+    fields: list[Field], first: str, last: str | None, *, may_wrap: bool
+) -> Iterator[list[Field]]:
+    """Yield a record from each line of text, whose marker is `first`.
+
+    A sentence that may wrap goes on until it has the field `last` or a full stop.
+    """
+    record: list[Field] = []
+    has_text = is_complete = False
+    block = 0  # where the fields after the record's last blank line begin
+    for field in fields:
+        if field.marker == first and has_text and is_complete:
+            # Fields above the text, such as a speaker, belong to it if a blank line says so.
+            leading = record[block:]
+            if not block or any(f.marker in (first, last) for f in leading):
+                leading = []
+            yield record[: len(record) - len(leading)]
+            record, block = leading, 0
+        record.append(field)
+        if field.marker == first:
+            has_text = True
+            is_complete = not (may_wrap and last) or field.value.endswith((".", "?", "!"))
+        is_complete = is_complete or field.marker == last
+        if field.ends_block:
+            block = len(record)
+    yield record
 
 
 def _utterance(record: list[Field], roles: dict[str, str], is_padded: bool) -> Utterance:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from treeling.corpus import BLANK
-from treeling.lexicon.keys import BOUNDARIES, lexical_part
+from treeling.lexicon.keys import lexical_part
 from treeling.lexicon.word_classes import to_upos
 
 CACHED_WORDS = 50_000
+BOUNDARIES = "-=~"  # of an affix, a clitic and a reduplicant
 _EDGES = tuple(BOUNDARIES)
 _BOUNDARY = re.compile(f"[{BOUNDARIES}]")
 _ZERO_MORPHEME = re.compile(r"[∅Ø0ø]")
@@ -38,7 +39,7 @@ class Word(NamedTuple):
             return ""
         text = values[0] or BLANK
         for left, right, value in zip(self.morphemes, self.morphemes[1:], values[1:], strict=False):
-            boundary = "=" if left.form.endswith("=") or right.form.startswith("=") else "-"
+            boundary = next((c for c in left.form[-1:] + right.form[:1] if c in "=~"), "-")
             text = f"{text.rstrip(BOUNDARIES)}{boundary}{value.lstrip(BOUNDARIES) or BLANK}"
         return text
 
@@ -94,7 +95,7 @@ def hyphen_groups(forms: Sequence[str]) -> list[list[int]]:
 
 
 def count_boundaries(text: str) -> int:
-    """Return the number of hyphens and equals signs inside a text."""
+    """Return the number of boundaries between morphemes inside a text."""
     return len(_BOUNDARY.findall(text.strip(BOUNDARIES)))
 
 
