@@ -8,6 +8,7 @@
 //! A single root is the limit of vanishing arcs from ROOT: they count in the last pivot only.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use treeling_threads::Watch;
@@ -37,6 +38,8 @@ pub struct Laplacian<F, S, W> {
     panel: Vec<[W; PANEL]>,
     /// The derivatives by one word's shares.
     by_shares: Vec<W>,
+    /// Those by its arcs to each dependent, times its pivot, with their lanes not yet summed.
+    by_column: Vec<W>,
     /// Vectors with ones in their first 0, 1, 2, ... lanes.
     prefixes: [W; MAX_LANES + 1],
     /// Ones for the heads in a row's first vector that count in any pivot but the last.
@@ -45,6 +48,8 @@ pub struct Laplacian<F, S, W> {
 }
 
 impl<F: Float, S: Simd, W: Weights<F, S>> Laplacian<F, S, W> {
+    const IS_ONE_REGISTER: bool = size_of::<W>() == size_of::<F::Vector<S>>();
+
     #[inline(always)]
     pub fn new(simd: S, roots: Roots) -> Self {
         let (zero, one) = (splat::<F, S>(simd, 0.0), splat::<F, S>(simd, 1.0));
@@ -61,6 +66,7 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Laplacian<F, S, W> {
             gradient: Vec::new(),
             panel: Vec::new(),
             by_shares: Vec::new(),
+            by_column: Vec::new(),
             prefixes,
             counted: prefixes[F::LANES] - prefixes[usize::from(roots == Roots::One)],
             types: PhantomData,
@@ -78,6 +84,7 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Laplacian<F, S, W> {
             self.inverses.resize(size, zero);
             self.panel.resize(self.pitch, [zero; PANEL]);
             self.by_shares.resize(self.pitch, zero);
+            self.by_column.resize(size + PANEL, zero);
         }
     }
 
@@ -148,7 +155,7 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Laplacian<F, S, W> {
     /// Adds the paths through the panel at `first` to the arcs of the words before it.
     #[inline(always)]
     fn remove_from_rest(&mut self, first: usize) {
-        let (pitch, last, lane) = (self.pitch, first / F::LANES, first % F::LANES);
+        let (last, lane) = (first / F::LANES, first % F::LANES);
         let panel = &mut self.panel[..last + 1];
         // Each word's shares take in the paths through the panel's earlier words.
         let own = &panel[last];
@@ -162,34 +169,42 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Laplacian<F, S, W> {
             *fourth = from_2.mul_add(*third, *fourth);
         }
 
-        let mut top = 1;
-        while top < first {
-            let bottom = first.min(top + ROWS_PER_TILE);
+        for tile in 0..first.div_ceil(ROWS_PER_TILE) {
+            let rows = (tile * ROWS_PER_TILE).max(1)..first.min((tile + 1) * ROWS_PER_TILE);
             // As many vectors at a time as have their shares in registers. The last has the factors.
             let mut start = 0;
-            macro_rules! take {
-                ($($count:literal),*) => {$(
-                    while start + $count <= last + 1 && ($count == 1 || size_of::<W>() == 32) {
-                        let mut shares = [panel[start]; $count];
-                        shares.copy_from_slice(&panel[start..][..$count]);
-                        for dep in top..bottom {
-                            let row = &mut self.arcs[dep * pitch..][..last + 1];
-                            let from = &row[last];
-                            let from = [from.lane(lane), from.lane(lane + 1), from.lane(lane + 2), from.lane(lane + 3)];
-                            for vector in 0..$count {
-                                let mut arcs = row[start + vector];
-                                for member in 0..PANEL {
-                                    arcs = from[member].mul_add(shares[vector][member], arcs);
-                                }
-                                row[start + vector] = arcs;
-                            }
-                        }
-                        start += $count;
-                    }
-                )*};
+            while Self::IS_ONE_REGISTER && start < last {
+                self.add_paths::<2>(first, rows.clone(), start);
+                start += 2;
             }
-            take!(2, 1);
-            top = bottom;
+            for start in start..last + 1 {
+                self.add_paths::<1>(first, rows.clone(), start);
+            }
+        }
+    }
+
+    /// Adds the paths through the panel at `first` to some rows' vectors from `start` on.
+    #[inline(always)]
+    fn add_paths<const VECTORS: usize>(&mut self, first: usize, rows: Range<usize>, start: usize) {
+        let (pitch, last, lane) = (self.pitch, first / F::LANES, first % F::LANES);
+        let mut shares = [self.panel[start]; VECTORS];
+        shares.copy_from_slice(&self.panel[start..][..VECTORS]);
+        let arcs = &mut self.arcs[..];
+        for dep in rows {
+            let row = &mut arcs[dep * pitch..][..last + 1];
+            let from = &row[last];
+            let from = [
+                from.lane(lane),
+                from.lane(lane + 1),
+                from.lane(lane + 2),
+                from.lane(lane + 3),
+            ];
+            for vector in 0..VECTORS {
+                let (arcs, shares) = (&mut row[start + vector], &shares[vector]);
+                // Two halves, which do not wait for each other.
+                let earlier = from[1].mul_add(shares[1], from[0].mul_add(shares[0], *arcs));
+                *arcs = earlier + from[3].mul_add(shares[3], from[2] * shares[2]);
+            }
         }
     }
 
@@ -201,9 +216,9 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Laplacian<F, S, W> {
         for word in 1..self.size {
             stop_if_cancelled(watch)?;
             // As many rows at a time as stay in registers.
-            match size_of::<W>() {
-                32 => self.restore::<4>(word),
-                _ => self.restore::<2>(word),
+            match Self::IS_ONE_REGISTER {
+                true => self.restore::<4>(word),
+                false => self.restore::<2>(word),
             }
         }
         Ok(())
@@ -236,11 +251,12 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Laplacian<F, S, W> {
                 }
                 by_shares[vector] = sums;
             }
-            for row in 0..ROWS {
-                let derivatives = &mut gradient[(top + row) * pitch + last];
-                *derivatives = dots[row].sum().mul_add(in_column, *derivatives);
-            }
+            self.by_column[top..][..ROWS].copy_from_slice(&dots);
             top += ROWS;
+        }
+        for (dep, dots) in self.by_column[..word].iter().enumerate().skip(1) {
+            let derivatives = &mut gradient[dep * pitch + last];
+            *derivatives = dots.sum().mul_add(in_column, *derivatives);
         }
 
         let mut dependents = zero;
