@@ -74,6 +74,7 @@ def test_any_layout_gives_the_same(function):
 @pytest.mark.parametrize("wrap", [np.asarray, np.transpose, torch.from_numpy])
 def test_scores_are_not_copied(wrap):
     scores = wrap(noise(500, 500))
+    decode.mst(scores[:2, :2])  # the first tensor imports modules
     tracemalloc.start()
     decode.mst(scores, [499])
     peak = tracemalloc.get_traced_memory()[1]

@@ -25,7 +25,7 @@ pub mod trees {
 
     use numpy::PyArrayDyn;
     use pyo3::prelude::*;
-    use treeling_trees::{Family, Measure, Roots};
+    use treeling_trees::{Measure, Projectivity, Roots};
 
     use super::arrays::{Pair, Scores};
 
@@ -145,15 +145,15 @@ pub mod trees {
     fn kind_of_tree(
         projective: &Bound<PyAny>,
         single_root: &Bound<PyAny>,
-    ) -> PyResult<(Family, Roots)> {
-        let family = match projective.is_truthy()? {
-            true => Family::Projective,
-            false => Family::NonProjective,
+    ) -> PyResult<(Projectivity, Roots)> {
+        let projectivity = match projective.is_truthy()? {
+            true => Projectivity::Projective,
+            false => Projectivity::NonProjective,
         };
         let roots = match single_root.is_truthy()? {
             true => Roots::One,
             false => Roots::Many,
         };
-        Ok((family, roots))
+        Ok((projectivity, roots))
     }
 }

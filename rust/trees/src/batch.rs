@@ -8,8 +8,8 @@ use crate::precision::each_in_f64;
 use crate::random::generator;
 use crate::tree::{UNKNOWN, score_of};
 use crate::{
-    DecodeError, Family, Fault, Float, Job, Measure, Roots, Trees, Want, chart, first_fault,
-    spanning,
+    DecodeError, Float, Job, Measure, Projectivity, Roots, SentenceError, Trees, Want, chart,
+    first_fault, spanning,
 };
 
 /// The longest sentence for the best non-projective tree, whose work is quadratic.
@@ -65,7 +65,7 @@ impl<'a, F: Float> Batch<'a, F> {
                 Complexity::Cubic => (MAX_WORDS_CUBIC, 3 + words / 16),
             };
             if words > limit {
-                let fault = Fault::TooLong { words, limit };
+                let fault = SentenceError::TooLong { words, limit };
                 return Err(DecodeError::Sentence { sentence, fault });
             }
             nanoseconds = nanoseconds.saturating_add(words * words * per_arc);
@@ -85,7 +85,7 @@ impl<'a, F: Float> Batch<'a, F> {
     /// Fills `heads`, `[batch, dep]`, with the best tree of each sentence; -1 at ROOT and padding.
     pub fn best_trees(
         &self,
-        family: Family,
+        projectivity: Projectivity,
         roots: Roots,
         heads: &mut [i64],
         watch: &Watch,
@@ -93,7 +93,7 @@ impl<'a, F: Float> Batch<'a, F> {
         heads.fill(-1);
         let outputs = heads.chunks_exact_mut(self.scores.dim().1);
         let trees = Trees {
-            family,
+            projectivity,
             roots,
             watch,
         };
@@ -104,7 +104,7 @@ impl<'a, F: Float> Batch<'a, F> {
     /// `marginals` empty, it finds only the log-partitions.
     pub fn posteriors(
         &self,
-        family: Family,
+        projectivity: Projectivity,
         roots: Roots,
         marginals: &mut [F],
         log_partitions: &mut [F],
@@ -113,7 +113,7 @@ impl<'a, F: Float> Batch<'a, F> {
         let want = Want::to_fill(marginals);
         let solve = |jobs: &mut [Job<F, F>]| {
             Trees {
-                family,
+                projectivity,
                 roots,
                 watch,
             }
@@ -168,13 +168,13 @@ impl<'a, F: Float> Batch<'a, F> {
         heads: &mut [i64],
     ) -> Result<(), DecodeError> {
         let Trees {
-            family,
+            projectivity,
             roots,
             watch,
         } = trees;
-        self.list_trees(count, heads, |jobs, stride| match family {
-            Family::Projective => chart::sample(jobs, stride, seed, roots, watch),
-            Family::NonProjective => each_in_f64(jobs, |job| {
+        self.list_trees(count, heads, |jobs, stride| match projectivity {
+            Projectivity::Projective => chart::sample(jobs, stride, seed, roots, watch),
+            Projectivity::NonProjective => each_in_f64(jobs, |job| {
                 let rng = &mut generator(seed, job.sentence);
                 spanning::sample(job, stride, rng, roots, watch)
             }),
@@ -191,14 +191,14 @@ impl<'a, F: Float> Batch<'a, F> {
         scores: &mut [F],
     ) -> Result<(), DecodeError> {
         let Trees {
-            family,
+            projectivity,
             roots,
             watch,
         } = trees;
         self.list_trees(count, heads, |jobs, stride| {
-            each_in_f64(jobs, |job| match family {
-                Family::Projective => chart::kbest(job, stride, roots, watch),
-                Family::NonProjective => spanning::kbest(job, stride, roots, watch),
+            each_in_f64(jobs, |job| match projectivity {
+                Projectivity::Projective => chart::kbest(job, stride, roots, watch),
+                Projectivity::NonProjective => spanning::kbest(job, stride, roots, watch),
             });
             chart::release_if_large();
         })?;

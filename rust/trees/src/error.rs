@@ -1,6 +1,6 @@
 /// Why one sentence cannot be decoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Fault {
+pub enum SentenceError {
     #[error(
         "a score of word {0} is NaN or +inf. Scores must be finite, or -inf to forbid an arc; \
          to force an arc, forbid the word's other heads"
@@ -64,5 +64,8 @@ pub enum DecodeError {
         given: Vec<usize>,
     },
     #[error("sentence {sentence}: {fault}.")]
-    Sentence { sentence: usize, fault: Fault },
+    Sentence {
+        sentence: usize,
+        fault: SentenceError,
+    },
 }

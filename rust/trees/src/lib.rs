@@ -26,7 +26,7 @@ use treeling_threads::Watch;
 
 pub use batch::{Batch, Complexity, MAX_WORDS_CUBIC, MAX_WORDS_QUADRATIC};
 pub use chart::{Scale, best_projective_trees, projective_posteriors};
-pub use error::{DecodeError, Fault};
+pub use error::{DecodeError, SentenceError};
 pub use float::Float;
 pub use measures::{Measure, Trees};
 
@@ -43,7 +43,7 @@ pub enum Roots {
 
 /// Whether arcs may cross.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
+pub enum Projectivity {
     Projective,
     NonProjective,
 }
@@ -80,7 +80,7 @@ pub struct Job<'s, 'o, F, O> {
     pub log_partition: f64,
     /// An expectation, or what was made of it.
     value: f64,
-    pub fault: Option<Fault>,
+    pub fault: Option<SentenceError>,
 }
 
 impl<'s, 'o, F, O> Job<'s, 'o, F, O> {
@@ -105,16 +105,16 @@ impl<'s, 'o, F, O> Job<'s, 'o, F, O> {
 
 /// Returns the lowest-numbered sentence that failed, and why.
 #[inline]
-pub fn first_fault<F, O>(jobs: &[Job<F, O>]) -> Option<(usize, Fault)> {
+pub fn first_fault<F, O>(jobs: &[Job<F, O>]) -> Option<(usize, SentenceError)> {
     jobs.iter()
         .filter_map(|job| Some((job.sentence, job.fault?)))
         .min_by_key(|&(sentence, _)| sentence)
 }
 
 #[inline(always)]
-pub fn stop_if_cancelled(watch: &Watch) -> Result<(), Fault> {
+pub fn stop_if_cancelled(watch: &Watch) -> Result<(), SentenceError> {
     match watch.is_cancelled() {
-        true => Err(Fault::Cancelled),
+        true => Err(SentenceError::Cancelled),
         false => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ use ndarray::ArrayView2;
 
 use crate::measures::cached_groups;
 use crate::tree::{UNKNOWN, check, score_of};
-use crate::{Fault, Float, Job, Trees, Want};
+use crate::{Float, Job, SentenceError, Trees, Want};
 
 impl Trees<'_> {
     /// Sets each job's value to the log-probability of its heads, and any output to the gradient.
@@ -20,7 +20,7 @@ impl Trees<'_> {
             let mut partial = Vec::new();
             for job in group.iter_mut().filter(|job| job.fault.is_none()) {
                 let heads = heads_of(job.sentence);
-                match check(job.scores, heads, self.family, self.roots, &mut above) {
+                match check(job.scores, heads, self.projectivity, self.roots, &mut above) {
                     Ok(true) => of_whole_tree(job, heads),
                     Ok(false) => partial.push((job, heads)),
                     Err(fault) => job.fault = Some(fault),
@@ -63,7 +63,7 @@ impl Trees<'_> {
         self.solve(&mut agreeing, want);
         for ((job, _), agreeing) in jobs.iter_mut().zip(agreeing) {
             job.fault = agreeing.fault.map(|fault| match fault {
-                Fault::NoTree => Fault::NoCompletion,
+                SentenceError::NoTree => SentenceError::NoCompletion,
                 _ => fault,
             });
             job.value = (agreeing.log_partition - job.log_partition).min(0.0);
@@ -87,7 +87,7 @@ fn of_whole_tree<F: Float>(job: &mut Job<F, F>, heads: &[i64]) {
         }
         for (dep, &head) in heads[..size].iter().enumerate().skip(1) {
             let arc = &mut job.output[dep * stride + head as usize];
-            *arc = *arc + F::one();
+            *arc += F::one();
         }
     }
 }

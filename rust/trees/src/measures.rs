@@ -1,4 +1,4 @@
-//! Entropies, divergences and covariances, for either family of trees.
+//! Entropies, divergences and covariances, for trees of either kind.
 //!
 //! All come from log-partitions, marginals, and the covariance of each arc with a direction: the
 //! sum of some number over a tree's arcs. That is also the marginals' derivative in that direction.
@@ -11,7 +11,7 @@ use crate::float::{MAX_LANES, splat};
 use crate::row::{ArgMax, Row};
 use crate::simd::dispatch;
 use crate::tree::{UNKNOWN, score_of};
-use crate::{Family, Float, Job, Roots, Scale, Want, chart, mst, spanning};
+use crate::{Float, Job, Projectivity, Roots, Scale, Want, chart, mst, spanning};
 
 /// An entropy or a divergence is a difference. If its terms exceed it by more than this factor,
 /// and exceed this too, their rounding could show, and it is found again more precisely.
@@ -20,7 +20,7 @@ const MAX_CANCELLATION: f64 = 64.0;
 /// A kind of tree, and the watch on the work.
 #[derive(Clone, Copy)]
 pub struct Trees<'w> {
-    pub family: Family,
+    pub projectivity: Projectivity,
     pub roots: Roots,
     pub watch: &'w Watch,
 }
@@ -39,16 +39,18 @@ pub enum Measure {
 
 impl Trees<'_> {
     pub fn solve<F: Float>(self, jobs: &mut [Job<F, F>], want: Want) {
-        match self.family {
-            Family::Projective => chart::solve(jobs, Scale::Log, want, self.roots, self.watch),
-            Family::NonProjective => spanning::solve(jobs, want, self.roots, self.watch),
+        match self.projectivity {
+            Projectivity::Projective => {
+                chart::solve(jobs, Scale::Log, want, self.roots, self.watch)
+            }
+            Projectivity::NonProjective => spanning::solve(jobs, want, self.roots, self.watch),
         }
     }
 
     pub fn best<F: Float>(self, jobs: &mut [Job<F, i64>]) {
-        match self.family {
-            Family::Projective => chart::best_projective_trees(jobs, self.roots, self.watch),
-            Family::NonProjective => mst::solve(jobs, self.roots, self.watch),
+        match self.projectivity {
+            Projectivity::Projective => chart::best_projective_trees(jobs, self.roots, self.watch),
+            Projectivity::NonProjective => mst::solve(jobs, self.roots, self.watch),
         }
     }
 

@@ -20,7 +20,7 @@ use crate::precision::{is_coarse, redo_coarse};
 use crate::row::{ArgMax, Chunks, Row, small_integer};
 use crate::scratch::Scratch;
 use crate::simd::dispatch;
-use crate::{Fault, Job, Roots, stop_if_cancelled};
+use crate::{Job, Roots, SentenceError, stop_if_cancelled};
 
 const FORBIDDEN: f64 = f64::NEG_INFINITY;
 
@@ -85,7 +85,7 @@ impl Workspace {
         scores: ArrayView2<F>,
         roots: Roots,
         heads: &mut [i64],
-    ) -> Result<(), Fault> {
+    ) -> Result<(), SentenceError> {
         let words = scores.nrows() - 1;
         self.cycles.clear();
         self.members.clear();
@@ -94,14 +94,14 @@ impl Workspace {
             let best = ArgMax::of_row(simd, &Row::new(scores, id + 1, 1));
             let root = scores[[id + 1, 0]].widen();
             if !(best.is_usable() && root < f64::INFINITY) {
-                return Err(Fault::NotFinite(id + 1));
+                return Err(SentenceError::NotFinite(id + 1));
             }
             *node = Node::new(id, &best, root);
         }
         self.link_all(simd, scores, roots)?;
         let is_rounded = |cycle: &Node| is_coarse::<F>(cycle.score) && cycle.score != FORBIDDEN;
         if self.nodes[words..].iter().any(is_rounded) {
-            return Err(Fault::TooFarApart);
+            return Err(SentenceError::TooFarApart);
         }
         self.expand(scores);
         for (head, node) in heads[1..=words].iter_mut().zip(&self.nodes) {
@@ -116,7 +116,7 @@ impl Workspace {
         simd: S,
         scores: ArrayView2<F>,
         roots: Roots,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), SentenceError> {
         let single = roots == Roots::One;
         let mut root = 0;
         for word in usize::from(single)..self.nodes.len() {
@@ -130,7 +130,7 @@ impl Workspace {
                     break;
                 }
                 if self.nodes[node].score == FORBIDDEN {
-                    return Err(Fault::NoTree);
+                    return Err(SentenceError::NoTree);
                 }
                 let top = self.top(self.nodes[node].head as usize - 1);
                 if top != node {
@@ -146,7 +146,7 @@ impl Workspace {
         if single {
             // NaN, if the node has no head at all.
             if self.nodes[root].gap.is_nan() || self.nodes[root].gap == FORBIDDEN {
-                return Err(Fault::NoTree);
+                return Err(SentenceError::NoTree);
             }
             self.nodes[root].head = 0;
         }

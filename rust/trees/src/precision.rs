@@ -1,6 +1,6 @@
 //! Work for which `f32` is too coarse, as under a mask of -1e9 that no tree can avoid.
 
-use crate::{Fault, Float, Job, Scale};
+use crate::{Float, Job, Scale, SentenceError};
 
 /// The furthest that a tree's score may lie below the sum of each word's best, in `f32`. Sums of
 /// this size are rounded by 0.001 in `f32`.
@@ -40,7 +40,7 @@ pub fn solve_in_f64<F: Float>(
 /// Has `list` write the trees of each job, from its scores in `f64`.
 pub fn each_in_f64<F: Float>(
     jobs: &mut [Job<F, i64>],
-    list: impl Fn(&mut Job<f64, i64>) -> Result<(), Fault>,
+    list: impl Fn(&mut Job<f64, i64>) -> Result<(), SentenceError>,
 ) {
     for job in jobs {
         let scores = job.scores.mapv(F::widen);
@@ -48,11 +48,11 @@ pub fn each_in_f64<F: Float>(
     }
 }
 
-/// Gives the jobs left with [`Fault::TooFarApart`] to `solve` in `f64`.
+/// Gives the jobs left with [`SentenceError::TooFarApart`] to `solve` in `f64`.
 #[inline(always)]
 pub fn redo_coarse<F: Float>(jobs: &mut [Job<F, i64>], solve: impl Fn(&mut [Job<f64, i64>])) {
     for job in jobs {
-        if job.fault == Some(Fault::TooFarApart) {
+        if job.fault == Some(SentenceError::TooFarApart) {
             let scores = job.scores.mapv(F::widen);
             let mut wide = [Job::new(job.sentence, scores.view(), job.output)];
             solve(&mut wide);

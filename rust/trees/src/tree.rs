@@ -2,7 +2,7 @@
 
 use ndarray::ArrayView2;
 
-use crate::{Family, Fault, Float, Roots};
+use crate::{Float, Projectivity, Roots, SentenceError};
 
 /// The head of a word whose head is not known.
 pub const UNKNOWN: i64 = -1;
@@ -17,24 +17,24 @@ pub fn score_of<F: Float>(scores: ArrayView2<F>, heads: &[i64]) -> f64 {
 pub fn check<F: Float>(
     scores: ArrayView2<F>,
     heads: &[i64],
-    family: Family,
+    projectivity: Projectivity,
     roots: Roots,
     above: &mut Vec<usize>,
-) -> Result<bool, Fault> {
+) -> Result<bool, SentenceError> {
     let size = scores.nrows();
     let (mut is_whole, mut root_count) = (true, 0);
     for (word, &head) in heads[..size].iter().enumerate().skip(1) {
         if head == UNKNOWN {
             is_whole = false;
         } else if !(0..size as i64).contains(&head) || head == word as i64 {
-            return Err(Fault::BadHead { word, head });
+            return Err(SentenceError::BadHead { word, head });
         } else if scores[[word, head as usize]] == F::neg_infinity() {
-            return Err(Fault::ForbiddenHead(word));
+            return Err(SentenceError::ForbiddenHead(word));
         }
         root_count += usize::from(head == 0);
     }
     if roots == Roots::One && root_count > 1 {
-        return Err(Fault::ManyRoots);
+        return Err(SentenceError::ManyRoots);
     }
 
     // Each round doubles the steps taken upwards, until all words have reached ROOT or a cycle.
@@ -47,17 +47,17 @@ pub fn check<F: Float>(
         }
     }
     if let Some(&word) = above.iter().find(|&&word| word > 0) {
-        return Err(Fault::Cycle(word));
+        return Err(SentenceError::Cycle(word));
     }
 
-    if family == Family::Projective {
+    if projectivity == Projectivity::Projective {
         for (word, &head) in heads[..size].iter().enumerate().skip(1) {
             let (start, end) = (head.min(word as i64), head.max(word as i64));
             if head != UNKNOWN {
                 let inner = &heads[start as usize + 1..end as usize];
                 let leaves = |&other: &i64| (other != UNKNOWN) & ((other < start) | (other > end));
                 if inner.iter().any(leaves) {
-                    return Err(Fault::Crossing(word));
+                    return Err(SentenceError::Crossing(word));
                 }
             }
         }

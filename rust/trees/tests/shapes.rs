@@ -3,14 +3,14 @@
 
 use ndarray::Array3;
 use treeling_threads::{Watch, supervise};
-use treeling_trees::{Batch, Complexity, DecodeError, Family, Fault, Float, Roots};
+use treeling_trees::{Batch, Complexity, DecodeError, Float, Projectivity, Roots, SentenceError};
 
 /// Makes groups of 8, 4, 2 and 1.
 const SENTENCES: usize = 15;
 
 /// Returns each word prefers the one before it, by a `lead` that leaves the other trees no
 /// probability.
-fn check_chain<F: Float>(size: usize, lead: f64, family: Family, roots: Roots) {
+fn check_chain<F: Float>(size: usize, lead: f64, projectivity: Projectivity, roots: Roots) {
     let score = |(_, dep, head): (usize, usize, usize)| match (dep, head) {
         _ if dep == head + 1 => F::of(lead),
         // A bait that only a cycle could take puts the total out of the range of probabilities.
@@ -22,11 +22,13 @@ fn check_chain<F: Float>(size: usize, lead: f64, family: Family, roots: Roots) {
     let watch = Watch::default();
 
     let mut heads = vec![0; SENTENCES * size];
-    batch.best_trees(family, roots, &mut heads, &watch).unwrap();
+    batch
+        .best_trees(projectivity, roots, &mut heads, &watch)
+        .unwrap();
     let mut marginals = vec![F::zero(); scores.len()];
     let mut totals = [F::zero(); SENTENCES];
     batch
-        .posteriors(family, roots, &mut marginals, &mut totals, &watch)
+        .posteriors(projectivity, roots, &mut marginals, &mut totals, &watch)
         .unwrap();
     for (cell, marginal) in marginals.iter().enumerate() {
         let is_in_tree = heads[cell / size] == (cell % size) as i64;
@@ -40,11 +42,11 @@ fn check_chain<F: Float>(size: usize, lead: f64, family: Family, roots: Roots) {
 #[test]
 fn a_clear_best_tree_has_all_the_probability() {
     for size in (2..=23).chain([45, 47, 60]) {
-        for family in [Family::Projective, Family::NonProjective] {
+        for projectivity in [Projectivity::Projective, Projectivity::NonProjective] {
             for roots in [Roots::One, Roots::Many] {
                 for lead in [50.0, 5000.0] {
-                    check_chain::<f32>(size, lead, family, roots);
-                    check_chain::<f64>(size, lead, family, roots);
+                    check_chain::<f32>(size, lead, projectivity, roots);
+                    check_chain::<f64>(size, lead, projectivity, roots);
                 }
             }
         }
@@ -60,16 +62,22 @@ fn cancelled_work_reads_no_further_sentence() {
         while !watch.is_cancelled() {
             std::thread::yield_now();
         }
-        for family in [Family::Projective, Family::NonProjective] {
-            errors.push(batch.best_trees(family, Roots::One, &mut [0; 6], watch));
-            errors.push(batch.posteriors(family, Roots::One, &mut [0.0; 18], &mut [0.0; 2], watch));
+        for projectivity in [Projectivity::Projective, Projectivity::NonProjective] {
+            errors.push(batch.best_trees(projectivity, Roots::One, &mut [0; 6], watch));
+            errors.push(batch.posteriors(
+                projectivity,
+                Roots::One,
+                &mut [0.0; 18],
+                &mut [0.0; 2],
+                watch,
+            ));
         }
     };
     supervise(work, |_| Err(())).unwrap_err();
     let cancelled = |_| {
         Err(DecodeError::Sentence {
             sentence: 0,
-            fault: Fault::Cancelled,
+            fault: SentenceError::Cancelled,
         })
     };
     assert_eq!(errors, [(); 4].map(cancelled));

@@ -5,7 +5,7 @@ use numpy::prelude::*;
 use numpy::{Element, PY_ARRAY_API, PyArray1, PyArray2, PyArray3, PyArrayDyn};
 use pyo3::prelude::*;
 use treeling_threads::Watch;
-use treeling_trees::{Batch, Complexity, DecodeError, Family, Float, Measure, Roots, Trees};
+use treeling_trees::{Batch, Complexity, DecodeError, Float, Measure, Projectivity, Roots, Trees};
 
 use super::waiting::wait_for;
 use crate::errors::input_error;
@@ -87,29 +87,32 @@ impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
     }
 
     #[inline]
-    pub fn best_trees(&self, (family, roots): (Family, Roots)) -> PyResult<Bound<'py, PyAny>> {
-        let batch = self.batch(match family {
-            Family::Projective => Complexity::Cubic,
-            Family::NonProjective => Complexity::Quadratic,
+    pub fn best_trees(
+        &self,
+        (projectivity, roots): (Projectivity, Roots),
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let batch = self.batch(match projectivity {
+            Projectivity::Projective => Complexity::Cubic,
+            Projectivity::NonProjective => Complexity::Quadratic,
         })?;
         let array = zeros::<i64>(self.array.py(), self.shape(1))?;
         // SAFETY: nothing else refers to the new array yet.
         let heads = unsafe { array.as_slice_mut() }?;
-        let fill = |watch: &Watch| batch.best_trees(family, roots, heads, watch);
+        let fill = |watch: &Watch| batch.best_trees(projectivity, roots, heads, watch);
         wait_for(self.array.py(), batch.nanoseconds(), fill)?.map_err(input_error)?;
         Ok(array.into_any())
     }
 
     pub fn posterior(
         &self,
-        (family, roots): (Family, Roots),
+        (projectivity, roots): (Projectivity, Roots),
         with_marginals: bool,
     ) -> PyResult<Pair<'py>> {
         self.results(
             self.gradient_and_value(with_marginals),
             3,
             |batch, marginals, totals, watch| {
-                batch.posteriors(family, roots, marginals, totals, watch)
+                batch.posteriors(projectivity, roots, marginals, totals, watch)
             },
         )
     }
@@ -117,7 +120,7 @@ impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
     pub fn log_prob(
         &self,
         heads: &Bound<PyArrayDyn<i64>>,
-        (family, roots): (Family, Roots),
+        (projectivity, roots): (Projectivity, Roots),
         with_gradient: bool,
     ) -> PyResult<Pair<'py>> {
         self.batch(Complexity::Cubic)?;
@@ -129,7 +132,7 @@ impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
             |batch, gradients, values, watch| {
                 batch.log_probs(
                     Trees {
-                        family,
+                        projectivity,
                         roots,
                         watch,
                     },
@@ -145,7 +148,7 @@ impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
         &self,
         measure: Measure,
         other: &Bound<PyAny>,
-        (family, roots): (Family, Roots),
+        (projectivity, roots): (Projectivity, Roots),
         with_gradient: bool,
     ) -> PyResult<Pair<'py>> {
         let array = other.cast::<PyArrayDyn<F>>().map_err(PyErr::from)?;
@@ -164,7 +167,7 @@ impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
             |batch, outputs, values, watch| {
                 batch.measure(
                     Trees {
-                        family,
+                        projectivity,
                         roots,
                         watch,
                     },
@@ -182,7 +185,7 @@ impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
         &self,
         count: usize,
         seed: Option<u64>,
-        (family, roots): (Family, Roots),
+        (projectivity, roots): (Projectivity, Roots),
     ) -> PyResult<Pair<'py>> {
         let size = self.shape(0).last().copied().unwrap_or_default();
         let shape = [self.shape(2), &[count, size]].concat();
@@ -196,7 +199,7 @@ impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
             count.saturating_add(3),
             |batch, heads, scores, watch| {
                 let trees = Trees {
-                    family,
+                    projectivity,
                     roots,
                     watch,
                 };

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use super::cells::{Chart, Table};
 use crate::exp::floored_exp;
 use crate::float::{Float, MAX_LANES, splat};
-use crate::{Fault, Job};
+use crate::{Job, SentenceError};
 
 /// There are about this many times more projective trees with each further word.
 const TREES_PER_WORD: f64 = 6.75;
@@ -109,8 +109,8 @@ fn take_away<F, O>(job: &mut Job<F, O>, dep: usize, best: f64) {
     job.log_partition += best;
     if !best.is_finite() {
         job.fault = job.fault.or(Some(match best.is_nan() {
-            true => Fault::NotFinite(dep),
-            false => Fault::NoTree,
+            true => SentenceError::NotFinite(dep),
+            false => SentenceError::NoTree,
         }));
     }
 }

@@ -8,9 +8,10 @@ use super::cells::Table::{Between, Left, LeftArc, Right, RightArc, ToLeft, ToRig
 use super::semiring::{Semiring, constant, select};
 use super::walk::{Block, Walk, row_in_tile};
 use crate::float::{Float, MAX_LANES, splat};
-use crate::{Fault, Roots, stop_if_cancelled};
+use crate::{Roots, SentenceError, stop_if_cancelled};
 
-/// Fills the chart from its arcs, up to `widest`. Lanes past the end of a row are left holding rubbish.
+/// Fills the chart from its arcs, up to `widest`. Lanes past the end of a row are left holding
+/// rubbish.
 #[inline(always)]
 pub fn inside<R: Semiring<F, S>, F: Float, S: Simd>(
     simd: S,
@@ -18,7 +19,7 @@ pub fn inside<R: Semiring<F, S>, F: Float, S: Simd>(
     widest: usize,
     roots: Roots,
     watch: &Watch,
-) -> Result<(), Fault> {
+) -> Result<(), SentenceError> {
     let mut chart = chart.local();
     let (zero, one) = (
         constant::<F, S>(simd, R::ZERO),
@@ -80,8 +81,8 @@ pub fn inside<R: Semiring<F, S>, F: Float, S: Simd>(
     Ok(())
 }
 
-/// Returns, for each sentence of a filled chart of probabilities, the least value of a complete span
-/// and the largest of any but an arc's. ROOT's spans that no tree has are left out.
+/// Returns, for each sentence of a filled chart of probabilities, the least value of a complete
+/// span and the largest of any but an arc's. ROOT's spans that no tree has are left out.
 #[inline(always)]
 pub fn range_of_spans<F: Float, S: Simd>(simd: S, chart: &Chart<F>) -> [(f64, f64); MAX_LANES] {
     let (next, one) = (chart.sentences, splat::<F, S>(simd, 1.0));

@@ -11,7 +11,7 @@ use super::cells::Table::Between;
 use super::trace::{Splits, trace};
 use super::{SCRATCH, viterbi};
 use crate::agenda::Agenda;
-use crate::{Fault, Job, Roots, stop_if_cancelled};
+use crate::{Job, Roots, SentenceError, stop_if_cancelled};
 
 /// The tree that makes the choices of tree `parent` before `step`, and then takes `split`.
 struct Deviation {
@@ -26,7 +26,7 @@ pub fn kbest(
     stride: usize,
     roots: Roots,
     watch: &Watch,
-) -> Result<(), Fault> {
+) -> Result<(), SentenceError> {
     SCRATCH.with_borrow_mut(|scratch| {
         let (steps, pending) = (2 * job.words(), &mut Vec::new());
         let chart = &mut Chart::new(scratch, job.words() + 1, 1, Between);

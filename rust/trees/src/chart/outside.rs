@@ -12,7 +12,7 @@ use super::cells::Table::{
 use super::semiring::{Semiring, constant, select};
 use super::walk::{Block, Walk, row_in_tile};
 use crate::float::{Float, MAX_LANES, splat};
-use crate::{Fault, Roots, stop_if_cancelled};
+use crate::{Roots, SentenceError, stop_if_cancelled};
 
 /// Replaces each arc with its marginal, in the semiring.
 ///
@@ -24,7 +24,7 @@ pub fn outside<R: Semiring<F, S>, F: Float, S: Simd>(
     chart: &mut Chart<F>,
     roots: Roots,
     watch: &Watch,
-) -> Result<[f64; MAX_LANES], Fault> {
+) -> Result<[f64; MAX_LANES], SentenceError> {
     let mut chart = chart.local();
     let (zero, one) = (
         constant::<F, S>(simd, R::ZERO),

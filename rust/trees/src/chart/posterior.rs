@@ -16,7 +16,7 @@ use super::{SCRATCH, for_each_group};
 use crate::float::MAX_LANES;
 use crate::precision::solve_in_f64;
 use crate::simd::dispatch;
-use crate::{Fault, Float, Job, MAX_SCORE_DEFICIT, Roots, Want};
+use crate::{Float, Job, MAX_SCORE_DEFICIT, Roots, SentenceError, Want};
 
 /// A longer sentence seldom stays in range on a guessed scale, and a wasted pass costs much. It
 /// goes straight to `f64`, on a scale measured from its spans of up to [`PILOT_WIDTH`].
@@ -50,14 +50,14 @@ pub fn solve<F: Float>(
                 let chart = &mut Chart::new(scratch, positions, group.len(), last_table(want));
                 with_probabilities(chart, group, scale, want, 0.0, roots, watch);
                 for (sentence, job) in group.iter().enumerate() {
-                    if job.fault == Some(Fault::TooFarApart) && F::IS_F64 {
+                    if job.fault == Some(SentenceError::TooFarApart) && F::IS_F64 {
                         drifts[sentence] = Some(drift_of(chart, sentence, positions - 1));
                     }
                 }
             });
         }
         for (job, drift) in group.iter_mut().zip(drifts) {
-            if is_long || job.fault == Some(Fault::TooFarApart) {
+            if is_long || job.fault == Some(SentenceError::TooFarApart) {
                 solve_in_f64(job, scale, |wide| {
                     SCRATCH.with_borrow_mut(|scratch| {
                         let chart = &mut Chart::new(scratch, positions, 1, last_table(want));
@@ -85,7 +85,7 @@ pub fn in_f64(
     drift: Option<f64>,
     roots: Roots,
     watch: &Watch,
-) -> Result<Scale, Fault> {
+) -> Result<Scale, SentenceError> {
     let (words, group) = (job.words(), std::slice::from_mut(job));
     let drift = match drift {
         Some(drift) => drift,
@@ -97,7 +97,7 @@ pub fn in_f64(
         }
         None => {
             with_probabilities(chart, group, Scale::Log, want, 0.0, roots, watch);
-            if group[0].fault != Some(Fault::TooFarApart) {
+            if group[0].fault != Some(SentenceError::TooFarApart) {
                 return group[0].fault.map_or(Ok(Scale::Linear), Err);
             }
             drift_of(chart, 0, words)
@@ -106,10 +106,12 @@ pub fn in_f64(
     with_probabilities(chart, group, Scale::Log, want, drift, roots, watch);
     match (job.fault, want) {
         (None, _) => return Ok(Scale::Linear),
-        (Some(Fault::TooFarApart), Want::Covariances) => {
+        (Some(SentenceError::TooFarApart), Want::Covariances) => {
             with_logs::<true>(chart, job, want, roots, watch)?
         }
-        (Some(Fault::TooFarApart), _) => with_logs::<false>(chart, job, want, roots, watch)?,
+        (Some(SentenceError::TooFarApart), _) => {
+            with_logs::<false>(chart, job, want, roots, watch)?
+        }
         (Some(fault), _) => return Err(fault),
     }
     Ok(Scale::Log)
@@ -146,12 +148,12 @@ fn inside_floored<F: Float, const TANGENTS: bool>(
     widest: usize,
     roots: Roots,
     watch: &Watch,
-) -> Result<(), Fault> {
+) -> Result<(), SentenceError> {
     dispatch!(simd => inside::<Floored<F, _, TANGENTS>, F, _>(simd, chart, widest, roots, watch))
 }
 
-/// Runs inside-outside on probabilities. Leaves [`Fault::TooFarApart`] on the jobs that need more
-/// range.
+/// Runs inside-outside on probabilities. Leaves [`SentenceError::TooFarApart`] on the jobs that
+/// need more range.
 pub fn with_probabilities<F: Float>(
     chart: &mut Chart<F>,
     group: &mut [Job<F, F>],
@@ -175,7 +177,8 @@ pub fn with_probabilities<F: Float>(
         let whole = chart.at(Right, words, sentence);
         let total = chart.get(whole).widen();
         let in_range = floors * (total + total.recip()) < tolerance;
-        job.fault = (job.fault.or(stopped.err())).or((!in_range).then_some(Fault::TooFarApart));
+        job.fault =
+            (job.fault.or(stopped.err())).or((!in_range).then_some(SentenceError::TooFarApart));
         job.log_partition += total.ln();
         if want == Want::Covariances {
             job.value = chart.get(whole + chart.to_tangents()).widen() / total;
@@ -220,7 +223,7 @@ fn read<F: Float>(
     job: &mut Job<F, F>,
     want: Want,
     error: f64,
-) -> Result<(), Fault> {
+) -> Result<(), SentenceError> {
     let mut in_range = error < F::epsilon().widen();
     // What is below the error may be all floor. Arcs that no tree has must come out as 0.
     let error = F::of(error);
@@ -250,7 +253,7 @@ fn read<F: Float>(
         }),
         _ => {}
     }
-    in_range.then_some(()).ok_or(Fault::TooFarApart)
+    in_range.then_some(()).ok_or(SentenceError::TooFarApart)
 }
 
 /// Returns by how much the log of a span's value grows with each word, up to `widest` or until it
@@ -276,7 +279,7 @@ fn with_logs<const TANGENTS: bool>(
     want: Want,
     roots: Roots,
     watch: &Watch,
-) -> Result<(), Fault> {
+) -> Result<(), SentenceError> {
     let words = job.words();
     dispatch!(simd => load_scores(simd, chart, std::slice::from_mut(job)));
     job.fault.map_or(Ok(()), Err)?;
@@ -287,9 +290,9 @@ fn with_logs<const TANGENTS: bool>(
     let whole = chart.at(Right, words, 0);
     let total = chart.get(whole);
     if total == f64::NEG_INFINITY {
-        return Err(Fault::NoTree);
+        return Err(SentenceError::NoTree);
     } else if total < -MAX_SCORE_DEFICIT {
-        return Err(Fault::TooFarApart);
+        return Err(SentenceError::TooFarApart);
     }
     job.log_partition += total;
     if want == Want::Total {

@@ -9,7 +9,7 @@ use super::posterior::{MAX_WORDS_UNMEASURED, in_f64, with_probabilities};
 use super::trace::{Side, trace};
 use super::{SCRATCH, for_each_group};
 use crate::random::{accumulate, draw, generator};
-use crate::{Fault, Float, Job, Roots, Want, stop_if_cancelled};
+use crate::{Float, Job, Roots, SentenceError, Want, stop_if_cancelled};
 
 /// Fills each job's output, which is `[tree, stride]`, with independent samples.
 pub fn sample<F: Float>(
@@ -49,7 +49,7 @@ pub fn sample<F: Float>(
                 }
             }
             for job in group {
-                if is_long || job.fault == Some(Fault::TooFarApart) {
+                if is_long || job.fault == Some(SentenceError::TooFarApart) {
                     let chart = &mut Chart::new(scratch, positions, 1, OutsideLeft);
                     let scores = job.scores.mapv(F::widen);
                     let total = &mut Job::new(0, scores.view(), &mut []);
@@ -79,7 +79,7 @@ impl Sampler<'_> {
         sentence: usize,
         scale: Scale,
         job: &mut Job<F, i64>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), SentenceError> {
         let rng = &mut generator(self.seed, job.sentence);
         self.sums.resize(chart.positions, 0.0);
         for heads in job.output.chunks_exact_mut(self.stride) {

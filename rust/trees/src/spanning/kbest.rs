@@ -8,7 +8,7 @@ use treeling_threads::Watch;
 
 use crate::agenda::Agenda;
 use crate::tree::score_of;
-use crate::{Fault, Job, Roots, mst};
+use crate::{Job, Roots, SentenceError, mst};
 
 const FORBIDDEN: f64 = f64::NEG_INFINITY;
 
@@ -27,7 +27,7 @@ pub fn kbest(
     stride: usize,
     roots: Roots,
     watch: &Watch,
-) -> Result<(), Fault> {
+) -> Result<(), SentenceError> {
     let (size, scores) = (job.words() + 1, job.scores);
     let best_arc = |dep: usize, banned: &[usize]| {
         let heads = (0..size).filter(|head| *head != dep && !banned.contains(head));
@@ -66,7 +66,7 @@ pub fn kbest(
             let mut best = [Job::new(job.sentence, allowed.view(), &mut heads)];
             mst::solve(&mut best, roots, watch);
             match best[0].fault {
-                Some(Fault::NoTree) if found > 0 => continue,
+                Some(SentenceError::NoTree) if found > 0 => continue,
                 Some(fault) => return Err(fault),
                 None => {}
             }

@@ -15,7 +15,7 @@ use treeling_threads::Watch;
 
 use super::weight::Weights;
 use crate::float::{Float, MAX_LANES, counting, splat};
-use crate::{Fault, Roots, stop_if_cancelled};
+use crate::{Roots, SentenceError, stop_if_cancelled};
 
 /// Words are removed this many at a time, so that the other rows are read less often. Their
 /// columns lie in one vector.
@@ -99,7 +99,7 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Laplacian<F, S, W> {
 
     /// Removes the words from the last to the first.
     #[inline(always)]
-    pub fn eliminate(&mut self, watch: &Watch) -> Result<(), Fault> {
+    pub fn eliminate(&mut self, watch: &Watch) -> Result<(), SentenceError> {
         for first in (0..self.size.div_ceil(PANEL))
             .rev()
             .map(|panel| panel * PANEL)
@@ -171,7 +171,8 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Laplacian<F, S, W> {
 
         for tile in 0..first.div_ceil(ROWS_PER_TILE) {
             let rows = (tile * ROWS_PER_TILE).max(1)..first.min((tile + 1) * ROWS_PER_TILE);
-            // As many vectors at a time as have their shares in registers. The last has the factors.
+            // As many vectors at a time as have their shares in registers. The last has the
+            // factors.
             let mut start = 0;
             while Self::IS_ONE_REGISTER && start < last {
                 self.add_paths::<2>(first, rows.clone(), start);
@@ -210,7 +211,7 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Laplacian<F, S, W> {
 
     /// Fills `gradient`, once the words are removed.
     #[inline(always)]
-    pub fn differentiate(&mut self, watch: &Watch) -> Result<(), Fault> {
+    pub fn differentiate(&mut self, watch: &Watch) -> Result<(), SentenceError> {
         self.gradient.clear();
         self.gradient.resize(self.arcs.len(), self.prefixes[0]);
         for word in 1..self.size {

@@ -10,16 +10,18 @@ use fearless_simd::prelude::*;
 use ndarray::ArrayView2;
 use treeling_threads::Watch;
 
+use super::extended::ExtendedFloat;
 use super::laplacian::Laplacian;
 use super::short::{self, ShortSolver};
 use super::weight::{Plain, Weights};
-use super::wide::Wide;
 use crate::dual::Dual;
 use crate::float::splat;
 use crate::precision::solve_in_f64;
 use crate::row::{ArgMax, Row};
 use crate::simd::dispatch;
-use crate::{Fault, Float, Job, MAX_SCORE_DEFICIT, Roots, Scale, Want, mst, stop_if_cancelled};
+use crate::{
+    Float, Job, MAX_SCORE_DEFICIT, Roots, Scale, SentenceError, Want, mst, stop_if_cancelled,
+};
 
 /// The roundings of a longer sentence would add up in `f32`.
 const MAX_WORDS_F32: usize = 200;
@@ -38,10 +40,10 @@ pub fn solve<F: Float>(jobs: &mut [Job<F, F>], want: Want, roots: Roots, watch: 
         }
     }
     for job in jobs {
-        if is_short(job) && job.fault == Some(Fault::TooFarApart) {
+        if is_short(job) && job.fault == Some(SentenceError::TooFarApart) {
             with_floats(std::slice::from_mut(job), None, want, roots, watch);
         }
-        if job.fault == Some(Fault::TooFarApart) {
+        if job.fault == Some(SentenceError::TooFarApart) {
             solve_in_f64(job, Scale::Log, |wide| {
                 wide.fault = in_any_range(wide, want, roots, watch).err();
             });
@@ -70,7 +72,7 @@ fn side_by_side<F: Float, S: Simd, W: Weights<F, S>>(
     }
 }
 
-/// Leaves [`Fault::TooFarApart`] on the jobs that need more range or precision.
+/// Leaves [`SentenceError::TooFarApart`] on the jobs that need more range or precision.
 #[inline(never)]
 fn with_floats<F: Float>(
     jobs: &mut [Job<F, F>],
@@ -93,7 +95,7 @@ fn in_any_range(
     want: Want,
     roots: Roots,
     watch: &Watch,
-) -> Result<(), Fault> {
+) -> Result<(), SentenceError> {
     // With the best tree's root removed last, no pivot can be zero.
     let mut heads = vec![-1; job.words() + 1];
     let mut best = [Job::new(job.sentence, job.scores, &mut heads)];
@@ -104,11 +106,11 @@ fn in_any_range(
     let jobs = std::slice::from_mut(job);
     with_floats(jobs, root, want, roots, watch);
     match (jobs[0].fault, want) {
-        (Some(Fault::TooFarApart), Want::Covariances) => {
-            dispatch!(simd => solve_in::<f64, _, Dual<Wide<_>>>(simd, jobs, root, want, roots, watch))
+        (Some(SentenceError::TooFarApart), Want::Covariances) => {
+            dispatch!(simd => solve_in::<f64, _, Dual<ExtendedFloat<_>>>(simd, jobs, root, want, roots, watch))
         }
-        (Some(Fault::TooFarApart), _) => {
-            dispatch!(simd => solve_in::<f64, _, Wide<_>>(simd, jobs, root, want, roots, watch))
+        (Some(SentenceError::TooFarApart), _) => {
+            dispatch!(simd => solve_in::<f64, _, ExtendedFloat<_>>(simd, jobs, root, want, roots, watch))
         }
         _ => {}
     }
@@ -163,11 +165,11 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Solver<F, S, W> {
         job: &mut Job<F, F>,
         root: Option<usize>,
         watch: &Watch,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), SentenceError> {
         stop_if_cancelled(watch)?;
         let size = job.words() + 1;
         if !F::IS_F64 && job.words() > MAX_WORDS_F32 {
-            return Err(Fault::TooFarApart);
+            return Err(SentenceError::TooFarApart);
         }
         self.laplacian.resize(size);
         let (removed, likeliest) = self.stage(job)?;
@@ -176,7 +178,7 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Solver<F, S, W> {
         self.laplacian.eliminate(watch)?;
         let (total, expectation) = self.log_determinant();
         if !(total >= -MAX_SCORE_DEFICIT && total.is_finite()) {
-            return Err(Fault::TooFarApart);
+            return Err(SentenceError::TooFarApart);
         }
         (job.log_partition, job.value) = (removed + total, expectation);
 
@@ -189,14 +191,14 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Solver<F, S, W> {
         match W::is_accurate(self.multiply()) {
             true if self.want != Want::Total => self.write(job, root),
             true => {}
-            false => return Err(Fault::TooFarApart),
+            false => return Err(SentenceError::TooFarApart),
         }
         Ok(())
     }
 
     /// Checks and copies a job's rows. Returns the sum of the best scores, and the likeliest root.
     #[inline(always)]
-    fn stage(&mut self, job: &Job<F, F>) -> Result<(f64, usize), Fault> {
+    fn stage(&mut self, job: &Job<F, F>) -> Result<(f64, usize), SentenceError> {
         let (simd, size) = (self.simd, self.laplacian.size);
         let stride = self.laplacian.pitch * F::LANES;
         // A row of few scores overhangs its place by one.
@@ -219,7 +221,7 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Solver<F, S, W> {
             );
             let (of_root, of_words) = (job.scores[[dep, 0]], best.score());
             if !(best.is_usable() && of_root < F::infinity()) {
-                return Err(Fault::NotFinite(dep));
+                return Err(SentenceError::NotFinite(dep));
             }
             let (best, gap) = (
                 if of_root > of_words {
@@ -230,7 +232,7 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Solver<F, S, W> {
                 of_root - of_words,
             );
             if best == F::neg_infinity() {
-                return Err(Fault::NoTree);
+                return Err(SentenceError::NoTree);
             }
             (staged[0], self.bests[dep]) = (of_root, best);
             removed += best.widen();
@@ -305,7 +307,8 @@ impl<F: Float, S: Simd, W: Weights<F, S>> Solver<F, S, W> {
         (log - product.ln(), tangent)
     }
 
-    /// Stages the results. Returns the sum of the derivatives' sizes, or NaN if anything overflowed.
+    /// Stages the results. Returns the sum of the derivatives' sizes, or NaN if anything
+    /// overflowed.
     #[inline(always)]
     fn multiply(&mut self) -> f64 {
         let mut total = splat::<F, S>(self.simd, 0.0);

@@ -13,7 +13,7 @@ use treeling_threads::Watch;
 
 use super::solve;
 use crate::random::{accumulate, draw};
-use crate::{Fault, Job, Roots, Want, stop_if_cancelled};
+use crate::{Job, Roots, SentenceError, Want, stop_if_cancelled};
 
 /// Fills the job's output, which is `[tree, stride]`, with independent samples.
 pub fn sample(
@@ -22,7 +22,7 @@ pub fn sample(
     rng: &mut Rng,
     roots: Roots,
     watch: &Watch,
-) -> Result<(), Fault> {
+) -> Result<(), SentenceError> {
     let size = job.words() + 1;
     let marginals = marginals_of(job.scores, roots, watch)?;
     let mut root_sums = vec![0.0; size];
@@ -47,7 +47,7 @@ fn finish_slowly(
     rng: &mut Rng,
     heads: &mut [i64],
     watch: &Watch,
-) -> Result<(), Fault> {
+) -> Result<(), SentenceError> {
     let (size, mut scores) = (scores.nrows(), scores.to_owned());
     // For each word, the first one above it whose head is still open.
     let mut tops: Vec<usize> = (0..size).collect();
@@ -85,7 +85,7 @@ fn marginals_of(
     scores: ArrayView2<f64>,
     roots: Roots,
     watch: &Watch,
-) -> Result<Array2<f64>, Fault> {
+) -> Result<Array2<f64>, SentenceError> {
     let mut marginals = Array2::zeros(scores.dim());
     let output = marginals.as_slice_mut().expect("a new array is contiguous");
     let mut job = [Job::new(0, scores, output)];

@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 
 use super::weight::Weights;
 use crate::float::{MAX_LANES, splat};
-use crate::{Fault, Float, Job, Roots, Want};
+use crate::{Float, Job, Roots, SentenceError, Want};
 
 /// For a longer sentence that comes alone, too much of the work would be in empty lanes.
 pub const MAX_WORDS: usize = 20;
@@ -47,7 +47,8 @@ impl<F: Float, S: Simd, W: Weights<F, S>> ShortSolver<F, S, W> {
         }
     }
 
-    /// Solves up to a vector of jobs. Leaves [`Fault::TooFarApart`] on those that fail in any way.
+    /// Solves up to a vector of jobs. Leaves [`SentenceError::TooFarApart`] on those that fail in
+    /// any way.
     #[inline(always)]
     pub fn solve(&mut self, group: &mut [Job<F, F>], want: Want) {
         self.stage(group);
@@ -65,7 +66,7 @@ impl<F: Float, S: Simd, W: Weights<F, S>> ShortSolver<F, S, W> {
         for (lane, job) in group.iter_mut().enumerate() {
             job.log_partition = removed[lane] - products[lane].ln();
             job.value = tangents[lane].widen();
-            job.fault = (!job.log_partition.is_finite()).then_some(Fault::TooFarApart);
+            job.fault = (!job.log_partition.is_finite()).then_some(SentenceError::TooFarApart);
             let bound = any_heads[lane].widen() * products[lane] * job.scores.len() as f64;
             is_settled[lane] =
                 job.fault.is_some() || (want == Want::Total && W::is_accurate(bound));
@@ -80,7 +81,7 @@ impl<F: Float, S: Simd, W: Weights<F, S>> ShortSolver<F, S, W> {
                 _ if is_settled[lane] => {}
                 true if want != Want::Total => self.write(job, lane),
                 true => {}
-                false => job.fault = Some(Fault::TooFarApart),
+                false => job.fault = Some(SentenceError::TooFarApart),
             }
         }
     }
@@ -223,7 +224,8 @@ impl<F: Float, S: Simd, W: Weights<F, S>> ShortSolver<F, S, W> {
         }
     }
 
-    /// Stages the results. Returns the sum of the derivatives' sizes, or NaN if anything overflowed.
+    /// Stages the results. Returns the sum of the derivatives' sizes, or NaN if anything
+    /// overflowed.
     #[inline(always)]
     fn multiply(&mut self) -> F::Vector<S> {
         let (size, zero) = (self.size, splat::<F, S>(self.simd, 0.0));

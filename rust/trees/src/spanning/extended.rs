@@ -12,7 +12,7 @@ use crate::exp::floored_exp;
 /// A vector of `fraction · 2^exponent`, with a fraction of 0 or of a size from 1 to 2. Unlike logs,
 /// it keeps its precision at any size, and adds without calling `exp`.
 #[derive(Clone, Copy)]
-pub struct Wide<S: Simd> {
+pub struct ExtendedFloat<S: Simd> {
     fraction: f64x4<S>,
     exponent: f64x4<S>,
 }
@@ -30,7 +30,7 @@ fn power_of_two<S: Simd>(exponent: f64x4<S>) -> f64x4<S> {
     (biased << FRACTION_BITS).bitcast()
 }
 
-impl<S: Simd> Wide<S> {
+impl<S: Simd> ExtendedFloat<S> {
     #[inline(always)]
     fn new(value: f64x4<S>, exponent: f64x4<S>) -> Self {
         let biased = value.abs().bitcast::<u64x4<S>>() >> FRACTION_BITS;
@@ -50,7 +50,7 @@ impl<S: Simd> Wide<S> {
     }
 }
 
-impl<S: Simd> Add for Wide<S> {
+impl<S: Simd> Add for ExtendedFloat<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -60,7 +60,7 @@ impl<S: Simd> Add for Wide<S> {
     }
 }
 
-impl<S: Simd> Sub for Wide<S> {
+impl<S: Simd> Sub for ExtendedFloat<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -70,7 +70,7 @@ impl<S: Simd> Sub for Wide<S> {
     }
 }
 
-impl<S: Simd> Mul for Wide<S> {
+impl<S: Simd> Mul for ExtendedFloat<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -82,7 +82,7 @@ impl<S: Simd> Mul for Wide<S> {
     }
 }
 
-impl<S: Simd> Weights<f64, S> for Wide<S> {
+impl<S: Simd> Weights<f64, S> for ExtendedFloat<S> {
     const FLOOR: f64 = 0.0;
 
     #[inline(always)]
