@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use ndarray::{ArrayView2, ArrayViewD};
-use treeling_trees::{Fault, Job, MAX_WORDS_CUBIC};
+use treeling_trees::{Job, MAX_WORDS_CUBIC, SentenceError};
 
 use crate::Error;
 use crate::table::{Pair, ROOT, Side, context};
@@ -60,7 +60,7 @@ impl Corpus {
         let count = words.len();
         if count > MAX_WORDS_CUBIC {
             let limit = MAX_WORDS_CUBIC;
-            return Err(Error::Unusable(Fault::TooLong {
+            return Err(Error::Unusable(SentenceError::TooLong {
                 words: count,
                 limit,
             }));

@@ -14,7 +14,7 @@ pub use corpus::Corpus;
 pub use learner::Learner;
 pub use parse::{Heads, parse};
 pub use table::{MAX_SMOOTHING, Pair, Side, Table};
-use treeling_trees::Fault;
+use treeling_trees::SentenceError;
 pub use vocabulary::Vocabulary;
 
 /// Why a corpus or a table cannot be used.
@@ -31,7 +31,7 @@ pub enum Error {
     )]
     Weight(usize),
     #[error("{0}.")]
-    Unusable(#[from] Fault),
+    Unusable(#[from] SentenceError),
     /// In the sentence of this number, which the caller must name.
     #[error("every projective tree has probability 0. Use a smoothing above 0.")]
     NoTree(usize),
@@ -46,7 +46,7 @@ pub enum Error {
 /// Returns the error for the first of a block's jobs that failed.
 fn first_fault<O>(jobs: &[treeling_trees::Job<f64, O>]) -> Result<(), Error> {
     match treeling_trees::first_fault(jobs) {
-        Some((sentence, Fault::NoTree)) => Err(Error::NoTree(sentence)),
+        Some((sentence, SentenceError::NoTree)) => Err(Error::NoTree(sentence)),
         Some((_, fault)) => Err(Error::Unusable(fault)),
         None => Ok(()),
     }
