@@ -20,7 +20,10 @@ __all__ = [
     "Migration",
     "as_in_format_1",
     "migrate_job",
+    "recipe_for_finished",
+    "recipe_for_job",
     "recipe_text_to_hash",
+    "segmenter_version_of_job",
     "vocabulary_text_to_hash",
 ]
 
@@ -34,6 +37,22 @@ def migrate_job(saved_job: Document) -> Document:
     if "heads.style" in job:
         job.update(flatten({"heads": HEAD_STYLES[job.pop("heads.style")]}))
     return job
+
+
+def recipe_for_job(recipe: Recipe, saved_job: Document) -> Recipe:
+    """Return the recipe without what was added after a checkpoint's run began."""
+    recipe = recipe.with_encoder(reading=saved_job.get("encoder.reading", 1))
+    return as_in_format_1(recipe) if "heads.style" in saved_job else recipe
+
+
+def recipe_for_finished(recipe: Recipe, stored: Recipe) -> Recipe:
+    """Return the recipe without what was added after a model with the `stored` one was saved."""
+    return recipe if "glosses" in stored.model_fields_set else as_in_format_1(recipe)
+
+
+def segmenter_version_of_job(saved_job: Document) -> int:
+    """Return the version of the rules that cut the raw text of a checkpoint's run."""
+    return int(saved_job.get("segmenter", 1))
 
 
 def recipe_text_to_hash(recipe: Recipe) -> str:

@@ -14,9 +14,15 @@ from torch import Tensor, nn
 from treeling._util import distributed
 from treeling._util.files import open_output, remove_work
 from treeling._util.locks import locked
+from treeling.corpus import Segmenter
 from treeling.errors import InputError
 from treeling.model.folder import MODEL
-from treeling.model.migrations import as_in_format_1, migrate_job
+from treeling.model.migrations import (
+    migrate_job,
+    recipe_for_finished,
+    recipe_for_job,
+    segmenter_version_of_job,
+)
 from treeling.model.storage.format import FolderFormat
 from treeling.model.storage.tensorfile import read_metadata, read_tensors, serialized
 from treeling.model.weights import live_weights, restore_weights, take_prefixed, with_prefix
@@ -145,19 +151,19 @@ def _stopped_job(output: Path) -> RunDescription | None:
 def resumed_segmenter_version(output: Path) -> int:
     """Return the version of the rules that cut the raw text of a stopped or finished run."""
     if job := _stopped_job(output):
-        return int(job.get("segmenter", 1))
+        return segmenter_version_of_job(job)
     finished = MODEL.peek(output)
-    return int(finished.segmenter.get("version", 1)) if finished and finished.segmenter else 2
+    return (
+        Segmenter(json.dumps(finished.segmenter)).version if finished and finished.segmenter else 2
+    )
 
 
 def resumed_recipe(recipe: Recipe, output: Path) -> Recipe:
     """Return the recipe without what was added after a stopped or finished run began."""
     if job := _stopped_job(output):
-        recipe = recipe.with_encoder(reading=job.get("encoder.reading", 1))
-        return as_in_format_1(recipe) if "heads.style" in job else recipe
-    if (finished := MODEL.peek(output)) and "glosses" not in finished.recipe.model_fields_set:
-        return as_in_format_1(recipe)
-    return recipe
+        return recipe_for_job(recipe, job)
+    finished = MODEL.peek(output)
+    return recipe_for_finished(recipe, finished.recipe) if finished else recipe
 
 
 @contextmanager
