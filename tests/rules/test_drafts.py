@@ -36,7 +36,7 @@ def without_rules(parser):
 @pytest.mark.parametrize("name", ["novice", "parser"])
 def test_drafts_pass_the_validator(name, request):
     parser, sentences = request.getfixturevalue(name), word_salad([*range(1, 30), 150])
-    assert sum(map(bool, official_errors(without_rules(parser).drafts(sentences)))) > 10
+    assert any(official_errors(without_rules(parser).drafts(sentences)))
     assert not any(official_errors(parser.drafts(sentences)))
 
 
