@@ -30,10 +30,10 @@ pub fn load_scores<F: Float, S: Simd, O>(simd: S, chart: &mut Chart<F>, group: &
     for offset in (0..chart.row_len(0)).step_by(F::LANES) {
         let columns = Columns::<F, S>::new(simd, chart, offset, forbidden);
         let best = columns.best(chart);
+        // A lane with no arc must stay forbidden, and not become NaN.
+        let finite_best = best.max(F::min_value());
         for step in 0..columns.count {
-            let arcs = columns.load(chart, step);
-            let lowered = arcs.simd_eq(forbidden).select(arcs, arcs - best);
-            columns.store(chart, step, lowered);
+            columns.store(chart, step, columns.arcs(chart, step) - finite_best);
         }
         for lane in columns.lanes.clone() {
             let (sentence, dep) = columns.word(lane);
@@ -68,7 +68,7 @@ pub fn load_weights<F: Float, S: Simd>(
         let columns = Columns::<F, S>::new(simd, chart, offset, forbidden);
         let (best, mut sum) = (columns.best(chart), zero);
         for step in 0..columns.count {
-            let arcs = columns.load(chart, step);
+            let arcs = columns.arcs(chart, step);
             let weights = match scale {
                 Scale::Log => floored_exp::<F, S>(simd, arcs - best - F::of(drift)),
                 Scale::Linear => (arcs / best).max(F::of(F::FLOOR)),
@@ -172,20 +172,24 @@ impl<F: Float, S: Simd> Columns<F, S> {
         chart.store_vector::<S>(self.first + step * chart.pitch, arcs);
     }
 
-    /// Forbids the arcs that do not exist, and returns each word's best arc: NaN if one is NaN or
-    /// `+inf`.
+    /// Returns a step's arcs, with those that do not exist forbidden.
     #[inline(always)]
-    fn best(&self, chart: &mut Chart<F>) -> F::Vector<S> {
-        let (simd, end) = (self.heads.token(), F::of(f64::from(chart.positions as i32)));
-        let (mut heads, mut best) = (self.heads, self.forbidden);
+    fn arcs(&self, chart: &Chart<F>, step: usize) -> F::Vector<S> {
+        let heads = self.heads + F::of(f64::from(step as i32));
+        let end = F::of(f64::from(chart.positions as i32));
+        let exists = heads.simd_ge(F::zero()) & heads.simd_lt(end);
+        exists.select(self.load(chart, step), self.forbidden)
+    }
+
+    /// Returns each word's best arc, or NaN if one is NaN or `+inf`.
+    #[inline(always)]
+    fn best(&self, chart: &Chart<F>) -> F::Vector<S> {
+        let (simd, mut best) = (self.heads.token(), self.forbidden);
         let mut usable = best.simd_eq(best);
         for step in 0..self.count {
-            let exists = heads.simd_ge(F::zero()) & heads.simd_lt(end);
-            let arcs = exists.select(self.load(chart, step), self.forbidden);
-            self.store(chart, step, arcs);
+            let arcs = self.arcs(chart, step);
             usable &= arcs.simd_lt(F::infinity());
             best = best.max(arcs);
-            heads += F::one();
         }
         usable.select(best, splat::<F, S>(simd, f64::NAN))
     }
@@ -239,9 +243,12 @@ pub fn read_arcs<F: Float>(
 #[inline(always)]
 fn spread<F: Float, O>(chart: &mut Chart<F>, group: &mut [Job<F, O>], forbidden: F) {
     let pitch = chart.pitch;
-    for (sentence, job) in group.iter_mut().enumerate() {
+    for job in group.iter_mut() {
         (job.log_partition, job.fault) = (0.0, None);
-        for dep in 1..chart.positions {
+    }
+    // The sentences' arcs to one position share their cache lines.
+    for dep in 1..chart.positions {
+        for (sentence, job) in group.iter().enumerate() {
             let (first, row) = (chart.arcs_to(sentence, dep), job.scores.row(dep));
             let column = &mut chart.values()[first..];
             for head in 0..row.len() {
