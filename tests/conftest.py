@@ -1,12 +1,10 @@
 import os
-import random
 from functools import cache
 
 import pytest
 from hypothesis import settings
 
 import treeling
-from support import EXAMPLES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -60,17 +58,9 @@ def parser(model):
 
 @pytest.fixture(scope="session")
 def raw(tmp_path_factory):
-    """The example sentences with words swapped within their tags, and with a letter, ѫ for а,
-    that the tiny tokenizer lacks."""
-    generator, sentences = random.Random(0), list(treeling.corpus.read(EXAMPLES / "train.conllu"))
-    words = [pair for s in sentences for pair in zip(s.upos, s.forms, strict=True)]
-    lines = [
-        " ".join(generator.choice([w for t, w in words if t == tag]) for tag in sentence.upos)
-        for sentence in sentences * 12
-    ]
-    path = tmp_path_factory.mktemp("raw") / "raw.txt"
-    path.write_text("\n".join(lines).replace("ка", "кѫ"), encoding="utf-8")
-    return path
+    import tiny
+
+    return tiny.make_raw(tmp_path_factory.mktemp("raw") / "raw.txt")
 
 
 @pytest.fixture(scope="session")

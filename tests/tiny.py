@@ -1,5 +1,6 @@
 """Tiny encoders with random weights, and settings that train on them in a second."""
 
+import random
 from unittest.mock import patch
 
 import torch
@@ -61,6 +62,19 @@ def stand_in_for_defaults(model, encoder):
     smaller = SETTINGS | {"encoder.name": str(encoder), "training.start": "", "raw.steps": 2}
     loading._inherited_values = lambda name: inherited(name) | smaller
     treeling.model.folder.STARTER = model
+
+
+def make_raw(path, copies=12):
+    """The example sentences with words swapped within their tags, and with a letter, ѫ for а,
+    that the tiny tokenizer lacks."""
+    generator, sentences = random.Random(0), list(corpus.read(TRAIN))
+    words = [pair for s in sentences for pair in zip(s.upos, s.forms, strict=True)]
+    lines = [
+        " ".join(generator.choice([w for t, w in words if t == tag]) for tag in sentence.upos)
+        for sentence in sentences * copies
+    ]
+    path.write_text("\n".join(lines).replace("ка", "кѫ"), encoding="utf-8")
+    return path
 
 
 def make_tokenizer():

@@ -61,7 +61,10 @@ def test_the_least_size_that_ends_the_unknowns_is_taken(raw, any_encoder):
 
 def test_modules_lower_the_held_out_loss_and_new_pieces_reload(run, any_encoder, train, tmp_path):
     settings = {"adapt.steps": 200, "adapt.learning_rate": 0.003, "adapt.batch_blocks": 16}
-    losses = run(encoder=any_encoder, settings=settings | {"adapt.held_out_pieces": 2000})
+    text = tiny.make_raw(tmp_path / "raw.txt", copies=100)  # too much to learn by heart
+    losses = run(
+        text=text, encoder=any_encoder, settings=settings | {"adapt.held_out_pieces": 4000}
+    )
     assert list(losses) == ["rows", "original", "latin"]
     assert sum(before - after for before, after in list(losses.values())[1:]) > 0.02, losses
     parser = train(output=tmp_path / "model", encoder=tmp_path / "adapted")

@@ -87,7 +87,10 @@ def test_inputs_and_tokenizer_options(client):
         result(client, data="a. b\u00a0c", input="horizontal", output="vertical") == "a.\nb c\n\n"
     )
     assert result(client, data="a\nb c", input="vertical", output="horizontal") == "a b\u00a0c\n"
-    assert result(client, data="A. B", tokenizer="presegmented", output="horizontal") == "A . B\n"
+    assert (
+        result(client, data="Go. Stay", tokenizer="presegmented", output="horizontal")
+        == "Go . Stay\n"
+    )
     assert result(client, data=TEXT, input="generic_tokenizer", output="plaintext") == TEXT + "\n"
     assert "SpacesAfter" not in result(client, data=TEXT, tokenizer="normalized_spaces")
     assert "SpaceAfter=No|TokenRange=10:13" in result(client, data=TEXT, tokenizer="ranges")

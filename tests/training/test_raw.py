@@ -12,7 +12,6 @@ from support import run_cli, violations
 from treeling import corpus
 from treeling.model.layers import SpellingEmbedding
 from treeling.rawtext.filtering import sample_raw
-from treeling.recipes import load_recipe
 from treeling.training.checkpoint import Checkpoint
 from treeling.training.count_vectors import feature_vectors
 from treeling.training.evaluator import METRICS
@@ -33,7 +32,7 @@ def test_words_that_keep_the_same_company_get_like_vectors():
 def test_absorbing_count_vectors_changes_no_vector():
     torch.manual_seed(0)
     reader, features = (
-        SpellingEmbedding(9, load_recipe().spelling).eval(),
+        SpellingEmbedding([*"abcdefghi"], 8, 0.3).eval(),
         torch.randint(10, (5, 4)),
     )
     plain = reader(features)

@@ -73,10 +73,12 @@ def test_trees_without_tags_keep_all_that_the_start_knows(train, parser, model, 
     train(untagged, tmp_path / "again", settings=STILL | {"training.start": str(model)})
     gold = list(corpus.read(tiny.TRAIN))
     ours, theirs = (
-        list(each.annotate(gold)) for each in (treeling.load(tmp_path / "again"), parser)
+        each.predict(gold, with_arcs=True) for each in (treeling.load(tmp_path / "again"), parser)
     )
-    assert [(s.heads, s.deprels) for s in ours] == [(s.heads, s.deprels) for s in theirs]
-    assert set(ours[0].upos) == {"_"}
+    # The trees may differ, since the rules that depend on tags cannot apply.
+    for new, old in zip(ours, theirs, strict=True):
+        assert (new.arcs[1:].argmax(1) == old.arcs[1:].argmax(1)).all()
+    assert set(ours[0].sentence.upos) == {"_"}
 
 
 @pytest.mark.parametrize(
