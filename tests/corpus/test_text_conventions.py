@@ -34,6 +34,19 @@ def spaced(text, segmenter=None, format="text"):
         ("Նա եկավ: Մենք գնացինք:", "Նա եկավ : ¶ Մենք գնացինք :"),
         ("वह आया| हम गए || ठीक", "वह आया | ¶ हम गए || ¶ ठीक"),
         ("সে এল| আমরা গেলাম|", "সে এল | ¶ আমরা গেলাম |"),
+        ("আমি খাই৷ সে যায় ৷৷ হ্যাঁ", "আমি খাই ৷ ¶ সে যায় ৷৷ ¶ হ্যাঁ"),
+        ("वह आयाI हम गए I ठीक हैI", "वह आया I ¶ हम गए I ¶ ठीक है I"),
+        ("ਉਹ ਗਿਆ ll ਮੈਂ ਆਇਆll", "ਉਹ ਗਿਆ ll ¶ ਮੈਂ ਆਇਆ ll"),
+        ("खंड I पढ़ो। फिर खंड I", "खंड I पढ़ो । ¶ फिर खंड I"),
+        ("وہ گیا- ہم 3-4 آئے-تم جاؤ-", "وہ گیا - ¶ ہم 3 - 4 آئے - ¶ تم جاؤ -"),
+        ("القاهرة - قال الوزير", "القاهرة - قال الوزير"),
+        ("ᓂᐲ ᐊᐧᐱᐤx ᑖᓂᓯx", "ᓂᐲ ᐊᐧᐱᐤ x ¶ ᑖᓂᓯ x"),
+        ("እሱ መጣ ፡ ፡ እሷ ሄደች", "እሱ መጣ ፡ ፡ ¶ እሷ ሄደች"),
+        ("Նա օգտագործում է Linux: Լավ է:", "Նա օգտագործում է Linux : ¶ Լավ է :"),
+        ("Նա ասաց. «Բարև»: Լավ է:", "Նա ասաց . « Բարև » : ¶ Լավ է :"),
+        ("Ka a.example?b=1 10.0.0.1:80/c?d mi", "Ka a.example?b=1 10.0.0.1:80/c?d mi"),
+        ("O`g`il va l´eau", "O`g`il va l´eau"),
+        ("ཡིན། ༄༅། །༡༩༥༩་ལོ།", "ཡིན ། ¶ ༄ ༅ ། ། ༡༩༥༩་ ལོ །"),
         ("Πού πας; Στο σπίτι.", "Πού πας ; ¶ Στο σπίτι ."),
         ("Note: Two | Three; Four", "Note : Two | Three ; Four"),
         ("ᚱᚢᚾᛅᛦ:ᚦᛁᛋᛅᛦ·ᛁᚠᛏᛁᛦ", "ᚱᚢᚾᛅᛦ : ᚦᛁᛋᛅᛦ · ᛁᚠᛏᛁᛦ"),
@@ -61,6 +74,9 @@ def test_conventions_hold_with_and_without_training(text, expected, segmenter):
         ("Dr. Li came 3. maja, e.g. by car.", "Dr. Li came 3. maja , e.g. by car ."),
         ("It is ca. 7 feet.", "It is ca. 7 feet ."),
         ("Er kam am 4. Juni. Im Juni.", "Er kam am 4. Juni . ¶ Im Juni ."),
+        ("Иза ву. 1аж бу.", "Иза ву . ¶ 1аж бу ."),
+        ("1. Ka mira. 2. Na tu.", "1 . Ka mira . ¶ 2 . Na tu ."),
+        ("डॉ. सिंह आए।", "डॉ. सिंह आए ।"),
         ("So the plan is B. The end.", "So the plan is B . ¶ The end ."),
     ],
 )
@@ -102,7 +118,16 @@ def test_a_multiword_token_is_found_under_any_apostrophe():
 def test_a_treebank_of_spaced_tokens_cuts_at_spaces_unless_the_text_is_prose():
     segmenter = learned("{0} -ta {1} //")
     assert spaced("ka/mi [na] (a)B; // x% &//", segmenter) == "ka/mi [na] (a)B; // ¶ x% &//"
+    assert spaced("ka(?) [mi] na°tu", segmenter) == "ka(?) [mi] na°tu"
     assert spaced("Well, he came.", segmenter) == "Well , he came ."
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("वह आया| हम गए|", "वह आया | ¶ हम गए |"), ("ᚱᚢᚾᛅᛦ:ᚦᛁᛋᛅᛦ", "ᚱᚢᚾᛅᛦ : ᚦᛁᛋᛅᛦ")],
+)
+def test_typed_stops_and_dividers_show_that_a_text_is_prose(text, expected):
+    assert spaced(text, learned("{1} गया ।")) == expected
 
 
 def test_a_treebank_of_spaced_tokens_cuts_off_the_marks_that_it_has_only_alone():
@@ -168,6 +193,14 @@ def test_raw_text_teaches_abbreviations_but_not_last_words(raw, text, expected):
 def test_the_treebank_overrides_an_abbreviation_of_raw_text():
     rules = Segmenter.untrained().with_abbreviations_of("\n".join(CASED * 2))
     assert "¶" in spaced("Ma abo. Zed.", Segmenter.learn([annotated("To je abo|.")], rules))
+
+
+def test_one_sentence_that_ends_in_an_abbreviation_does_not_undo_the_others():
+    raw = "\n".join(CASED * 2)
+    rules = Segmenter.untrained().with_abbreviations_of(raw + "\n" + raw.replace("abo", "atd"))
+    marked = ["Ma ul|. tu|.", "Je to atd|.", "Peter je tu|."]
+    segmenter = Segmenter.learn([*map(annotated, marked)], rules)
+    assert spaced("Ma abo. Zed.", segmenter) == "Ma abo . Zed ."
 
 
 def test_the_beginning_of_a_text_teaches_the_same_abbreviations_to_all_of_it(saved):

@@ -27,6 +27,8 @@ STROKES = ("\u04cf", "\u04c0", "I", "1", "l")
     [
         typed("д_м", CYRILLIC_O, LATIN_O, GREEK_O),
         typed("λόγ_ς", GREEK_O, LATIN_O, CYRILLIC_O),
+        typed("ΑΘ_Α", "ΗΝ", "HN"),
+        typed("к_л", "\u04e9", "θ"),
         typed("_դ", ARMENIAN_O, LATIN_O, CYRILLIC_O),
         typed("w_rd", LATIN_O, CYRILLIC_O, GREEK_O, ARMENIAN_O),
         typed("с_р", CYRILLIC_O, LATIN_O),
@@ -79,7 +81,7 @@ def test_the_first_reading_folds_and_mends_nothing():
 
 
 def test_a_scripts_full_stop_is_a_full_stop():
-    assert romanize("। ॥ ། ༎ ။ ។ ꧈ ᱾ ። ։ ۔ 。") == " ".join("." * 12)
+    assert romanize("। ॥ ། ༎ ။ ។ ꧈ ᱾ ። ։ ۔ 。 ৷ ๛") == " ".join("." * 14)
     assert romanize("၊ ، ፣") == ", , ,"
 
 

@@ -32,7 +32,7 @@ pub(crate) const ALWAYS: u16 = COMPOSES | IRREGULAR;
 /// The flags that, where they matter, mean that the word mixes scripts or is in capitals.
 pub(crate) const CLASHING: u16 = CAPITAL | LONG_CAPITAL | STROKE | ALL_SCRIPTS;
 
-/// One character's spelling and flags. A flag counts only if a neighbour has woken it.
+/// One character's spelling and flags. A flag counts only if a neighbour has activated it.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry {
     pub spelling: [char; SPELLING],

@@ -94,16 +94,16 @@ impl LetterCounts {
 
     pub fn coverage(&self, scheme: &Scheme) -> Coverage {
         let scripts: HashSet<_> = scheme.letters().filter_map(script_of_letter).collect();
-        let mut fit = Coverage::default();
+        let mut coverage = Coverage::default();
         for (&(letter, script), count) in &self.0 {
-            fit.total += count;
+            coverage.total += count;
             if scripts.contains(&script) {
-                fit.in_script += count;
-                fit.in_table += count * usize::from(!scheme.rules(letter).is_empty());
+                coverage.in_script += count;
+                coverage.in_table += count * usize::from(!scheme.rules(letter).is_empty());
             } else if script != Script::Latin {
-                fit.foreign += count;
+                coverage.foreign += count;
             }
         }
-        fit
+        coverage
     }
 }

@@ -4,7 +4,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lexicon::Lexicon;
-use crate::rules::{is_clause_mark, is_closer, last_stop};
+use crate::rules::{
+    Context, WORD_LIKE, doubtful_stops, has_dividers, is_clause_mark, is_closer, last_stop,
+};
 use crate::text::{Case, case_of, core, is_in_word, is_letter, key};
 
 const MAX_ABBREVIATION_CHARS: usize = 7;
@@ -24,6 +26,10 @@ pub struct Habits {
     pub(crate) has_ordinals: bool,
     /// Whether sentences end in another mark, such as the danda, which leaves dots to abbreviations.
     pub(crate) has_other_stop: bool,
+    /// The same on less evidence, such as one sentence gives.
+    pub(crate) may_have_other_stop: bool,
+    /// The marks with other uses, such as `-` in Urdu, that this text has for its full stop.
+    pub(crate) doubtful_stops: Vec<&'static str>,
     /// Whether punctuation is written against words, not between spaces.
     pub(crate) attaches_marks: bool,
     /// Whether most lines, or else the paragraphs of wrapped lines, end in a stop.
@@ -55,7 +61,15 @@ struct Dot<'a> {
 
 impl Habits {
     pub(crate) fn of(text: &str, lexicon: &Lexicon) -> Self {
-        let mut habits = Self::default();
+        let with_stops = Self {
+            doubtful_stops: doubtful_stops(text),
+            ..Self::default()
+        };
+        let context = Context {
+            lexicon,
+            habits: &with_stops,
+        };
+        let mut habits = with_stops.clone();
         let (mut dots, mut spaced_dots) = (Vec::new(), Vec::new());
         let (mut n_runs, mut attached, mut lone, mut other_stops) = (0, 0, 0, 0);
         // Without dots and capitals, as in most Ethiopic text, nothing would be looked up.
@@ -68,14 +82,18 @@ impl Habits {
                 let tail = &run[run.trim_end_matches(|c| !is_in_word(c)).len()..];
                 n_runs += 1;
                 lone += usize::from(word.is_empty());
-                attached += usize::from(!word.is_empty() && tail.contains(is_clause_mark));
-                let stop = (!tail.is_empty())
-                    .then(|| last_stop(run, lexicon))
+                let stop = (!tail.is_empty() || run.ends_with(WORD_LIKE))
+                    .then(|| last_stop(run, context))
                     .flatten();
+                let has_mark =
+                    tail.contains(is_clause_mark) || stop.is_some() && !lexicon.has_stop(tail);
+                // An editor's "(?)" or "[!]" is no sign of prose.
+                let is_attached = has_mark && !word.is_empty() && !tail.starts_with(['(', '[']);
+                attached += usize::from(is_attached) + n_dividers(word);
                 other_stops += usize::from(stop.is_some_and(|c| !".?!…؟".contains(c)));
                 if counts_words && !word.is_empty() {
                     let is_dotted = tail.starts_with('.') && !tail.starts_with("..");
-                    habits.count(word, before, is_dotted, lexicon);
+                    habits.count(word, before, is_dotted, context);
                     if is_dotted {
                         let (has_comma, next) =
                             (tail.contains([',', ';', ':']), runs.peek().copied());
@@ -103,7 +121,11 @@ impl Habits {
         }
         habits.attaches_marks = attached > lone && 100 * attached > n_runs;
         habits.has_other_stop = other_stops >= 3 && other_stops > dots.len();
-        habits.has_stops = has_stops(text, lexicon);
+        habits.may_have_other_stop = habits.has_other_stop
+            || other_stops > 0
+                && 3 * other_stops >= dots.len()
+                && dots.iter().all(|dot| dot.next.is_some());
+        habits.has_stops = has_stops(text, context);
         habits.n_dots = dots.len() as u32;
         habits.find_starts(
             dots.iter().chain(&spaced_dots),
@@ -113,13 +135,13 @@ impl Habits {
         habits
     }
 
-    fn count(&mut self, word: &str, before: Option<&str>, is_dotted: bool, lexicon: &Lexicon) {
+    fn count(&mut self, word: &str, before: Option<&str>, is_dotted: bool, context: Context) {
         let uses = self.words.entry(key(word)).or_default();
         uses.dotted += u32::from(is_dotted);
         uses.undotted += u32::from(!is_dotted);
         match case_of(word) {
             Case::Lower => uses.lower += 1,
-            Case::Upper if before.is_none_or(|run| last_stop(run, lexicon).is_some()) => {
+            Case::Upper if before.is_none_or(|run| last_stop(run, context).is_some()) => {
                 uses.opening += 1
             }
             Case::Upper => uses.named += u32::from(before.is_some_and(|run| !run.ends_with(':'))),
@@ -213,13 +235,21 @@ impl Uses {
     }
 }
 
-fn has_stops(text: &str, lexicon: &Lexicon) -> bool {
+/// Returns how many colons divide words in this text without spaces.
+fn n_dividers(run: &str) -> usize {
+    let words = run.rsplit(':').skip(1);
+    words
+        .filter(|word| word.ends_with(|c| is_letter(c) && has_dividers(c)))
+        .count()
+}
+
+fn has_stops(text: &str, context: Context) -> bool {
     let is_stopped = |text: &str| {
         // An ellipsis in a transcript is a pause.
         let is_pause = text
             .trim_end_matches(|c| c == ' ' || is_closer(c))
             .ends_with("..");
-        !is_pause && last_stop(text, lexicon).is_some_and(|stop| stop != '…')
+        !is_pause && last_stop(text, context).is_some_and(|stop| stop != '…')
     };
     let lines = Vec::from_iter(text.lines().map(str::trim));
     let filled = || lines.iter().filter(|line| !line.is_empty());

@@ -225,6 +225,8 @@ impl<'a> Stream<'a> {
             Cue::Stop => 1.0,
             Cue::StopBeforeLower | Cue::Ellipsis => 0.5,
             Cue::GoesOn => -0.6,
+            // One sentence that ends in an abbreviation must not make all of them end one.
+            Cue::Abbreviation => -2.0,
             Cue::Opening if !self.may_close(at) => opens() - 1.5,
             Cue::Opening if self.may_be_heading(at) => opens() - 0.45,
             Cue::Opening => opens() - 0.9,

@@ -1,7 +1,7 @@
 //! Which apostrophes at the edges of words are letters, and which are quotation marks.
 
 use super::Context;
-use super::stops::last_stop;
+use super::marks::last_stop;
 use crate::text::{Case, case_of, fold_apostrophe, is_in_word, is_letter, key};
 
 /// The most words that a quotation is followed for.
@@ -148,7 +148,7 @@ fn edges(runs: &[(usize, &str)], context: Context) -> Vec<Edge> {
                 is_before_capital: case_of(word) == Case::Upper,
             });
         }
-        if !edges.is_empty() && last_stop(text, context.lexicon).is_some() {
+        if !edges.is_empty() && last_stop(text, context).is_some() {
             sentence += 1;
         }
     }

@@ -50,8 +50,7 @@ impl Dot {
             || habits.uses(&key).undotted > 0;
         let length = word.chars().count();
         if !is_before_lower {
-            let is_before_number =
-                next_case == Case::Digit && case_of(word) != Case::Digit && length <= 3;
+            let is_before_number = is_number(next) && case_of(word) != Case::Digit && length <= 3;
             return if is_before_number && !is_whole {
                 Self::Abbreviation
             } else {
@@ -70,6 +69,13 @@ impl Dot {
     pub fn is_part_of_word(self) -> bool {
         matches!(self, Self::Abbreviation | Self::Initial | Self::Ordinal)
     }
+}
+
+/// Returns whether the run is a number, and not a word such as `7ul`, whose digit is a letter.
+fn is_number(run: &str) -> bool {
+    let mut rest = core(run).chars().skip(1);
+    case_of(run) == Case::Digit
+        && !(rest.next().is_some_and(is_letter) && rest.next().is_some_and(is_letter))
 }
 
 /// Returns whether a capitalised run of text starts with a common word, and so a sentence.
@@ -102,8 +108,9 @@ pub(super) fn shortened(word: &str, context: Context) -> Option<Dot> {
         return None;
     }
     // A consonant with a vowel sign is an initial too, unless it is a verb that ends many sentences.
-    let is_akshara =
-        letters.len() == 1 && case == Case::Caseless && 20 * uses.dotted < context.habits.n_dots;
+    let is_akshara = letters.len() == 1
+        && case == Case::Caseless
+        && (context.habits.may_have_other_stop || 20 * uses.dotted < context.habits.n_dots);
     if (is_single || is_akshara) && !is_syllable(first) {
         return Some(Dot::Initial);
     }

@@ -3,15 +3,17 @@
 
 mod apostrophes;
 mod dots;
+mod marks;
 mod scripts;
 mod stops;
+mod typed_stops;
 mod web;
 mod words;
 
-pub(crate) use scripts::script_name;
-pub(crate) use stops::{
-    Boundary, Cue, Enclosure, boundaries, ends_in_stop, is_clause_mark, is_closer, last_stop,
-};
+pub(crate) use marks::{ends_in_stop, is_clause_mark, is_closer, last_stop};
+pub(crate) use scripts::{has_dividers, script_name};
+pub(crate) use stops::{Boundary, Cue, Enclosure, boundaries};
+pub(crate) use typed_stops::{WORD_LIKE, doubtful_stops};
 pub(crate) use words::{Reason, Run, Unit, cut_runs};
 
 use crate::habits::Habits;
@@ -36,6 +38,11 @@ impl Context<'_> {
         } else {
             lower.min(3) + uses.opening.min(2)
         }
+    }
+
+    /// Returns whether the treebank, raw text or this text has shown it to be an abbreviation.
+    pub fn knows_abbreviation(&self, key: &str) -> bool {
+        self.lexicon.has_abbreviation(key) || self.habits.has_abbreviation(key)
     }
 
     /// Returns whether a capital on this word is more likely a sentence's than a name's.

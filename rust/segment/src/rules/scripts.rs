@@ -4,7 +4,7 @@ use icu_properties::props::{LineBreak, Script};
 use icu_properties::{CodePointMapData, PropertyNamesShort};
 
 /// The scripts whose full stop is a danda, or looks like one.
-const WITH_DANDA: &[Script] = &[
+pub(super) const WITH_DANDA: &[Script] = &[
     Script::Bengali,
     Script::Brahmi,
     Script::Chakma,
@@ -34,17 +34,6 @@ const WITH_DANDA: &[Script] = &[
     Script::Tirhuta,
 ];
 
-/// What is typed for a full stop or a question mark after the letters of these scripts.
-const TYPED_STOPS: &[(&[Script], &[&str])] = &[
-    (WITH_DANDA, &["|", "||", "৷", "৷৷"]),
-    (&[Script::Ethiopic], &["::", "፡፡", ":፡", "፡:"]),
-    (&[Script::Armenian], &[":", "∶"]),
-    // NFC makes a semicolon of the Greek question mark.
-    (&[Script::Greek], &[";"]),
-    (&[Script::Lisu], &["="]),
-    (&[Script::Bamum, Script::Vai], &["*"]),
-];
-
 /// Stops that lack the property Sentence_Terminal: Tibetan's shads, Hebrew's sof pasuq, Thai's
 /// angkhankhu and khomut, Georgian's paragraph separator, and ellipses.
 pub(super) const MORE_STOPS: &str = "།༎༏༐༑༒༔׃๚๛჻…⋯";
@@ -52,6 +41,10 @@ pub(super) const MORE_STOPS: &str = "།༎༏༐༑༒༔׃๚๛჻…⋯";
 pub(super) const FALSE_STOPS: &str = "၊";
 /// The Tibetan syllable endings whose own stroke stands for the shad, so that only a space follows.
 pub(super) const WITHOUT_SHAD: [&str; 5] = ["ཀ", "ག", "གི", "གོ", "ཀོ"];
+/// The Tibetan head marks, which start a text and have shads of their own.
+pub(super) const HEAD_MARKS: [char; 2] = ['༄', '༅'];
+/// The scripts in which a dot is a pause, and the full stop is another mark.
+const WITH_DOT_FOR_PAUSE: &[Script] = &[Script::Armenian];
 /// Marks that end the syllable or the abbreviation before them: Tibetan's tshegs, and the
 /// abbreviation signs of Devanagari, Gujarati, Bengali and Gurmukhi.
 pub(super) const SUFFIXED: &str = "་༌॰૰৽੶";
@@ -80,17 +73,13 @@ pub(crate) fn script_name(c: char) -> &'static str {
         .unwrap_or("")
 }
 
-/// Returns whether these marks are typed for a stop after this letter.
-pub(super) fn is_typed_stop(marks: &str, letter: char) -> bool {
-    let own = script(letter);
-    TYPED_STOPS
-        .iter()
-        .any(|(scripts, stops)| stops.contains(&marks) && scripts.contains(&own))
+pub(super) fn pauses_at_dots(letter: char) -> bool {
+    WITH_DOT_FOR_PAUSE.contains(&script(letter))
 }
 
 /// Returns whether a colon or a middle dot beside this letter divides words. In the scripts of India
 /// a colon is typed for the visarga.
-pub(super) fn has_dividers(letter: char) -> bool {
+pub(crate) fn has_dividers(letter: char) -> bool {
     let own = script(letter);
     let is_shared = [Script::Common, Script::Inherited].contains(&own);
     !is_shared && !WITH_INNER_COLON.contains(&own) && !WITH_DANDA.contains(&own)

@@ -1,17 +1,15 @@
 //! Where the rules end a sentence, and why.
 
-use icu_properties::CodePointSetData;
-use icu_properties::props::{
-    GeneralCategory, QuotationMark, SentenceTerminal, TerminalPunctuation,
-};
+use icu_properties::props::GeneralCategory;
 
 use super::Context;
-use super::dots::{Dot, shortened};
-use super::scripts::{FALSE_STOPS, MORE_STOPS, WITHOUT_SHAD, is_typed_stop};
+use super::dots::Dot;
+use super::marks::{is_clause_mark, is_closer, is_dash, is_quote, is_stop};
+use super::scripts::{HEAD_MARKS, WITHOUT_SHAD, pauses_at_dots};
+use super::typed_stops::{WORD_LIKE, is_typed_stop};
 use super::web::is_emoticon;
 use crate::Span;
-use crate::lexicon::Lexicon;
-use crate::text::{Case, case_of, category, core, is_in_word, is_letter, key};
+use crate::text::{Case, case_of, category, is_in_word, key};
 
 /// How many marks are looked through for the word on either side of a place.
 const MAX_MARKS: usize = 6;
@@ -32,6 +30,8 @@ pub(crate) enum Cue {
     Unclosed,
     /// An abbreviation, an initial or an ordinal, with its dot.
     Short,
+    /// An abbreviation that was seen often enough to be sure of, with its dot.
+    Abbreviation,
     /// Another mark.
     Mark,
     /// No mark, but a common word with a capital, as after a heading.
@@ -63,54 +63,6 @@ pub(crate) struct Boundary<'a> {
     pub enclosure: Enclosure,
     /// How many tokens lie between the last stop and it.
     pub since_stop: usize,
-}
-
-fn is_stop(c: char) -> bool {
-    let is_terminal = CodePointSetData::new::<SentenceTerminal>().contains(c);
-    is_terminal && !FALSE_STOPS.contains(c) || MORE_STOPS.contains(c)
-}
-
-/// Returns whether the mark ends a clause or a sentence.
-pub(crate) fn is_clause_mark(c: char) -> bool {
-    c != ':' && CodePointSetData::new::<TerminalPunctuation>().contains(c)
-}
-
-fn is_quote(c: char) -> bool {
-    c == '`' || CodePointSetData::new::<QuotationMark>().contains(c)
-}
-
-pub(crate) fn is_closer(c: char) -> bool {
-    is_quote(c) || category(c) == GeneralCategory::ClosePunctuation
-}
-
-fn is_dash(c: char) -> bool {
-    category(c) == GeneralCategory::DashPunctuation
-}
-
-/// Returns the stop that the text ends in, but for closing marks.
-pub(crate) fn last_stop(text: &str, lexicon: &Lexicon) -> Option<char> {
-    let is_padding = |c: char| c.is_whitespace() || is_closer(c) && !lexicon.is_named_letter(c);
-    let text = text.trim_end_matches(is_padding);
-    let last = text
-        .chars()
-        .next_back()
-        .filter(|&c| !lexicon.is_named_letter(c))?;
-    if is_stop(last) {
-        return Some(last);
-    }
-    let before = text.trim_end_matches(|c| !is_in_word(c) && !is_padding(c));
-    if lexicon.has_stop(&text[before.len()..]) {
-        return Some(last);
-    }
-    let letter = before.chars().rev().take(40).find(|&c| is_letter(c))?;
-    is_typed_stop(text[before.len()..].trim_start_matches(['་', '༌']), letter).then_some(last)
-}
-
-/// Returns whether a line ends in a full stop or the like, and not in an abbreviation.
-pub(crate) fn ends_in_stop(line: &str, context: Context) -> bool {
-    let run = line.trim_end().rsplit(' ').next().unwrap_or(line);
-    let is_short = run.ends_with('.') && shortened(core(run), context).is_some();
-    !is_short && last_stop(line, context.lexicon).is_some()
 }
 
 /// Returns the boundary after each token but the last.
@@ -154,6 +106,10 @@ pub(crate) fn boundaries<'a>(
     boundaries
 }
 
+fn is_label((word, mark): (&str, &str)) -> bool {
+    mark == "." && word.chars().count() <= 2 && word.chars().all(char::is_numeric)
+}
+
 /// Its methods take a place between two tokens, given as the number of tokens before it.
 struct Stream<'a> {
     text: &'a str,
@@ -174,7 +130,16 @@ impl<'a> Stream<'a> {
 
     fn is_word(&self, index: usize) -> bool {
         let is_part = |c| is_in_word(c) || self.context.lexicon.is_named_letter(c);
-        self.token(index).contains(is_part) && !is_emoticon(self.token(index))
+        let token = self.token(index);
+        token.contains(is_part)
+            && !is_emoticon(token)
+            && !(token.starts_with(WORD_LIKE) && self.is_typed_stop(index, index))
+    }
+
+    /// Returns whether the tokens from `first` to `last` are typed for a stop.
+    fn is_typed_stop(&self, first: usize, last: usize) -> bool {
+        let (start, end) = (self.tokens[first].start, self.tokens[last].end);
+        is_typed_stop(&self.text[start..end], &self.text[..start], self.context)
     }
 
     fn is_stop(&self, index: usize) -> bool {
@@ -182,12 +147,10 @@ impl<'a> Stream<'a> {
         if token.is_empty() || self.is_word(index) {
             return false;
         }
-        let before = || self.text[..self.tokens[index].start].chars().rev().take(40);
         token.contains(is_stop)
             || self.context.lexicon.has_stop(token)
-            || before()
-                .find(|&c| is_letter(c))
-                .is_some_and(|letter| is_typed_stop(token, letter))
+            || self.is_typed_stop(index, index)
+            || index > 0 && self.is_typed_stop(index - 1, index)
     }
 
     /// Returns whether the token closes what came before it.
@@ -251,7 +214,11 @@ impl<'a> Stream<'a> {
             .unwrap_or(at);
         let (mark, next_word) = (self.token(last), self.token(next));
         let cue = if let Some(parts) = self.stop_of(last) {
-            self.after_stop(last, parts, at, next, is_quoting)
+            match self.after_stop(last, parts, at, next, is_quoting) {
+                // A sentence's own number, as in "1. Text", is no sentence.
+                Cue::Stop if since_stop <= 2 && is_label(parts) => Cue::GoesOn,
+                cue => cue,
+            }
         } else if !self.is_word(at - 1) {
             Cue::Mark
         } else if self.may_open(at, next) && self.context.opening_evidence(&key(next_word)) > 0 {
@@ -294,7 +261,14 @@ impl<'a> Stream<'a> {
             && first != ",,"
             && first.starts_with(|c| c == ':' || is_clause_mark(c));
         let starts_text = !(stop.saturating_sub(MAX_MARKS)..=stop).any(|index| self.is_word(index));
-        let is_opened = self.has_space(stop) && !self.has_space(stop + 1) && is_ellipsis
+        let marks = (0..=stop)
+            .rev()
+            .take(MAX_MARKS)
+            .take_while(|&index| !self.is_word(index));
+        let is_opened = marks
+            .map(|index| self.token(index))
+            .any(|own| own.starts_with(HEAD_MARKS))
+            || self.has_space(stop) && !self.has_space(stop + 1) && is_ellipsis
             || ["(", "["].contains(&self.token(stop.wrapping_sub(1)));
         let is_verse_number = !mark.starts_with(['.', '?', '!'])
             && case_of(first) == Case::Digit
@@ -308,7 +282,11 @@ impl<'a> Stream<'a> {
             return Cue::Unclosed;
         }
         let is_glued = !self.has_space(at) && mark.is_ascii() && !mark.contains([':', '|']);
-        if is_glued && (case == Case::Lower || case == Case::Digit && mark == ".") {
+        if is_glued && (case == Case::Lower || case == Case::Digit && [".", "-"].contains(&mark)) {
+            return Cue::GoesOn;
+        }
+        let is_pause = mark == "․" || mark == "." && self.context.habits.may_have_other_stop;
+        if is_pause && word.ends_with(pauses_at_dots) {
             return Cue::GoesOn;
         }
         let is_reported = stop + 1 < at || first.starts_with(is_dash);
@@ -323,6 +301,9 @@ impl<'a> Stream<'a> {
                 Dot::StopBeforeLower if self.is_word(stop) => Cue::Short,
                 Dot::Stop => Cue::Stop,
                 Dot::StopBeforeLower if !is_reported => Cue::StopBeforeLower,
+                Dot::Abbreviation if self.context.knows_abbreviation(&key(word)) => {
+                    Cue::Abbreviation
+                }
                 dot if dot.is_part_of_word() => Cue::Short,
                 _ => Cue::GoesOn,
             };

@@ -64,9 +64,7 @@ fn url(text: &str) -> Option<usize> {
     let has_scheme = !scheme.is_empty() && rest.starts_with("://")
         || ["mailto", "doi"].contains(&scheme) && rest.starts_with(':')
         || scheme.eq_ignore_ascii_case("www") && rest.starts_with('.');
-    let has_path =
-        || host(text).is_some_and(|name| name.is_ascii() && text[name.len()..].starts_with('/'));
-    if !has_scheme && !has_path() {
+    if !has_scheme && !has_path_or_query(text) {
         return None;
     }
     let is_part = |c: char| is_in_word(c) || c.is_ascii_graphic() && !"\"<>|".contains(c);
@@ -87,6 +85,23 @@ fn url(text: &str) -> Option<usize> {
         }
         url = &url[..url.len() - 1];
     }
+}
+
+/// Returns whether a host name starts the text, and more of an address follows it.
+fn has_path_or_query(text: &str) -> bool {
+    let numbers = prefix(text, |c| c == '.' || c.is_ascii_digit());
+    let Some(name) = host(text).or((numbers.split('.').count() == 4).then_some(numbers)) else {
+        return false;
+    };
+    let rest = &text[name.len()..];
+    let rest = rest.strip_prefix(':').map_or(rest, |port| {
+        port.trim_start_matches(|c: char| c.is_ascii_digit())
+    });
+    let has_query = || {
+        let query = prefix(rest, |_| true).split_once('?');
+        query.is_some_and(|(_, query)| query.contains('='))
+    };
+    rest.starts_with('/') && name.is_ascii() || rest.starts_with(['/', '?']) && has_query()
 }
 
 fn e_mail(text: &str) -> Option<usize> {

@@ -3,13 +3,16 @@
 use super::Context;
 use super::apostrophes::{edge_letters, may_be_letter};
 use super::dots::Dot;
-use super::scripts::{SUFFIXED, has_dividers, is_typed_stop, is_unspaced};
+use super::scripts::{SUFFIXED, has_dividers, is_unspaced};
+use super::typed_stops::{WORD_LIKE, is_typed_stop};
 use super::web::web_tokens;
 use crate::text::{Case, MARK, PUNCTUATION, WORDS, case_of, class, is_letter, runs};
 
 const HYPHENS: &str = "-‐‑";
 /// Marks that bind the letters on both sides into one word.
 const CONNECTORS: &str = "=+~&@";
+/// Accents and primes, which are typed for an apostrophe between letters.
+const INNER_APOSTROPHES: &str = "`´′";
 /// Marks that make one token when repeated.
 const REPEATED: &str = ".-!?*/\\|=~'`’‘,…⋯<>#+$:—፡।";
 const BRACKETS: [(char, char); 5] = [('(', ')'), ('[', ']'), ('{', '}'), ('⸢', '⸣'), ('⟨', '⟩')];
@@ -140,7 +143,34 @@ impl<'a> Run<'a> {
                 }
             }
         }
-        Self { start, text, units }
+        let mut run = Self { start, text, units };
+        if !text.is_ascii() && text.contains(WORD_LIKE) {
+            run.cut_off_word_like_stops(context);
+        }
+        run
+    }
+
+    /// Makes punctuation of the letters and digits that are typed for a stop.
+    fn cut_off_word_like_stops(&mut self, context: Context) {
+        let mut start = 0;
+        while let Some(&Unit { at, c, .. }) = self.units.get(start) {
+            let end = start
+                + self.units[start..]
+                    .iter()
+                    .take_while(|unit| unit.c == c)
+                    .count();
+            if WORD_LIKE.contains(&c)
+                && !self.unit(end).c.is_ascii_alphabetic()
+                && is_typed_stop(self.slice(start, end), &self.text[..at], context)
+            {
+                for unit in &mut self.units[start..end] {
+                    (unit.class, unit.is_cut) = (PUNCTUATION, unit.at == 0);
+                }
+                self.set(start, true, Reason::Script);
+                self.set(end, true, Reason::Script);
+            }
+            start = end;
+        }
     }
 
     /// Returns the unit at an index, or a space outside the run.
@@ -210,6 +240,17 @@ impl<'a> Run<'a> {
         let (c, is_inside) = (mark.c, before.binds() && after.binds());
         let has_letter = before.is_letter() || after.is_letter();
         let is_hyphen = HYPHENS.contains(c);
+        let is_inner_letter = is_inside && has_letter && may_be_letter(c, context)
+            || INNER_APOSTROPHES.contains(c)
+                && [before, after]
+                    .iter()
+                    .all(|unit| unit.is_letter() && !has_dividers(unit.c));
+        let is_stop = before.is_letter()
+            && is_typed_stop(
+                self.slice(index, index + 1),
+                self.slice(index - 1, index),
+                context,
+            );
         let mut join = |left: bool, right: bool, reason| {
             for (at, is_joined) in [(index, left), (index + 1, right)] {
                 if is_joined {
@@ -217,7 +258,7 @@ impl<'a> Run<'a> {
                 }
             }
         };
-        if is_edge_letter || is_inside && has_letter && may_be_letter(c, context) {
+        if is_edge_letter || is_inner_letter {
             let is_variant = context.lexicon.has_letter_like(c);
             let reason = if is_variant {
                 Reason::Variant
@@ -225,7 +266,7 @@ impl<'a> Run<'a> {
                 Reason::Apostrophe
             };
             join(before.is_in_word(), after.is_in_word(), reason);
-        } else if SUFFIXED.contains(c) && before.is_letter() {
+        } else if SUFFIXED.contains(c) && before.is_in_word() {
             join(true, false, Reason::Script);
             self.set(index + 1, true, Reason::Script);
         } else if ":：·".contains(c)
@@ -237,7 +278,7 @@ impl<'a> Run<'a> {
                 self.set(index, true, Reason::Script);
             }
             self.set(index + 1, true, Reason::Script);
-        } else if before.is_letter() && is_typed_stop(c.encode_utf8(&mut [0; 4]), before.c) {
+        } else if is_stop {
             // It stays a token of its own.
         } else if is_hyphen && is_inside && has_letter {
             join(true, true, Reason::Hyphen);
