@@ -4,6 +4,7 @@ import pytest
 
 import tiny
 from treeling import corpus
+from treeling.auditing.evidence import Place
 from treeling.auditing.ranking import THRESHOLD, collect_evidence, rank
 from treeling.rules import Rules
 
@@ -75,3 +76,18 @@ def test_a_gloss_speaks_against_a_tag():
         firsts.append(rank(sentences, collect_evidence(sentences, Rules()), Rules())[0])
     assert firsts[0].rival == ("NOUN", "this gloss has that in 5 of 5 other places")
     assert firsts[0].probability > 3 * firsts[1].probability
+
+
+@pytest.mark.parametrize(
+    ("column", "common", "rare", "is_slip"),
+    [
+        ("upos", "adv", "adj", False),
+        ("upos", "adv", "Adv", True),
+        ("deprels", "comp:obj", "comp:obl", False),
+        ("deprels", "comp:obj", "comp:ojb", True),
+    ],
+)
+def test_a_rare_label_that_borrows_a_name_of_uds_is_no_near_copy(column, common, rare, is_slip):
+    words = corpus.from_words([*"abcdefgh"], "s").annotated(**{column: [rare, *[common] * 7]})
+    evidence = collect_evidence([words], Rules.learn([words], is_ud=False))
+    assert ("near-copy" in evidence[Place(0, 0, column)].features) == is_slip

@@ -1,12 +1,13 @@
 """This module finds labels, features and lemmas that are rare near-copies of common ones."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from treeling.auditing.evidence import Evidence, Place, Rival
 from treeling.auditing.patterns import feature_values
-from treeling.corpus import BLANK, Sentence, base_relation
+from treeling.corpus import BLANK, Sentence
 from treeling.recipes.settings import Column
 from treeling.rules import are_ud_labels
 
@@ -81,9 +82,13 @@ def _add_near_copy(
 
 
 def _differ_in_ud(first: str, second: str) -> bool:
-    """Return whether UD itself has both labels, as it has ADJ and ADV, or obj and iobj."""
-    bases = {base_relation(first), base_relation(second)}
-    return len(bases) == 2 and (are_ud_labels(bases, ()) or are_ud_labels((), bases))
+    """Return whether UD itself has both labels, as it has ADJ and ADV, or obj and iobj.
+
+    Other schemes borrow them in another case or as parts, as in SUD's comp:obj and comp:obl.
+    """
+    parts = zip(*(re.split("[:@]", label.lower()) for label in (first, second)), strict=False)
+    pair = next((each for each in parts if each[0] != each[1]), None)
+    return bool(pair and (are_ud_labels(map(str.upper, pair), ()) or are_ud_labels((), pair)))
 
 
 def _times(count: int) -> str:
