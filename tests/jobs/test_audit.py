@@ -65,8 +65,7 @@ def test_the_highlighted_copy_is_merged_back_and_never_trained_on(treebank, opti
     merged = treebank.read_text("utf-8").replace("# annotation = model-labelled\n", "")
     expected = with_slips({**SLIPS, (3, "1", 7): "nsubj"})
     assert merged == expected.replace("# annotation = model-labelled\n", "")
-    # Only the corrected sentence of the copy is a person's too.
-    assert len(read_annotated(load_recipe(), tmp_path).sentences) == CLEAN.count("\n\n") + 1
+    assert len(read_annotated(load_recipe(), tmp_path).sentences) == CLEAN.count("\n\n")
 
 
 def test_the_models_read_the_dictionary(treebank, encoder, tmp_path, monkeypatch):
@@ -106,3 +105,9 @@ def test_any_invalid_cells_are_findings_and_are_kept_out_of_training(slips):
     sentence = corpus.Sentence(with_slips(slips).partition("\n\n")[0] + "\n\n")
     assert without_faults(sentence, "ud").training_problems() == []
     assert bool(fault_findings([sentence], "ud")) == bool(sentence.training_problems())
+
+
+def test_a_folders_dev_and_test_files_are_checked_too(treebank, options, tmp_path):
+    treebank.rename(tmp_path / "x-ud-dev.conllu")
+    corpus.write(corpus.read(tiny.TEST), tmp_path / "x-ud-train.conllu")
+    assert "x-ud-dev.conllu:28: DEPREL is nsbuj" in run_cli("audit", tmp_path, *options).stdout

@@ -300,3 +300,12 @@ def test_an_interlinear_file_may_be_the_corpus(tmp_path):
     assert (text(result.sentences), result.problems) == (text([first, tagged(second)]), [])
     with pytest.raises(treeling.InputError, match="is an input"):
         treeling.merge(toolbox, batch, toolbox)
+
+
+def test_a_folder_gives_its_batches_whatever_their_names(tmp_path, caplog):
+    caplog.set_level("INFO", "treeling")
+    corpus.write(WORDS, source := tmp_path / "corpus.conllu")
+    for name, sentence in zip(["batch", "batch-dev", "test"], WORDS, strict=False):
+        corpus.write([tagged(sentence)], tmp_path / f"{name}.conllu")
+    assert [each.upos[0] for each in treeling.merge(source, tmp_path).sentences] == [*"XXX_"]
+    assert "1 of them still lack a whole tree" in caplog.text

@@ -14,11 +14,10 @@ A sentence that a model has annotated has a comment such as
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from treeling._util.hashes import fingerprint
-from treeling._util.progress import log
 from treeling.corpus import BLANK, COLUMN_NAMES, Sentence
 from treeling.corpus.cells import Cell, filled_cells, notes
 
@@ -36,7 +35,6 @@ __all__ = [
     "with_draft_mark",
     "with_mark_of",
     "without_draft_mark",
-    "without_superseded_drafts",
 ]
 
 ARTIFICIAL = "# annotation = model-labelled by Treeling"
@@ -140,28 +138,6 @@ def without_draft_mark(sentence: Sentence) -> Sentence:
     return sentence.annotated(comments=_MARK.sub("", sentence.comments))
 
 
-def without_superseded_drafts(files: Sequence[list[Sentence]]) -> list[list[Sentence]]:
-    """Return each file's sentences, less the untouched drafts of words that a person has annotated.
-
-    A draft stays if it has more of a tree than the person's sentence.
-    """
-    drafted = {tuple(each.forms) for file in files for each in file if is_draft(each)}
-    most_heads: dict[tuple[str, ...], int] = {}
-    for sentence in (each for file in files for each in file) if drafted else ():
-        forms = tuple(sentence.forms)
-        if forms in drafted and _is_annotated(sentence) and not is_draft(sentence):
-            most_heads[forms] = max(most_heads.get(forms, 0), _count_heads(sentence))
-
-    def is_superseded(sentence: Sentence) -> bool:
-        n_heads = most_heads.get(tuple(sentence.forms), -1) if most_heads else -1
-        return n_heads >= 0 and n_heads >= _count_heads(sentence) and is_draft(sentence)
-
-    kept = [[each for each in file if not is_superseded(each)] for file in files]
-    if n_left_out := sum(map(len, files)) - sum(map(len, kept)):
-        log.info("Leaving out %d untouched drafts of sentences that are annotated too", n_left_out)
-    return kept
-
-
 def with_mark_of(original: Sentence, converted: Sentence) -> Sentence:
     """Return a converted sentence, such as a romanised one, as a draft if the original is one."""
     if mark := _valid_mark(original):
@@ -220,10 +196,6 @@ def _hash(cells: Iterable[Cell]) -> str:
 
 def _labels(sentence: Sentence) -> list[str]:
     return [*sentence.lemmas, *sentence.upos, *sentence.xpos, *sentence.feats, *sentence.deprels]
-
-
-def _count_heads(sentence: Sentence) -> int:
-    return len(sentence) - sentence.heads.count(None)
 
 
 def _is_annotated(sentence: Sentence) -> bool:

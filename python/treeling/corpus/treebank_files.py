@@ -13,8 +13,11 @@ _PART = re.compile(r"(?:^|[-_.])(train|dev|test)(?:-\w+)?\.conll", re.IGNORECASE
 _UD_NAME = re.compile(r"([a-z]{2,3})_\w+-ud-")
 
 
-def treebank_files(paths: Paths, part: str) -> list[StrPath]:
-    """Return the CoNLL-U files that files and folders stand for as "train", "dev" or "test"."""
+def treebank_files(paths: Paths, part: str | None = None) -> list[StrPath]:
+    """Return the CoNLL-U files that files and folders stand for.
+
+    With a `part`, which is "train", "dev" or "test", a folder stands only for the files of that.
+    """
     files: list[StrPath] = []
     for path in as_list(paths):
         files += _files_of_part(path, part) if Path(path).is_dir() else [path]
@@ -27,7 +30,7 @@ def part_of(path: StrPath) -> str | None:
     return match[1].lower() if match else None
 
 
-def _files_of_part(folder: StrPath, part: str) -> list[Path]:
+def _files_of_part(folder: StrPath, part: str | None) -> list[Path]:
     """Return a folder's files of one part.
 
     Training takes all but the dev and test files, or the test files if there is nothing else.
@@ -41,7 +44,7 @@ def _files_of_part(folder: StrPath, part: str) -> list[Path]:
     if not inside:
         raise InputError(f"{folder}: has no .conllu file. Name the files themselves.")
     parts = set(map(part_of, inside))
-    if parts == {None} or (part == "train" and parts == {"test"}):
+    if part is None or parts == {None} or (part == "train" and parts == {"test"}):
         return inside
     wanted_parts = ("train", None) if part == "train" else (part,)
     wanted = [file for file in inside if part_of(file) in wanted_parts]

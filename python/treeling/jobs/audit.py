@@ -11,13 +11,8 @@ from treeling.auditing.ranking import THRESHOLD, Finding, collect_evidence, rank
 from treeling.corpus import COLUMN_NAMES, Labels, Sentence
 from treeling.corpus.cells import without_aids
 from treeling.corpus.confidence import highlighted, without_confidence
-from treeling.corpus.drafts import (
-    HOW_TO_CHECK,
-    gold_part,
-    is_draft,
-    with_draft_mark,
-    without_superseded_drafts,
-)
+from treeling.corpus.copies import without_copies
+from treeling.corpus.drafts import HOW_TO_CHECK, gold_part, is_draft, with_draft_mark
 from treeling.corpus.outputs import Destination
 from treeling.corpus.treebank_files import treebank_files
 from treeling.errors import InputError
@@ -68,7 +63,7 @@ def audit(
     """
     if not 0 <= threshold <= 1:
         raise InputError(f"the threshold {threshold} is no probability. Give one from 0 to 1.")
-    paths = treebank_files(treebanks, "train")
+    paths = treebank_files(treebanks)
     if not paths:
         raise InputError("there is no treebank to audit. Name at least one CoNLL-U file.")
     check_output(output, [*as_list(treebanks), *as_list(lexicon)])
@@ -78,7 +73,7 @@ def audit(
     chosen = load_recipe(recipe, settings, encoder, labels)
     read = [read_with_faults(path, chosen.labels.scheme, lenient=lenient) for path in paths]
     files, originals, gold = [], [], []
-    for path, sentences in zip(paths, without_superseded_drafts(read), strict=True):
+    for path, sentences in zip(paths, without_copies(paths, read), strict=True):
         for sentence in annotated_sentences(path, sentences, chosen):
             if (checked := gold_part(sentence)) is not None:
                 files.append(display_name(path))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from treeling._util.files import Paths, StrPath, as_list, display_name, is_same_file, open_input
 from treeling._util.progress import log
 from treeling.corpus import Format, Sentence, is_conllu_file, read
-from treeling.corpus.drafts import HOW_TO_CHECK
+from treeling.corpus.drafts import HOW_TO_CHECK, human_part
 from treeling.corpus.outputs import Destination
 from treeling.corpus.treebank_files import treebank_files
 from treeling.errors import InputError
@@ -42,7 +42,7 @@ def merge(
     files = [
         file
         for given in as_list(batches)
-        for file in treebank_files(given, "train")
+        for file in treebank_files(given)
         if file is given or not (is_same_file(file, corpus) or is_same_file(file, output))
     ]
     if [corpus, *files].count("-") > 1:
@@ -77,6 +77,8 @@ def merge(
         merger.n_corrected,
         len(result.sentences),
     )
+    if n_unfinished := sum(None in human_part(each).heads for each in result.sentences):
+        log.info("%d of them still lack a whole tree that a person has checked", n_unfinished)
     return result
 
 
