@@ -11,7 +11,7 @@ from treeling._util.files import Paths, StrPath, as_list, display_name
 from treeling._util.hashes import digest
 from treeling._util.progress import log
 from treeling.corpus import BLANK, Sentence
-from treeling.corpus.drafts import without_superseded_drafts
+from treeling.corpus.copies import without_copies
 from treeling.corpus.treebank_files import treebank_files, treebank_names
 from treeling.errors import InputError
 from treeling.lexicon import Lexicon
@@ -75,7 +75,7 @@ def read_annotated(
     contents = iter(corpus.read_treebanks_by_file(paths, lenient=lenient, labels=labels))
 
     def annotated(part: str) -> list[tuple[StrPath, list[Sentence]]]:
-        read = iter(without_superseded_drafts([next(contents) for _ in files[part]]))
+        read = iter(without_copies(files[part], [next(contents) for _ in files[part]]))
         found = [(path, annotated_sentences(path, next(read), recipe)) for path in files[part]]
         if found and not any(sentences for _, sentences in found) and not may_be_empty:
             raise InputError(
