@@ -36,18 +36,8 @@ def option_names(settings: str) -> set[str]:
 
 def _conllu(sentences: Sequence[Sentence], options: set[str]) -> Iterator[str]:
     if "v1" in options and "v2" not in options:
-        return (str(with_mark_of(sentence, _as_version_1(sentence))) for sentence in sentences)
+        return (str(with_mark_of(sentence, sentence.as_version_1())) for sentence in sentences)
     return corpus.serialize(sentences)
-
-
-def _as_version_1(sentence: Sentence) -> Sentence:
-    """Return the sentence without empty nodes, and with `_` for each space in FORM and LEMMA."""
-    lines = []
-    for line in str(sentence).removeprefix(sentence.comments).strip("\n").split("\n"):
-        row_id, form, lemma, rest = line.split("\t", 3)
-        if "." not in row_id:
-            lines.append("\t".join([row_id, form.replace(" ", "_"), lemma.replace(" ", "_"), rest]))
-    return Sentence(sentence.comments + "\n".join(lines))
 
 
 def _horizontal(sentences: Sequence[Sentence], options: set[str]) -> Iterator[str]:

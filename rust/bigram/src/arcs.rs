@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::corpus::{Block, Sentence};
-use crate::table::{Draws, ROOT, Side, Table, context};
+use crate::table::{ContextCounts, ROOT, Side, Table, context};
 
 /// With smoothing, no weight counts as less, so that every sentence has a tree.
 const MIN_WEIGHT: f32 = 1e-30;
@@ -24,7 +24,7 @@ pub(crate) struct IndexedBlock {
 #[derive(Default)]
 struct Contribution {
     pairs: FxHashMap<u32, f64>,
-    contexts: FxHashMap<u32, Draws>,
+    contexts: FxHashMap<u32, ContextCounts>,
 }
 
 impl IndexedBlock {

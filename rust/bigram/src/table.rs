@@ -50,7 +50,7 @@ pub struct Table {
 
 /// The part of the counts that one context has, or that one sentence gave it.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Draws {
+pub(crate) struct ContextCounts {
     pub dependents: f64,
     pub stops: f64,
 }
@@ -126,7 +126,7 @@ impl Table {
     /// Returns what turns a smoothed count in `context` into a probability, and the probability of
     /// a stop.
     #[inline]
-    pub(crate) fn normaliser(&self, context: u32, without: Draws) -> (f64, f64) {
+    pub(crate) fn normaliser(&self, context: u32, without: ContextCounts) -> (f64, f64) {
         let dependents = (self.totals[context as usize] - without.dependents).max(0.0);
         let stops = match context {
             ROOT => 0.0,
@@ -146,7 +146,7 @@ impl Table {
         let context = head.map_or(ROOT, |(head, side)| {
             context(self.vocabulary.get(head), side)
         });
-        let (scale, stop) = self.normaliser(context, Draws::default());
+        let (scale, stop) = self.normaliser(context, ContextCounts::default());
         let Some(word) = dependent.map(|form| self.vocabulary.get(form)) else {
             return if context == ROOT { 0.0 } else { stop };
         };

@@ -88,11 +88,26 @@ impl Sentence {
 
     /// Returns a copy with no enhanced graph: DEPS is blank, and the empty nodes are gone.
     pub fn without_graph(&self) -> Self {
+        self.without_empty_nodes(|cells| cells[Column::Deps as usize] = "_".into())
+    }
+
+    /// Returns a copy that version 1 of CoNLL-U allows: it has no empty nodes, and `_` for each
+    /// space in FORM and LEMMA.
+    pub fn as_version_1(&self) -> Self {
+        self.without_empty_nodes(|cells| {
+            for column in [Column::Form, Column::Lemma] {
+                cells[column as usize] = cells[column as usize].replace(' ', "_").into();
+            }
+        })
+    }
+
+    /// Returns a copy without empty nodes, and with each other row as `edit` leaves it.
+    fn without_empty_nodes<'a>(&'a self, edit: impl Fn(&mut [Cow<'a, str>; COLUMNS])) -> Self {
         let mut copy = Self::begin(self.comments().to_owned(), self.line);
         let is_kept = |row: &Row| row.kind() != RowKind::EmptyNode;
         for row in self.rows().filter(is_kept) {
-            let mut cells = row.cells();
-            cells[Column::Deps as usize] = "_";
+            let mut cells = row.cells().map(Cow::Borrowed);
+            edit(&mut cells);
             copy.push_row(row.kind(), row.line(), &cells);
         }
         if let Some(extras) = &self.extras {

@@ -186,6 +186,11 @@ impl Sentence {
         Self(self.0.without_graph())
     }
 
+    /// Returns a copy with no empty nodes, and with `_` for each space in FORM and LEMMA.
+    fn as_version_1(&self) -> Self {
+        Self(self.0.as_version_1())
+    }
+
     /// Returns why it cannot be trained on: one message for each problem, starting with its line.
     fn training_problems(&self) -> Vec<String> {
         let problems = conllu::training_problems(&self.0, conllu::Labels::Ud);
