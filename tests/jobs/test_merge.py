@@ -309,3 +309,10 @@ def test_a_folder_gives_its_batches_whatever_their_names(tmp_path, caplog):
         corpus.write([tagged(sentence)], tmp_path / f"{name}.conllu")
     assert [each.upos[0] for each in treeling.merge(source, tmp_path).sentences] == [*"XXX_"]
     assert "1 of them still lack a whole tree" in caplog.text
+
+
+def test_a_correction_wins_though_keep_has_made_it_a_draft_again(merge):
+    corrected = tagged(glossed(WORDS[0], "this"))
+    draft = with_draft_mark(corrected.annotated(lemmas=corrected.forms), corrected)
+    result = merge([glossed(WORDS[0], "that")], [draft])
+    assert (text(result.sentences), kinds(result)) == (str(corrected), ["conflict"])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from treeling.corpus import BLANK, COLUMN_NAMES, Sentence
 from treeling.corpus.confidence import is_confidence_item
 
-__all__ = ["COMMENT", "SPACING", "Cell", "filled_cells", "notes", "without_aids"]
+__all__ = ["COMMENT", "SPACING", "Cell", "count_heads", "filled_cells", "notes", "without_aids"]
 
 COMMENT = "comment"
 _COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
@@ -54,6 +54,11 @@ def filled_cells(sentence: Sentence) -> Iterator[Cell]:
 def notes(sentence: Sentence) -> Iterator[Cell]:
     """Yield the cells other than the words' forms and their annotation from LEMMA to DEPREL."""
     return _cells(sentence, _ANNOTATION | {"FORM"})
+
+
+def count_heads(sentence: Sentence) -> int:
+    """Return how many words have a head."""
+    return len(sentence) - sentence.heads.count(None)
 
 
 def without_aids(sentence: Sentence) -> Sentence:

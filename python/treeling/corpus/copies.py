@@ -9,6 +9,7 @@ from itertools import chain
 from treeling._util.files import StrPath, display_name
 from treeling._util.progress import log
 from treeling.corpus import BLANK, COLUMN_NAMES, Sentence
+from treeling.corpus.cells import count_heads
 from treeling.corpus.drafts import annotation_hash, human_annotation_hash, is_draft
 
 __all__ = ["without_copies"]
@@ -59,11 +60,11 @@ def _without_superseded_drafts(files: Sequence[list[Sentence]]) -> list[list[Sen
     for sentence in chain(*files) if drafted else ():
         forms = tuple(sentence.forms)
         if forms in drafted and not is_draft(sentence) and human_annotation_hash(sentence):
-            most_heads[forms] = max(most_heads.get(forms, 0), _count_heads(sentence))
+            most_heads[forms] = max(most_heads.get(forms, 0), count_heads(sentence))
 
     def is_superseded(sentence: Sentence) -> bool:
         n_heads = most_heads.get(tuple(sentence.forms), -1) if most_heads else -1
-        return n_heads >= 0 and n_heads >= _count_heads(sentence) and is_draft(sentence)
+        return n_heads >= 0 and n_heads >= count_heads(sentence) and is_draft(sentence)
 
     kept = [[each for each in file if not is_superseded(each)] for file in files]
     _report_left_out(files, kept, "untouched drafts of sentences that are annotated too")
@@ -85,10 +86,6 @@ def _disagree(first: Sentence, second: Sentence) -> bool:
         return False
     columns = (zip(getattr(first, c), getattr(second, c), strict=True) for c in COLUMN_NAMES)
     return any(len({*pair} - {BLANK, None}) == 2 for pair in chain(*columns))
-
-
-def _count_heads(sentence: Sentence) -> int:
-    return len(sentence) - sentence.heads.count(None)
 
 
 def _report_left_out(

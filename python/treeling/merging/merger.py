@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from treeling import corpus
 from treeling.corpus import Sentence, visible_length
-from treeling.corpus.cells import Cell, filled_cells
+from treeling.corpus.cells import Cell, count_heads, filled_cells
 from treeling.corpus.drafts import (
     annotation_hash,
     descends_from,
@@ -155,7 +155,8 @@ class Merger:
         """Return one sentence for the batches' versions and the corpus's own.
 
         A later batch wins over an earlier one, and both over the corpus. A draft's notes and given
-        cells come last, since they may be mere copies of what has been corrected since.
+        cells come last, since they may be mere copies of what has been corrected since, unless a
+        person has given the draft more of a tree than the corpus has.
         """
         if own:
             unchanged = set(filled_cells(own.work))
@@ -165,7 +166,8 @@ class Merger:
         corrected = [each for each in reversed(versions) if not is_draft(each.sentence)]
         ranked = [*corrected, *(each for each in reversed(versions) if is_draft(each.sentence))]
         if own and not descends_from(ranked[0].sentence, own.sentence):
-            ranked.insert(len(corrected), own)
+            is_further = count_heads(ranked[0].work) > count_heads(own.work)
+            ranked.insert(len(corrected) or int(is_further), own)
         result = ranked[0].work
         for version in ranked[1:]:
             result = completed(result, version.work)
