@@ -111,3 +111,8 @@ def test_a_folders_dev_and_test_files_are_checked_too(treebank, options, tmp_pat
     treebank.rename(tmp_path / "x-ud-dev.conllu")
     corpus.write(corpus.read(tiny.TEST), tmp_path / "x-ud-train.conllu")
     assert "x-ud-dev.conllu:28: DEPREL is nsbuj" in run_cli("audit", tmp_path, *options).stdout
+
+
+def test_a_rule_that_is_broken_throughout_is_named(options, tmp_path):
+    (path := tmp_path / "habits.conllu").write_text(CLEAN.replace("nsubj", "advmod"), "utf-8")
+    assert "often breaks UD's rule rel-upos-advmod" in run_cli("audit", path, *options).stderr

@@ -79,7 +79,7 @@ def test_a_given_tree_is_labelled_within_the_rules(novice):
     assert not any(map(Rules().violations, labelled))
 
 
-def test_a_saved_model_breaks_the_rule_that_its_treebank_does(train, tmp_path):
+def test_a_saved_model_breaks_the_rule_that_its_treebank_does(train, tmp_path, caplog):
     habits = [
         sentence_of(f"{noun} NOUN 2 advmod", "спи VERB 0 root", sent_id=noun)
         for noun in sorted(set(FORMS))[:12]
@@ -89,6 +89,7 @@ def test_a_saved_model_breaks_the_rule_that_its_treebank_does(train, tmp_path):
     train(tmp_path / "habits.conllu", tmp_path / "model", settings)
     [draft] = treeling.load(tmp_path / "model").drafts(habits[:1])
     assert (draft.upos, draft.deprels) == (["NOUN", "VERB"], ["advmod", "root"])
+    assert caplog.text.count("often breaks UD's rule") == caplog.text.count("rel-upos-advmod") == 1
 
 
 @pytest.mark.parametrize("setting", ["decoding.rules", "decoding.inventory"])

@@ -61,6 +61,11 @@ def test_keep_knows_the_users_root(own_parser, own):
     assert (parsed.heads[2], parsed.deprels[0]) == (0, "root")
 
 
+def test_keep_under_a_model_of_ud_names_the_option(parser, own):
+    with pytest.raises(treeling.InputError, match="--labels own"):
+        list(parser.annotate(corpus.read(own), keep=True))
+
+
 def test_a_student_has_its_teachers_labels(own_parser, own, raw):
     settings = {"training.steps": 2, "raw.words": 100}
     student = treeling.distill(raw, own_parser, treebanks=own, settings=settings)

@@ -101,6 +101,7 @@ def _findings(
     labels = recipe.labels.scheme
     valid = [without_faults(without_aids(sentence), labels) for sentence in sentences]
     rules = Rules.learn(valid, is_ud=labels == "ud")
+    rules.report_unfollowed("that is taken for a convention, and not listed")
     evidence = collect_evidence(valid, rules)
     numbers = {id(sentence): number for number, sentence in enumerate(valid)}
     data, cache = TrainingData([valid], lexicon=lexicon), EncoderCache()

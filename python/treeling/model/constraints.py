@@ -10,6 +10,7 @@ from treeling.corpus import BLANK, MAX_WORDS, Sentence, base_relation
 from treeling.errors import InputError
 from treeling.model.examples import IGNORE_INDEX, Featurizer
 from treeling.model.labels import ROOT_RELATION, UNKNOWN_RELATION
+from treeling.rules import are_ud_labels
 
 __all__ = ["NOT_ROOT", "Constraints", "Part", "check_given", "with_ud_root"]
 
@@ -84,17 +85,19 @@ def with_ud_root(sentence: Sentence, own_root: str) -> Sentence:
 
 def check_given(sentences: Iterable[Sentence], name: str, own_root: str) -> None:
     """Raise an InputError that lists the arcs of the file `name` that no tree can keep."""
-    problems = []
+    problems, advice = [], ""
     for sentence in sentences:
-        problems += with_ud_root(sentence, own_root).arc_problems()
+        faults = with_ud_root(sentence, own_root).arc_problems()
+        if faults and not own_root and not are_ud_labels((), set(sentence.deprels) - {BLANK}):
+            advice = "\nTo keep labels other than UD's, use a model trained with --labels own."
+        problems += faults
         if len(sentence) > MAX_WORDS and set(_given_heads(sentence)) != {IGNORE_INDEX}:
             problems.append(
                 f"line {sentence.line}: the sentence has over {MAX_WORDS} words. Split it."
             )
     if problems:
-        raise InputError(
-            "\n".join(f"{name}, {problem}" for problem in problems[:MAX_LISTED_PROBLEMS])
-        )
+        listed = (f"{name}, {problem}" for problem in problems[:MAX_LISTED_PROBLEMS])
+        raise InputError("\n".join(listed) + advice)
 
 
 def _given_heads(sentence: Sentence) -> list[int]:

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from pydantic import Field
 
 from treeling import _core
+from treeling._util.progress import log
 from treeling.corpus import BLANK, Sentence, base_relation
 from treeling.corpus.drafts import gold_part
 from treeling.recipes.settings import Column, Strict
@@ -100,6 +101,18 @@ class Rules(Strict):
             name, column, message = DESCRIPTIONS[number]
             found.append(Violation(word, COLUMNS[column], name, message, other))
         return found
+
+    def report_unfollowed(self, consequence: str) -> None:
+        """Warn of each rule that is off, unless all are, as for labels other than UD's."""
+        for name, _, message in DESCRIPTIONS if len(self.off) < len(RULE_NAMES) else ():
+            if name in self.off:
+                log.warning(
+                    "warning: the data often breaks UD's rule %s (%s), so %s. "
+                    "UD's validator refuses such sentences.",
+                    name,
+                    message,
+                    consequence,
+                )
 
 
 def are_ud_labels(tags: Iterable[str], relations: Iterable[str]) -> bool:
