@@ -33,6 +33,7 @@ def finish_model(
 ) -> Model:
     """Return the model as it is saved, with its calibration and the facts for its card."""
     model = _pruned(fitted, data, segmenter)
+    model.rules.report_unfollowed("the model's drafts may break it too")
     parser = CachingParser(model, cache)
     learned = model.summary.learned | _sentence_set(data.sentences, model.segmenter)
 
