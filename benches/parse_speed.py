@@ -28,7 +28,7 @@ BARE_BATCH = 16  # sentences: about 500 pieces, enough for full speed and with l
 def treeling_job(model: str, source: Path, output: Path) -> Callable[[], object]:
     loaded = treeling.load(model)
     # A new Parser each time, so that it remembers no word from the round before.
-    return lambda: treeling.Parser(loaded).parse_file(source, output)
+    return lambda: treeling.Parser(loaded.model).parse_file(source, output)
 
 
 def bare_job(name: str, sentences: list[list[str]]) -> Callable[[], object]:
