@@ -14,6 +14,9 @@ FUNCTIONS = {
     "marginals": decode.marginals,
     "entropy": decode.entropy,
     "log_prob": lambda scores, *options: decode.log_prob(scores, HEADS, *options),
+    "log_prob of several": lambda scores, lengths, *kind: decode.log_prob(
+        scores, torch.stack([HEADS, HEADS], 1), torch.tensor(lengths), *kind
+    ),
     "kl": lambda scores, *options: decode.kl(scores, scores.mT * 0.5, *options),
     "kbest": lambda scores, *options: decode.kbest(scores, 3, *options)[1][:2],
 }
@@ -35,6 +38,14 @@ def loss_of(function):
 @every_kind
 def test_gradcheck_passes(function, kind, scores):
     assert torch.autograd.gradcheck(lambda s: function(s, LENGTHS, *kind), scores, fast_mode=True)
+
+
+@every_function
+def test_a_result_may_be_changed_in_place(function, scores):
+    (expected,) = torch.autograd.grad(function(scores, LENGTHS).sum() / 2, scores)
+    result = function(scores, LENGTHS)
+    result /= 2
+    torch.testing.assert_close(torch.autograd.grad(result.sum(), scores)[0], expected)
 
 
 @every_kind
@@ -85,6 +96,21 @@ def test_everything_compiles_to_one_graph(scores):
     torch.testing.assert_close(
         *(torch.autograd.grad(loss, scores) for loss, *_ in (results, expected))
     )
+
+
+def test_labelled_scores_work_under_the_compiler_and_transforms(scores):
+    labelled, lengths = decode.labelled, torch.tensor(LENGTHS)
+
+    def loss(scores):
+        heads, labels = labelled.mst(scores, lengths)
+        log_prob = labelled.log_prob(scores, heads, labels, lengths, False)
+        return (log_prob + labelled.kl(scores, scores * 2, lengths)).sum()
+
+    scores = torch.stack([scores, scores.mT], -1).detach().requires_grad_()
+    expected = torch.autograd.grad(loss(scores), scores)[0]
+    torch.testing.assert_close(torch.func.grad(loss)(scores), expected)
+    compiled = torch.compile(loss, fullgraph=True, backend="eager")
+    torch.testing.assert_close(torch.autograd.grad(compiled(scores), scores)[0], expected)
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float32])

@@ -42,3 +42,9 @@ def test_the_conversions_give_the_results_of_torch_struct():
     torch.testing.assert_close(decode.entropy(scores, single_root=False), peer.entropy)
     trees = page["as_arcs"](decode.kbest(scores, 3, single_root=False)[0])
     torch.testing.assert_close(page["to_torch_struct"](trees).transpose(0, 1), peer.topk(3))
+    labelled = torch.stack([potentials, potentials.mT], -1)
+    scores = torch.vmap(page["from_torch_struct"], -1, -1)(labelled)
+    torch.testing.assert_close(
+        decode.labelled.log_partition(scores, single_root=False),
+        torch_struct.DependencyCRF(labelled).partition,
+    )

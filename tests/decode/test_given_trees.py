@@ -60,6 +60,13 @@ def test_several_trees_of_each_sentence_are_scored_at_once(wrap):
     np.testing.assert_allclose(decode.log_prob(scores[0], heads[0]), expected[0])
 
 
+def test_a_refusal_among_several_trees_names_the_sentence():
+    heads = np.full((2, 3, 3), -1)
+    heads[1, 2] = [-1, 2, 1]
+    with pytest.raises(ValueError, match=r"sentence 1: .* cycle"):
+        decode.log_prob(np.zeros((2, 3, 3)), heads)
+
+
 def test_a_masked_head_is_unknown_and_padding_is_ignored():
     heads = np.ma.array([7, 0, 2, 99], mask=[False, False, True, False])
     assert decode.log_prob(np.zeros((4, 4)), heads, 2) == pytest.approx(np.log(1 / 2))

@@ -62,6 +62,20 @@ def test_samples_pass_a_chi_square_test(kind):
     assert chi_square_deviation(counts, np.exp(p)) < 3.5
 
 
+def test_the_seed_of_torch_repeats_the_samples_of_a_tensor(kind):
+    def draw():
+        torch.manual_seed(0)
+        return torch.stack(labelled.sample(torch.tensor(padded_scores(0)), 20, [3], *kind))
+
+    assert torch.equal(draw(), draw())
+
+
+@pytest.mark.parametrize(("label", "message"), [(0, "word 2 has the score -inf"), (2, "0 to 1")])
+def test_an_impossible_label_is_refused(kind, label, message):
+    with pytest.raises(ValueError, match=message):
+        labelled.log_prob(padded_scores(0), [[0, 0, 1, 2, 0]], [[0, 0, label, 0, 0]], [3], *kind)
+
+
 def test_gradcheck_passes_despite_padding_and_forbidden_arcs(kind):
     def everything(p, q):
         log_prob = labelled.log_prob(p, [[-1, 2, 0, -1, -1]], [[-1, 1, 0, 1, -1]], [3], *kind)

@@ -9,13 +9,7 @@ import torch
 from torch import Tensor
 from torch.autograd.forward_ad import unpack_dual
 
-from treeling.decode._convert import (
-    SEED_LIMIT,
-    indices_array,
-    is_tensor,
-    lengths_array,
-    scores_array,
-)
+from treeling.decode._convert import SEED_LIMIT, is_tensor, lengths_array, scores_array
 from treeling.decode._operators import is_traced, run
 
 
@@ -43,11 +37,7 @@ def value(
     if not is_tensor(scores):
         scores = torch.tensor(scores_array(scores), device=other.device)
     if other is not None and not is_tensor(other):
-        if is_traced():
-            other = torch.as_tensor(other)
-        else:
-            array = indices_array(other, "heads") if name == "log_prob" else scores_array(other)
-            other = torch.tensor(array)
+        other = torch.as_tensor(other) if is_traced() else torch.tensor(scores_array(other))
     with_gradient = _needs_gradient(scores)
     if not (with_gradient or (other is not None and _needs_gradient(other))):
         return _run_value(name, scores, other, lengths, *kind, False)[1]
@@ -57,7 +47,8 @@ def value(
     result: Tensor = function.apply(
         name, scores, other, _lengths_tensor(lengths), *kind, with_gradient
     )[1]
-    return result
+    # A divergence is kept for the backward pass, and the caller may change the result in place.
+    return result.clone() if _is_kl(name, other) else result
 
 
 def sample(
@@ -89,6 +80,10 @@ def _needs_gradient(tensor: Tensor) -> bool:
         return False
     # Under torch.func, and in forward mode, `requires_grad` does not tell.
     return is_traced() or unpack_dual(tensor).tangent is not None
+
+
+def _is_kl(name: str, other: Tensor | None) -> bool:
+    return name == "divergence" and other is not None
 
 
 def _lengths_tensor(lengths: Any) -> Any:
@@ -132,7 +127,8 @@ class _Value(torch.autograd.Function):
         ctx.name, ctx.kind, ctx.with_gradient = inputs[0], inputs[4:6], inputs[6]
         ctx.mark_non_differentiable(output[0])
         ctx.set_materialize_grads(False)
-        ctx.save_for_backward(*inputs[1:4], *output)
+        values = output[1] if _is_kl(inputs[0], inputs[2]) else None
+        ctx.save_for_backward(*inputs[1:4], output[0], values)
 
     @staticmethod
     def backward(ctx: Any, _: Any, incoming: Tensor | None) -> tuple[Tensor | None, ...]:

@@ -61,6 +61,31 @@ def indices_array(indices: object, name: str) -> Heads:
     return array if type(array) is np.ndarray else np.asarray(np.ma.filled(array, UNKNOWN))
 
 
+def indices_like(scores: object, indices: object, name: str) -> Any:
+    """Return heads, labels or lengths as the kind of array that `scores` is.
+
+    A tensor's values are not read, since under torch's compiler and transforms it has none.
+    """
+    if not is_tensor(scores):
+        return indices_array(indices, name)
+    torch = sys.modules["torch"]
+    if torch.compiler.is_compiling() or (is_tensor(indices) and indices.dtype == torch.int64):
+        return torch.as_tensor(indices, device=scores.device)
+    if is_tensor(indices) and not indices.is_floating_point() and indices.dtype != torch.bool:
+        return indices.to(scores.device, torch.int64)
+    return like(scores, indices_array(indices, name))
+
+
+def lengths_like(scores: object, lengths: object) -> Any:
+    """Return lengths as a vector of the kind of array that `scores` is."""
+    if not is_tensor(scores):
+        return lengths_array(lengths)
+    is_vector = is_tensor(lengths) and lengths.ndim <= 1
+    if not (is_vector or sys.modules["torch"].compiler.is_compiling()):
+        lengths = lengths_array(lengths)
+    return None if lengths is None else indices_like(scores, lengths, "lengths").reshape(-1)
+
+
 def lengths_array(lengths: object) -> NDArray[np.int64] | None:
     """Return lengths as a new int64 vector."""
     if lengths is None:

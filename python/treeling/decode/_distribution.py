@@ -5,16 +5,14 @@ A result with one number for each sentence is a scalar or `[batch]`, in float32 
 
 from typing import TYPE_CHECKING, Any, overload
 
-import numpy as np
-
 from treeling.decode import _kernels
 from treeling.decode._convert import (
     Array,
     Floats,
     Lengths,
-    indices_array,
+    indices_like,
     is_tensor,
-    lengths_array,
+    lengths_like,
     like,
     scores_array,
 )
@@ -99,7 +97,7 @@ def log_prob(
     if not is_tensor(scores):
         scores = scores_array(scores)
     if not (is_tensor(scores) and is_tensor(heads)):
-        heads = indices_array(heads, "heads")
+        heads = indices_like(scores, heads, "heads")
     if heads.ndim != scores.ndim or scores.ndim < 2:
         return _value("log_prob", scores, heads, lengths, projective, single_root)
     if heads.shape[:-2] != scores.shape[:-2] or heads.shape[-1] != scores.shape[-1]:
@@ -170,15 +168,22 @@ def _value(
 
 def _log_prob_of_several(scores: Any, heads: Any, lengths: Lengths, *kind: bool) -> Any:
     """Return `log_prob` of each sentence's trees, by one batch that repeats the sentences."""
-    size, count = scores.shape[-1], heads.shape[-2]
-    squares = scores.reshape(-1, *scores.shape[-2:])
-    repeated = squares[np.arange(len(squares)).repeat(count)]
-    given = lengths_array(lengths)
-    values = _value(
-        "log_prob",
-        repeated,
-        heads.reshape(-1, size),
-        None if given is None else given.repeat(count),
-        *kind,
-    )
-    return values.reshape(heads.shape[:-1])
+    count, lengths = heads.shape[-2], lengths_like(scores, lengths)
+    squares = _repeat(scores.reshape(-1, *scores.shape[-2:]), count)
+    trees = heads.reshape(-1, heads.shape[-1])
+    try:
+        values = _value("log_prob", squares, trees, _repeat(lengths, count), *kind)
+    except InputError as error:
+        failure = error
+    else:
+        return values.reshape(heads.shape[:-1])
+    # That error counts the repeats as sentences. With one tree of each, it names the right one.
+    for tree in range(count):
+        _value("log_prob", scores, heads[..., tree, :], lengths, *kind)
+    raise failure
+
+
+def _repeat(values: Any, count: int) -> Any:
+    if values is None:
+        return None
+    return values.repeat_interleave(count, 0) if is_tensor(values) else values.repeat(count, 0)

@@ -13,9 +13,9 @@ from treeling.decode import _distribution, _trees
 from treeling.decode._convert import (
     UNKNOWN,
     Lengths,
-    indices_array,
+    indices_like,
     is_tensor,
-    lengths_array,
+    lengths_like,
     like,
     scores_array,
 )
@@ -26,14 +26,12 @@ __all__ = ["eisner", "entropy", "kl", "log_partition", "log_prob", "marginals", 
 
 def mst(scores: Any, lengths: Lengths = None, single_root: bool = True) -> tuple[Any, Any]:
     """Return the heads and labels of the best tree, crossing arcs allowed."""
-    array = _checked(scores_array(scores))
-    return _best_labels(scores, array, _trees.mst(array.max(-1), lengths, single_root))
+    return _best_tree(_trees.mst, scores, lengths, single_root)
 
 
 def eisner(scores: Any, lengths: Lengths = None, single_root: bool = True) -> tuple[Any, Any]:
     """Return the heads and labels of the best projective tree."""
-    array = _checked(scores_array(scores))
-    return _best_labels(scores, array, _trees.eisner(array.max(-1), lengths, single_root))
+    return _best_tree(_trees.eisner, scores, lengths, single_root)
 
 
 def sample(
@@ -45,13 +43,10 @@ def sample(
     seed: int | None = None,
 ) -> tuple[Any, Any]:
     """Return the heads and labels of `n` independent trees, each `[..., n, words+1]`."""
-    array = _checked(scores_array(scores))
-    arcs = _sum_labels(array)[0]
+    arcs, logs = _sum_labels(_detached(scores))
     heads = _trees.sample(arcs, n, lengths, projective, single_root, seed)
-    chosen = _of_arcs(array[..., None, :, :, :], heads)
-    noise = (np.random if seed is None else np.random.default_rng(seed)).gumbel(size=chosen.shape)
-    labels = np.where(heads == UNKNOWN, UNKNOWN, (chosen + noise).argmax(-1))
-    return like(scores, heads), like(scores, labels)
+    chosen = _of_arcs(logs[..., None, :, :, :], heads)  # [..., n, dependent, label]
+    return heads, _best_labels(chosen + _gumbel_noise(chosen, seed), heads)
 
 
 def log_partition(
@@ -79,23 +74,36 @@ def log_prob(
     single_root: bool = True,
 ) -> Any:
     """Return the log-probability of a labelled tree, in which -1 is an unknown head or label."""
-    scores, labels = _checked(scores), indices_array(labels, "labels")
-    if labels.shape != scores.shape[:-2]:
+    arcs, logs = _sum_labels(scores)
+    library, options = _library(arcs), (lengths, projective, single_root)
+    log_partitions = _distribution.log_partition(arcs, *options)  # it also checks the lengths
+    heads, labels = indices_like(arcs, heads, "heads"), indices_like(arcs, labels, "labels")
+    if not heads.shape == labels.shape == arcs.shape[:-1]:
         raise InputError(
-            f"labels must have the shape {list(scores.shape[:-2])}, not {list(labels.shape)}."
+            f"heads and labels must have the shape {list(arcs.shape[:-1])}, "
+            f"not {list(heads.shape)} and {list(labels.shape)}."
         )
-    positions, counts = np.arange(labels.shape[-1]), lengths_array(lengths)
-    is_word = positions > 0
-    if counts is not None and counts.size == labels[..., 0].size:
-        is_word = is_word & (positions <= counts.reshape(*labels.shape[:-1], 1))
-    labels = np.where(is_word, labels, UNKNOWN)[..., None, None]
-    if ((labels < UNKNOWN) | (labels >= scores.shape[-1])).any():
-        raise InputError(f"labels must be from 0 to {scores.shape[-1] - 1}, or -1 if unknown.")
-    allowed = like(scores, (labels == UNKNOWN) | (labels == np.arange(scores.shape[-1])))
-    agreeing = _sum_labels(_library(scores).where(allowed, scores, -np.inf))[0]
-    options = (lengths, projective, single_root)
-    of_labels = _distribution.log_partition(agreeing, *options) - log_partition(scores, *options)
-    return of_labels + _distribution.log_prob(agreeing, heads, *options)
+    positions = like(arcs, np.arange(arcs.shape[-1]))
+    is_known = (labels != UNKNOWN) & (positions > 0)
+    if lengths is not None:
+        is_known &= positions <= lengths_like(arcs, lengths).reshape(*labels.shape[:-1], 1)
+    is_label = (labels >= 0) & (labels < logs.shape[-1])
+    if not _is_traced(arcs) and (is_known & ~is_label).any():
+        raise InputError(f"labels must be from 0 to {logs.shape[-1] - 1}, or -1 if unknown.")
+
+    # The log-probability of each word's label, given each head: [..., dependent, head].
+    chosen = _take(logs, library.where(is_label, labels, 0)[..., None, None], -1)[..., 0]
+    chosen = library.where(is_label[..., None], chosen, -np.inf)
+    chosen = library.where(is_known[..., None], chosen, 0)
+    # Under a known head it is simply added, which avoids a difference of large log-partitions.
+    is_given = heads[..., None] == positions
+    weighs_heads = (heads == UNKNOWN)[..., None] | (is_given & (chosen == -np.inf))
+    agreeing = arcs + library.where(weighs_heads, chosen, 0)
+    return (
+        (_distribution.log_partition(agreeing, *options) - log_partitions)
+        + _distribution.log_prob(agreeing, heads, *options)
+        + library.where(is_given, chosen, 0).sum((-2, -1))
+    )
 
 
 def entropy(
@@ -126,14 +134,40 @@ def kl(
     of_labels = (probabilities * (_finite(p_logs) - _finite(q_logs))).sum((-3, -2, -1))
     # A best tree tells whether p needs a label that q forbids. A marginal could underflow.
     lacks_label = ((q_logs == -np.inf) & (p_logs > -np.inf)).any(-1)
-    counts = np.where(scores_array(p_arcs) == -np.inf, -np.inf, scores_array(lacks_label))
+    counts = library.where(p_arcs == -np.inf, -np.inf, library.where(lacks_label, 1.0, 0.0))
     is_infinite = _trees.kbest(counts, 1, *options)[1][..., 0] > 0
     total = _distribution.kl(p_arcs, q_arcs, *options) + of_labels
-    return library.where(like(p_arcs, np.asarray(is_infinite)), np.inf, total)[()]
+    return library.where(is_infinite, np.inf, total)[()]
 
 
 def _library(array: Any) -> Any:
     return sys.modules["torch"] if is_tensor(array) else np
+
+
+def _is_traced(array: Any) -> bool:
+    if not is_tensor(array):
+        return False
+    from treeling.decode._operators import is_traced
+
+    return is_traced()
+
+
+def _detached(array: Any) -> Any:
+    return array.detach() if is_tensor(array) else array
+
+
+def _take(array: Any, indices: Any, axis: int) -> Any:
+    if is_tensor(array):
+        return array.take_along_dim(indices, axis)
+    return np.take_along_axis(array, indices, axis)
+
+
+def _gumbel_noise(array: Any, seed: int | None) -> Any:
+    """Return noise in the shape of `array`. With no seed, its library's own generator draws it."""
+    if seed is None and is_tensor(array):
+        return -(-_library(array).rand_like(array).log()).log()
+    generator = np.random if seed is None else np.random.default_rng(seed)
+    return like(array, generator.gumbel(size=array.shape).astype(np.float32))
 
 
 def _checked(scores: Any) -> Any:
@@ -159,7 +193,7 @@ def _sum_labels(scores: Any) -> tuple[Any, Any]:
     """
     scores = _checked(scores)
     library = _library(scores)
-    best = library.amax(scores.detach() if is_tensor(scores) else scores, -1)[..., None]
+    best = library.amax(_detached(scores), -1)[..., None]
     is_arc = library.isfinite(best)
     shifted = library.where(is_arc, scores - _finite(best), 0)
     total = library.log(library.exp(shifted).sum(-1))[..., None]
@@ -173,9 +207,14 @@ def _finite(values: Any) -> Any:
 
 def _of_arcs(scores: Any, heads: Any) -> Any:
     """Return the scores of the labels of a tree's arcs, `[..., dependent, label]`."""
-    return np.take_along_axis(scores, heads[..., None, None], -2)[..., 0, :]
+    return _take(scores, heads.clip(min=0)[..., None, None], -2)[..., 0, :]
 
 
-def _best_labels(given: Any, scores: Any, heads: Any) -> tuple[Any, Any]:
-    labels = np.where(heads == UNKNOWN, UNKNOWN, _of_arcs(scores, heads).argmax(-1))
-    return like(given, heads), like(given, labels)
+def _best_labels(chosen: Any, heads: Any) -> Any:
+    return _library(heads).where(heads == UNKNOWN, UNKNOWN, chosen.argmax(-1))
+
+
+def _best_tree(decoder: Any, scores: Any, lengths: Lengths, single_root: bool) -> tuple[Any, Any]:
+    scores = _checked(_detached(scores))
+    heads = decoder(_library(scores).amax(scores, -1), lengths, single_root)
+    return heads, _best_labels(_of_arcs(scores, heads), heads)

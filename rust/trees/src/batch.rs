@@ -8,7 +8,7 @@ use crate::precision::each_in_f64;
 use crate::random::generator;
 use crate::tree::{UNKNOWN, score_of};
 use crate::{
-    DecodeError, Float, Job, Measure, Projectivity, Roots, SentenceError, Trees, Want, chart,
+    DecodeError, Decoder, Float, Job, Measure, Projectivity, Roots, SentenceError, Want, chart,
     first_fault, spanning,
 };
 
@@ -92,12 +92,12 @@ impl<'a, F: Float> Batch<'a, F> {
     ) -> Result<(), DecodeError> {
         heads.fill(-1);
         let outputs = heads.chunks_exact_mut(self.scores.dim().1);
-        let trees = Trees {
+        let decoder = Decoder {
             projectivity,
             roots,
             watch,
         };
-        self.run(outputs, 1, |jobs| trees.best(jobs), |_| ())
+        self.run(outputs, 1, |jobs| decoder.best(jobs), |_| ())
     }
 
     /// Writes arc marginals `[batch, dep, head]` and log-partitions `[batch]` over zeros. With
@@ -112,7 +112,7 @@ impl<'a, F: Float> Batch<'a, F> {
     ) -> Result<(), DecodeError> {
         let want = Want::to_fill(marginals);
         let solve = |jobs: &mut [Job<F, F>]| {
-            Trees {
+            Decoder {
                 projectivity,
                 roots,
                 watch,
@@ -128,14 +128,14 @@ impl<'a, F: Float> Batch<'a, F> {
     /// and its `gradients`, `[batch, dep, head]`, unless they are empty.
     pub fn log_probs(
         &self,
-        trees: Trees,
+        decoder: Decoder,
         heads: &[i64],
         values: &mut [F],
         gradients: &mut [F],
     ) -> Result<(), DecodeError> {
         let size = self.scores.dim().1;
         let solve =
-            |jobs: &mut [Job<F, F>]| trees.log_probs(jobs, |sentence| &heads[sentence * size..]);
+            |jobs: &mut [Job<F, F>]| decoder.log_probs(jobs, |sentence| &heads[sentence * size..]);
         self.run(self.squares(gradients), 1, solve, |job| {
             values[job.sentence] = F::of(job.value)
         })
@@ -145,14 +145,14 @@ impl<'a, F: Float> Batch<'a, F> {
     /// they are empty. `other` has the shape and lengths of this batch.
     pub fn measure(
         &self,
-        trees: Trees,
+        decoder: Decoder,
         measure: Measure,
         other: &Batch<F>,
         values: &mut [F],
         outputs: &mut [F],
     ) -> Result<(), DecodeError> {
         let solve = |jobs: &mut [Job<F, F>]| {
-            trees.measure(jobs, measure, |sentence| other.sentence(sentence))
+            decoder.measure(jobs, measure, |sentence| other.sentence(sentence))
         };
         self.run(self.squares(outputs), 2, solve, |job| {
             values[job.sentence] = F::of(job.value)
@@ -162,16 +162,16 @@ impl<'a, F: Float> Batch<'a, F> {
     /// Fills `heads`, `[batch, count, dep]`, with independent samples; -1 at ROOT and padding.
     pub fn sample(
         &self,
-        trees: Trees,
+        decoder: Decoder,
         count: usize,
         seed: u64,
         heads: &mut [i64],
     ) -> Result<(), DecodeError> {
-        let Trees {
+        let Decoder {
             projectivity,
             roots,
             watch,
-        } = trees;
+        } = decoder;
         self.list_trees(count, heads, |jobs, stride| match projectivity {
             Projectivity::Projective => chart::sample(jobs, stride, seed, roots, watch),
             Projectivity::NonProjective => each_in_f64(jobs, |job| {
@@ -185,16 +185,16 @@ impl<'a, F: Float> Batch<'a, F> {
     /// order. Where a sentence has no more trees, the heads are -1 and the score is `-inf`.
     pub fn kbest(
         &self,
-        trees: Trees,
+        decoder: Decoder,
         count: usize,
         heads: &mut [i64],
         scores: &mut [F],
     ) -> Result<(), DecodeError> {
-        let Trees {
+        let Decoder {
             projectivity,
             roots,
             watch,
-        } = trees;
+        } = decoder;
         self.list_trees(count, heads, |jobs, stride| {
             each_in_f64(jobs, |job| match projectivity {
                 Projectivity::Projective => chart::kbest(job, stride, roots, watch),

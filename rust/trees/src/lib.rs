@@ -6,6 +6,7 @@
 mod agenda;
 mod batch;
 mod chart;
+mod decoder;
 mod dual;
 mod error;
 mod exp;
@@ -26,9 +27,10 @@ use treeling_threads::Watch;
 
 pub use batch::{Batch, Complexity, MAX_WORDS_CUBIC, MAX_WORDS_QUADRATIC};
 pub use chart::{Scale, best_projective_trees, projective_posteriors};
+pub use decoder::Decoder;
 pub use error::{DecodeError, SentenceError};
 pub use float::Float;
-pub use measures::{Measure, Trees};
+pub use measures::Measure;
 
 /// The furthest that a log-partition may lie below the sum of each word's best score. Logs of this
 /// size are rounded by 1e-5, which would show in the marginals.

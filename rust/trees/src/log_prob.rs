@@ -2,16 +2,31 @@
 
 use ndarray::ArrayView2;
 
-use crate::measures::cached_groups;
+use crate::decoder::cached_groups;
+use crate::precision::is_huge;
 use crate::tree::{UNKNOWN, check, score_of};
-use crate::{Float, Job, SentenceError, Trees, Want};
+use crate::{Decoder, Float, Job, SentenceError, Want};
 
-impl Trees<'_> {
+impl Decoder<'_> {
     /// Sets each job's value to the log-probability of its heads, and any output to the gradient.
     pub fn log_probs<'h, F: Float>(
         self,
         jobs: &mut [Job<F, F>],
         heads_of: impl Fn(usize) -> &'h [i64],
+    ) {
+        self.subtract_totals(jobs, &heads_of);
+        for job in jobs {
+            if job.fault.is_none() && is_huge(job.log_partition) {
+                self.redo_relative(job, |jobs, _| self.subtract_totals(jobs, &heads_of));
+            }
+        }
+    }
+
+    /// Finds log-probabilities as differences from the log-partitions.
+    fn subtract_totals<'h, F: Float>(
+        self,
+        jobs: &mut [Job<F, F>],
+        heads_of: &impl Fn(usize) -> &'h [i64],
     ) {
         let (mut above, mut room) = (Vec::new(), Vec::new());
         for group in cached_groups(jobs) {

@@ -5,25 +5,18 @@
 
 use fearless_simd::prelude::*;
 use ndarray::{Array2, ArrayView2};
-use treeling_threads::Watch;
 
-use crate::float::{MAX_LANES, splat};
+use crate::decoder::cached_groups;
+use crate::float::splat;
+use crate::precision::{is_huge, relative_to};
 use crate::row::{ArgMax, Row};
 use crate::simd::dispatch;
 use crate::tree::{UNKNOWN, score_of};
-use crate::{Float, Job, Projectivity, Roots, Scale, Want, chart, mst, spanning};
+use crate::{Decoder, Float, Job, MAX_SCORE_DEFICIT, Want};
 
 /// An entropy or a divergence is a difference. If its terms exceed it by more than this factor,
 /// and exceed this too, their rounding could show, and it is found again more precisely.
 const MAX_CANCELLATION: f64 = 64.0;
-
-/// A kind of tree, and the watch on the work.
-#[derive(Clone, Copy)]
-pub struct Trees<'w> {
-    pub projectivity: Projectivity,
-    pub roots: Roots,
-    pub watch: &'w Watch,
-}
 
 /// The number whose sum over a tree's arcs is measured.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,23 +30,7 @@ pub enum Measure {
     Divergence,
 }
 
-impl Trees<'_> {
-    pub fn solve<F: Float>(self, jobs: &mut [Job<F, F>], want: Want) {
-        match self.projectivity {
-            Projectivity::Projective => {
-                chart::solve(jobs, Scale::Log, want, self.roots, self.watch)
-            }
-            Projectivity::NonProjective => spanning::solve(jobs, want, self.roots, self.watch),
-        }
-    }
-
-    pub fn best<F: Float>(self, jobs: &mut [Job<F, i64>]) {
-        match self.projectivity {
-            Projectivity::Projective => chart::best_projective_trees(jobs, self.roots, self.watch),
-            Projectivity::NonProjective => mst::solve(jobs, self.roots, self.watch),
-        }
-    }
-
+impl Decoder<'_> {
     /// Sets each job's value and any output, as `measure` says.
     pub fn measure<'q, F: Float>(
         self,
@@ -64,10 +41,10 @@ impl Trees<'_> {
         let mut room = Vec::new();
         for group in cached_groups(jobs) {
             let others: Vec<_> = group.iter().map(|job| other_of(job.sentence)).collect();
-            let by_tangents = !group[0].output.is_empty();
-            let terms = self.measure_group(group, &others, measure, by_tangents, &mut room);
+            let terms = self.measure_group(group, &others, measure, false, &mut room);
             for ((job, other), term) in group.iter_mut().zip(others).zip(terms) {
-                let is_rounded = term > MAX_CANCELLATION * (1.0 + job.value.abs());
+                let is_rounded =
+                    !term.is_finite() || term > MAX_CANCELLATION * (1.0 + job.value.abs());
                 if job.fault.is_none() && measure != Measure::Covariance && is_rounded {
                     self.measure_precisely(job, other, measure);
                 }
@@ -75,7 +52,6 @@ impl Trees<'_> {
         }
     }
 
-    /// Tangents stay consistent with each other where marginals found from large logs do not.
     #[cold]
     fn measure_precisely<F: Float>(
         self,
@@ -83,29 +59,29 @@ impl Trees<'_> {
         other: ArrayView2<F>,
         measure: Measure,
     ) {
-        let other = other.mapv(F::widen);
-        crate::precision::solve_in_f64(job, Scale::Log, |wide| {
-            let mut unused = vec![0.0; wide.scores.len()];
-            let output = if wide.output.is_empty() {
-                &mut unused[..]
-            } else {
-                &mut *wide.output
-            };
-            let mut job = [Job::new(wide.sentence, wide.scores, output)];
-            self.measure_group(&mut job, &[other.view()], measure, true, &mut Vec::new());
-            (wide.value, wide.fault) = (job[0].value, job[0].fault);
+        self.redo_relative(job, |jobs, best| {
+            let other = relative_to(other, best);
+            let terms = self.measure_group(jobs, &[other.view()], measure, true, &mut Vec::new());
+            if terms[0].is_nan() {
+                // The divergence overflowed.
+                jobs[0].value = f64::INFINITY;
+                jobs[0].output.fill(0.0);
+            }
         });
     }
 
-    /// Measures jobs of equal length. Returns the size of the expectation in each value.
+    /// Measures jobs of equal length, and returns the size of the largest term rounded in each
+    /// value. `is_relative` says that the scores come from [`Self::redo_relative`].
     fn measure_group<F: Float>(
         self,
         group: &mut [Job<F, F>],
         others: &[ArrayView2<F>],
         measure: Measure,
-        by_tangents: bool,
+        is_relative: bool,
         room: &mut Vec<F>,
     ) -> Vec<f64> {
+        // Tangents stay consistent with each other where marginals found from large logs do not.
+        let by_tangents = is_relative || !group[0].output.is_empty();
         let area = group[0].scores.len();
         room.resize(2 * area * group.len(), F::zero());
         let (directions, marginals) = room.split_at_mut(area * group.len());
@@ -113,9 +89,9 @@ impl Trees<'_> {
         dispatch!(simd => {
             for ((job, &other), direction) in group.iter().zip(others).zip(directions.chunks_exact_mut(area)) {
                 centres.push(match measure {
-                    Measure::Covariance => centre(simd, job.scores, other, direction, #[inline(always)] |_, other| other),
-                    Measure::Entropy => centre(simd, job.scores, other, direction, #[inline(always)] |score, _| -score),
-                    Measure::Divergence => centre(simd, job.scores, other, direction, #[inline(always)] |score, other| {
+                    Measure::Covariance => centre(simd, job.scores, other, is_relative, direction, #[inline(always)] |_, other| other),
+                    Measure::Entropy => centre(simd, job.scores, other, is_relative, direction, #[inline(always)] |score, _| -score),
+                    Measure::Divergence => centre(simd, job.scores, other, is_relative, direction, #[inline(always)] |score, other| {
                         other.simd_eq(F::neg_infinity()).select(splat::<F, _>(simd, 0.0), score - other)
                     }),
                 });
@@ -127,7 +103,7 @@ impl Trees<'_> {
             .zip(marginals.chunks_exact_mut(area));
         let mut solved: Vec<_> = (group.iter_mut().zip(squares))
             .map(|(job, (direction, marginals))| {
-                let output = if by_tangents {
+                let output = if !job.output.is_empty() {
                     &mut *job.output
                 } else {
                     marginals
@@ -156,7 +132,7 @@ impl Trees<'_> {
         });
 
         let mut terms = Vec::with_capacity(group.len());
-        for ((job, centre), (expectation, log_partition, fault)) in
+        for ((job, (centre, largest)), (expectation, log_partition, fault)) in
             group.iter_mut().zip(centres).zip(results)
         {
             job.fault = fault;
@@ -165,7 +141,12 @@ impl Trees<'_> {
                 Measure::Entropy => ((log_partition + centre) + expectation).max(0.0),
                 Measure::Divergence => (centre - log_partition) + expectation,
             };
-            terms.push(expectation.abs());
+            terms.push(match measure {
+                _ if expectation.is_nan() => f64::NAN,
+                _ if is_huge(log_partition) || is_huge(centre) => f64::INFINITY,
+                Measure::Divergence => expectation.abs().max(largest),
+                _ => expectation.abs(),
+            });
         }
         if measure == Measure::Divergence {
             self.add_other_totals(group, others);
@@ -208,30 +189,21 @@ impl Trees<'_> {
     }
 }
 
-/// Returns groups of equally long jobs: few enough that their squares stay in the cache, and enough
-/// to fill vectors.
-pub fn cached_groups<'j, 's, 'o, F>(
-    jobs: &'j mut [Job<'s, 'o, F, F>],
-) -> impl Iterator<Item = &'j mut [Job<'s, 'o, F, F>]> {
-    let equals = jobs.chunk_by_mut(|a, b| a.words() == b.words());
-    equals.flat_map(|equals| {
-        let count = ((1 << 14) / equals[0].scores.len()).next_multiple_of(MAX_LANES);
-        equals.chunks_mut(count.max(1))
-    })
-}
-
 /// Fills `direction` with `combine` of the two arrays, less its value at each word's best arc, and
-/// with 0 where there is no arc. Returns the sum of what was taken away. Every tree's sum changes
-/// alike, and the sums of likely trees become small.
+/// with 0 where there is no arc. Every tree's sum changes alike, and the sums of likely trees
+/// become small; those of relative scores already are. Returns the sum of what was taken away, and
+/// the size of its largest term.
 #[inline(always)]
 fn centre<F: Float, S: Simd>(
     simd: S,
     scores: ArrayView2<F>,
     other: ArrayView2<F>,
+    is_relative: bool,
     direction: &mut [F],
     combine: impl Fn(F::Vector<S>, F::Vector<S>) -> F::Vector<S>,
-) -> f64 {
-    let (size, zero, mut removed) = (scores.nrows(), splat::<F, S>(simd, 0.0), 0.0);
+) -> (f64, f64) {
+    let (size, zero) = (scores.nrows(), splat::<F, S>(simd, 0.0));
+    let (mut removed, mut largest) = (0.0, 0.0f64);
     direction[..size].fill(F::zero());
     for dep in 1..size {
         let slopes = &mut direction[dep * size..][..size];
@@ -240,8 +212,12 @@ fn centre<F: Float, S: Simd>(
         let best = ArgMax::of_row(simd, &row);
         let best_score = F::Vector::splat(simd, best.score());
         let other_at_best = other.get([dep, best.index()]).copied().unwrap_or(F::zero());
-        let middle = combine(best_score, F::Vector::splat(simd, other_at_best));
+        let middle = match is_relative {
+            true => zero,
+            false => combine(best_score, F::Vector::splat(simd, other_at_best)),
+        };
         removed += middle[0].widen();
+        largest = largest.max(middle[0].widen().abs());
         row.visit(
             simd,
             f64::NEG_INFINITY,
@@ -249,8 +225,8 @@ fn centre<F: Float, S: Simd>(
             |start, _, scores| {
                 let centred = combine(scores, other_row.load(simd, start, 0.0)) - middle;
                 // A mask near the lowest float may overflow, and its arc has no weight.
-                let centred = scores
-                    .simd_gt(F::min_value() / F::of(4.0))
+                let centred = (scores - best_score)
+                    .simd_gt(F::of(-10.0 * MAX_SCORE_DEFICIT))
                     .select(centred, zero);
                 match slopes.get_mut(start..start + F::LANES) {
                     Some(slopes) => centred.store_slice(slopes),
@@ -259,7 +235,7 @@ fn centre<F: Float, S: Simd>(
             },
         );
     }
-    removed
+    (removed, largest)
 }
 
 #[inline(always)]

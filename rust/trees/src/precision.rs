@@ -1,5 +1,7 @@
 //! Work for which `f32` is too coarse, as under a mask of -1e9 that no tree can avoid.
 
+use ndarray::{Array2, ArrayView2};
+
 use crate::{Float, Job, Scale, SentenceError};
 
 /// The furthest that a tree's score may lie below the sum of each word's best, in `f32`. Sums of
@@ -10,6 +12,24 @@ const MAX_F32_DEFICIT: f64 = 32_768.0;
 #[inline(always)]
 pub fn is_coarse<F: Float>(sum: f64) -> bool {
     !F::IS_F64 && sum < -MAX_F32_DEFICIT
+}
+
+/// Returns whether a difference from this log-partition would show its rounding, even in `f64`.
+pub fn is_huge(log_partition: f64) -> bool {
+    log_partition.abs() > 1e5
+}
+
+/// Returns the scores less, for each word, that of its arc in a tree, unless that arc is forbidden.
+/// The distribution stays the same, and that tree scores 0.
+pub fn relative_to<F: Float>(scores: ArrayView2<F>, heads: &[i64]) -> Array2<f64> {
+    let mut relative = scores.mapv(F::widen);
+    for (mut row, &head) in relative.rows_mut().into_iter().zip(heads).skip(1) {
+        let chosen = row[head as usize];
+        if chosen.is_finite() {
+            row -= chosen;
+        }
+    }
+    relative
 }
 
 /// Has `solve` do a job on `f64` scores, and takes over its results.

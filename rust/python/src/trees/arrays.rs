@@ -5,7 +5,9 @@ use numpy::prelude::*;
 use numpy::{Element, PY_ARRAY_API, PyArray1, PyArray2, PyArray3, PyArrayDyn};
 use pyo3::prelude::*;
 use treeling_threads::Watch;
-use treeling_trees::{Batch, Complexity, DecodeError, Float, Measure, Projectivity, Roots, Trees};
+use treeling_trees::{
+    Batch, Complexity, DecodeError, Decoder, Float, Measure, Projectivity, Roots,
+};
 
 use super::waiting::wait_for;
 use crate::errors::input_error;
@@ -131,7 +133,7 @@ impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
             3,
             |batch, gradients, values, watch| {
                 batch.log_probs(
-                    Trees {
+                    Decoder {
                         projectivity,
                         roots,
                         watch,
@@ -166,7 +168,7 @@ impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
             6,
             |batch, outputs, values, watch| {
                 batch.measure(
-                    Trees {
+                    Decoder {
                         projectivity,
                         roots,
                         watch,
@@ -198,14 +200,14 @@ impl<'a, 'py, F: Float + Element> Scores<'a, 'py, F> {
             (&shape, scores),
             count.saturating_add(3),
             |batch, heads, scores, watch| {
-                let trees = Trees {
+                let decoder = Decoder {
                     projectivity,
                     roots,
                     watch,
                 };
                 match seed {
-                    Some(seed) => batch.sample(trees, count, seed, heads),
-                    None => batch.kbest(trees, count, heads, scores),
+                    Some(seed) => batch.sample(decoder, count, seed, heads),
+                    None => batch.kbest(decoder, count, heads, scores),
                 }
             },
         )
