@@ -54,11 +54,13 @@ def _cross_entropy(
     """
     log_probabilities = logits.float().log_softmax(-1)
     losses = -log_probabilities.gather(-1, targets.clamp(min=0)[..., None])[..., 0]
+    # In a pseudo-label, a dictionary or a rule may have written a feature that the tag rules out.
+    is_learnable = (targets != IGNORE_INDEX) & ~losses.isposinf()
     if smoothing:
         is_possible = log_probabilities.isfinite()
         uniform = -log_probabilities.where(is_possible, 0).sum(-1) / is_possible.sum(-1)
         losses = (1 - smoothing) * losses + smoothing * uniform
-    losses = losses.where(targets != IGNORE_INDEX, 0)
+    losses = losses.where(is_learnable, 0)
     if losses.dim() > 1:
         losses = FEATURE_WEIGHT * losses.sum(1)
     return (losses if weights is None else losses * weights).sum()
