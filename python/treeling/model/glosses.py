@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from treeling.corpus import BLANK, Sentence
@@ -19,8 +20,9 @@ _UNKNOWN = re.compile(r"[_*?\s]*")  # FLEx and Toolbox write *** for a missing g
 _MORPHEME_BREAK = re.compile(r"[-‐‑=~<>+|]+")
 _LABEL_BREAK = re.compile(r"[\s.:;,_/\\()\[\]{}]+")
 # Labels are often run together, as in `1sgS`, `goIPFV` and `PSTgo`.
+_AROUND_DIGITS = re.compile(r"(?<=\d)(?=\D)|(?<=\D)(?=\d)")
 _RUN_TOGETHER = re.compile(
-    r"(?<=\d)(?=\D)|(?<=\D)(?=\d)|(?<=[^\W\dA-Z])(?=[A-Z])|(?<=[A-Z]{2})(?=[a-z]{2})"
+    rf"{_AROUND_DIGITS.pattern}|(?<=[^\W\dA-Z])(?=[A-Z])|(?<=[A-Z]{{2}})(?=[a-z]{{2}})"
 )
 _PERSONS = ("1", "2", "3")
 _PLURALS = {"pl", "plur", "nsg", "du", "dual", "p"}
@@ -54,7 +56,7 @@ def word_glosses(sentence: Sentence) -> list[str]:
         words = slice(start, start := start + n_words)
         if n_words > 1 and not any(glosses[words]):
             glosses[words] = _shared_out(_gloss_in(misc), n_words)
-    return glosses
+    return [*map(_unless_placeholder, glosses, sentence.forms)]
 
 
 def gloss_items(misc: str) -> list[str]:
@@ -67,10 +69,17 @@ def _gloss_in(misc: str) -> str:
     return unicodedata.normalize("NFC", "|".join(dict.fromkeys(found)))[:MAX_GLOSS_LETTERS]
 
 
-def _shared_out(gloss: str, n_words: int) -> list[str]:
-    """Return the glosses of a multiword token's words, if its own has a part for each."""
-    for separator in ("=", "-", BLANK, " "):
-        if len(parts := gloss.partition("|")[0].split(separator)) == n_words:
+def _unless_placeholder(gloss: str, form: str) -> str:
+    """Return the gloss, unless it is only marks, such as `-`, and its word is more than that."""
+    if any(map(str.isalnum, gloss)):
+        return gloss
+    return "" if _UNKNOWN.fullmatch(gloss) or any(map(str.isalnum, form)) else gloss
+
+
+def _shared_out(glosses: str, n_words: int) -> list[str]:
+    """Return the glosses of a multiword token's words, if one of its own has a part for each."""
+    for gloss, separator in product(glosses.split("|"), ("=", "-", BLANK, " ")):
+        if len(parts := gloss.split(separator)) == n_words:
             return parts
     return [""] * n_words
 
@@ -89,7 +98,8 @@ def read_gloss(gloss: str) -> Gloss:
     grammatical = [label for label in labels if label not in lexical]
     known = [ABBREVIATIONS[label] for label in grammatical if label in ABBREVIATIONS]
     values = [each.value for each in known] + [each for each in grammatical if each in _PERSONS]
-    if words:
+    # The unknown morpheme of `***-PL` is likely the stem, so the word is no function word.
+    if words or any(map(_UNKNOWN.fullmatch, morphemes)):
         meaning = " ".join(words[:MAX_MEANING_WORDS])
         tags = min((each for each in known if each.hosts), default=None)
         suggested = tags.hosts if tags else ()
@@ -100,7 +110,9 @@ def read_gloss(gloss: str) -> Gloss:
 
 def _labels(morpheme: str) -> Iterator[str]:
     for part in _LABEL_BREAK.split(morpheme):
-        yield from filter(None, _RUN_TOGETHER.split(part))
+        # `_RUN_TOGETHER` would take the È of `PÈRE` for a small letter.
+        breaks = _AROUND_DIGITS if all(c.isupper() or c.isdigit() for c in part) else _RUN_TOGETHER
+        yield from filter(None, breaks.split(part))
 
 
 def _lexical_words(gloss: str) -> list[str]:
