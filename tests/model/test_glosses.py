@@ -48,6 +48,8 @@ def glossed(train, tmp_path_factory):
         ("=Neg", "not", {"Neg"}),
         ("all-PL", "all", {"Plur"}),
         ("house-ALL", "house", {"All"}),
+        ("PÈRE-PL", "père", {"Plur"}),
+        ("***-PL", "", {"Plur"}),
     ],
 )
 def test_a_gloss_has_a_meaning_and_names_values(gloss, meaning, values):
@@ -64,6 +66,20 @@ def test_glosses_are_found_in_misc():
     assert word_glosses(words) == ["go|go-PST", "x", "", ""]
     token = "1-2\tab" + "\t_" * 7 + "\tGloss=house=LOC\n"
     assert word_glosses(corpus.Sentence(token + str(sentence("a", "b")))) == ["house", "LOC"]
+
+
+@pytest.mark.parametrize(
+    ("misc", "shared"),
+    [("Gloss=in.the.house|MGloss=house=LOC", ["house", "LOC"]), ("Gloss=***=LOC", ["", "LOC"])],
+)
+def test_a_multiword_token_shares_out_what_it_can(misc, shared):
+    token = "\t".join(["1-2", "ab", *"_" * 7, misc])
+    assert word_glosses(corpus.Sentence(f"{token}\n{sentence('a', 'b')}")) == shared
+
+
+def test_marks_are_a_gloss_only_of_marks():
+    words = sentence("a:Gloss=-", "b:Gloss=***-***", "c:Gloss=", "d:Gloss=_", "!:Gloss=!")
+    assert word_glosses(words) == ["", "", "", "", "!"]
 
 
 @pytest.fixture(scope="module")
@@ -164,6 +180,35 @@ def test_only_glosses_that_may_be_published_are_remembered(train, tmp_path):
     remembered = later.model.network.vocabulary.memory.glosses
     assert (remembered["bolo"], remembered["kalita"]) == ("stone", "girl-ERG")
     assert [*remembered] == sorted(remembered)
+
+
+def test_a_rare_gloss_in_raw_text_does_not_make_a_model_forget(glossed, train, tmp_path):
+    glossed.save(tmp_path / "m")
+    treebank = tmp_path / "t.conllu"
+    corpus.write([sentence("bolo:Gloss=stone").annotated(upos=["NOUN"])], treebank)
+    corpus.write([sentence("kalita:Gloss=Anna", "bolo:Gloss=Boris")], tmp_path / "raw.conllu")
+    settings = {"training.steps": 1, "raw.steps": 1, "training.start": str(tmp_path / "m")}
+    later = train(treebank, None, settings, raw=tmp_path / "raw.conllu")
+    remembered = later.model.network.vocabulary.memory.glosses
+    assert (remembered["kalita"], remembered["bolo"]) == ("girl-ERG", "stone")
+
+
+def test_a_model_that_passes_over_glosses_inherits_none(glossed, train, tmp_path):
+    glossed.save(tmp_path / "m")
+    settings = {"training.steps": 1, "glosses.read": False, "training.start": str(tmp_path / "m")}
+    corpus.write([*corpus.read(STORY)][-4:], tmp_path / "t.conllu")
+    train(tmp_path / "t.conllu", tmp_path / "later", settings)
+    first, later = ((tmp_path / name / "model.json").read_text("utf-8") for name in ("m", "later"))
+    assert ("goat" in first, "goat" in later) == (True, False)
+
+
+def test_a_parse_depends_neither_on_its_batch_nor_on_saving(train, tmp_path):
+    returned = train(STORY, tmp_path / "m")
+    texts = [*corpus.read(STORY)][:3]
+    texts += [*unglossed(texts), sentence("a:Gloss=" + "x" * 5000, "b:Gloss=\u200b1", "c")]
+    loaded = treeling.load(tmp_path / "m")
+    alone = [str(*loaded.annotate([each])) for each in texts]
+    assert [*map(str, returned.annotate(texts))] == alone
 
 
 def test_augment_keeps_the_glosses(glossed, tmp_path):

@@ -6,9 +6,11 @@ import tiny
 import treeling
 from support import run_cli, violations, with_cells
 from treeling import corpus
+from treeling._util.hashes import digest
 from treeling.model.folder import MODEL, STARTER
 from treeling.model.labels import Vocabulary
 from treeling.recipes import load_recipe
+from treeling.training.warm_start import WarmStart
 
 STILL = {"training.steps": 1, "training.learning_rate": 1e-9}
 
@@ -25,6 +27,14 @@ def test_the_starter_is_small_credited_and_made_by_its_recipe():
     shipped, recipe = MODEL.read(STARTER)[0].recipe, load_recipe("starter")
     for section in ("encoder", "spelling", "context", "heads", "training"):
         assert getattr(shipped, section) == getattr(recipe, section)
+
+
+def test_the_starter_is_still_the_one_that_stopped_runs_of_release_0_1_began_from():
+    stored = MODEL.read(STARTER)[0].vocabulary
+    start = WarmStart.find(load_recipe(), None, stored)
+    assert start.identity.startswith("7d49f2c053df6fbc")
+    rows = stored.model_dump(mode="json")
+    assert digest([rows["spelling"], rows["labels"]]).startswith("6a02a8d86876dcc0")
 
 
 def test_parse_needs_no_model(tmp_path):

@@ -1,7 +1,7 @@
 """A model's memory holds what it looks up: glosses, entries, lemmas and cues."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Self
 
 from pydantic import Field
@@ -45,6 +45,11 @@ class Memory(Strict):
         """Return the dictionary, ready for looking words up."""
         return Lexicon.from_json([*map(list, self.dictionary)])
 
+    def without_glosses(self) -> Self:
+        """Return the memory without the glosses of words. The dictionary keeps its own."""
+        inflections = tuple(sorted({word._replace(gloss="") for word in self.inflections}))
+        return self.model_copy(update={"glosses": {}, "inflections": inflections})
+
     def on_top_of(self, earlier: "Memory") -> Self:
         """Return this memory with what only the `earlier` one knows of words."""
         glosses = dict(sorted((earlier.glosses | self.glosses).items()))
@@ -68,7 +73,7 @@ class GlossCounts:
         """Return each form's commonest gloss, in sorted order."""
         return {form: _commonest(self._by_form[form]) for form in sorted(self._by_form)}
 
-    def elsewhere(self, sentence: Sentence, inherited: dict[str, str]) -> dict[str, str]:
+    def elsewhere(self, sentence: Sentence, inherited: Mapping[str, str]) -> dict[str, str]:
         """Return the glosses that a counted sentence's forms would be remembered by without it."""
         own, remembered = GlossCounts([sentence])._by_form, {}
         for form in map(form_key, sentence.forms):

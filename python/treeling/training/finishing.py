@@ -67,7 +67,7 @@ def _pruned(fitted: FittedModel, data: TrainingData, segmenter: Segmenter | None
     raw = chain(data.raw, unchecked(data.sentences))
     distinct = {sentence_key(sentence): sentence for sentence in raw}.values()
     network, segmenter = anonymize(
-        network, segmenter, checked(data.sentences), distinct, fitted.inherited_spelling
+        network, segmenter, checked(data.sentences), distinct, fitted.inheritance
     )
     return replace(fitted.model, network=network, segmenter=segmenter)
 

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from treeling._util.progress import log
 from treeling.model.folder import Model, Provenance
+from treeling.model.privacy.network import Inheritance
 from treeling.recipes import Recipe
 from treeling.recipes.settings import SCRIPTS
 from treeling.training.data import TrainingData
@@ -18,7 +19,7 @@ class FittedModel(NamedTuple):
 
     model: Model
     history: list[dict[str, Any]]  # the scores taken during training
-    inherited_spelling: tuple[str, ...]  # the starting model's features that may be published
+    inheritance: Inheritance  # from the starting model
 
 
 def fit_model(
@@ -45,7 +46,7 @@ def fit_model(
         best.evaluator.write_history()
     if best.network.spelling_reader:
         best.network.spelling_reader.absorb_count_vectors()
-    return FittedModel(best.model, best.evaluator.history, best.inherited_spelling)
+    return FittedModel(best.model, best.evaluator.history, best.inheritance)
 
 
 def _scripts_to_try(recipe: Recipe, data: TrainingData) -> tuple[str, ...]:

@@ -1,9 +1,8 @@
-"""This module builds a new network, and trains it on annotated sentences."""
+"""This module trains a new network on annotated sentences."""
 
 import math
 import random
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -15,30 +14,22 @@ from treeling._util.batching import length_batches
 from treeling._util.hashes import digest
 from treeling._util.progress import log
 from treeling.corpus import Sentence
-from treeling.model.calibration import BY_ANALOGY
 from treeling.model.examples import Example
-from treeling.model.folder import Model, Provenance
-from treeling.model.inputs import WordReader
-from treeling.model.labels import Vocabulary
-from treeling.model.memory import GlossCounts, Memory
+from treeling.model.folder import Provenance
 from treeling.model.migrations import vocabulary_text_to_hash
-from treeling.model.network import PARTS, Network
-from treeling.model.privacy.personal import is_personal
-from treeling.model.summary import TrainingSummary
+from treeling.model.network import PARTS
+from treeling.model.privacy.network import Inheritance
 from treeling.model.weights import restore_weights
 from treeling.recipes import Recipe
 from treeling.recipes.settings import TrainingSettings
-from treeling.rules import Rules
-from treeling.training.checkpoint import describe_run
+from treeling.training.building import build_model
+from treeling.training.checkpoint import RunDescription, describe_run
 from treeling.training.count_vectors import feature_vectors
 from treeling.training.data import TrainingData
 from treeling.training.evaluator import DEV, Evaluator, treebanks_to_score
-from treeling.training.inflections import with_inflections
-from treeling.training.label_mapping import with_labels_of
 from treeling.training.loop import Step, TrainingJob, fit, seeded
 from treeling.training.run import Run
 from treeling.training.sampler import BatchSampler, default_steps, udify_schedule
-from treeling.training.substitution import substituted_sentences
 from treeling.training.vector_cache import CachingParser, EncoderCache
 from treeling.training.warm_start import WarmStart
 from treeling.translit import normalize
@@ -61,34 +52,13 @@ class Trainer:
         cache: EncoderCache,
         run: Run,
     ) -> None:
-        self.data, self.recipe, self.cache, self.run = data, recipe, cache, run
-        self.seed = provenance.seed
-        with seeded(self.seed):
-            encoder = cache.encoder(recipe)
-            if encoder and encoder.spec.adaptation:
-                self.recipe = recipe = recipe.with_encoder(reading=encoder.spec.adaptation.reading)
-            glossed = chain(data.sentences, data.raw) if recipe.glosses.read else ()
-            self.gloss_counts = GlossCounts(glossed)
-            memory = self._collect_memory()
-            substituted = substituted_sentences(data.sentences, memory.lexicon(), self.seed)
-            vocabulary = self._collect_vocabulary(memory, substituted)
-            vocabulary = with_inflections(vocabulary, data, recipe)
-            start = WarmStart.find(recipe, encoder, vocabulary)
-            if start and bool(start.vocabulary.own_root) != bool(vocabulary.own_root):
-                start = with_labels_of(start, vocabulary, data.sentences, recipe, encoder)
-            if start:
-                vocabulary = start.extend(vocabulary, recipe)
-            self.network = Network(recipe, vocabulary, encoder).to(distributed.device())
-        rules = Rules()
-        if recipe.decoding.rules and recipe.decoding.inventory:
-            is_ud = recipe.labels.scheme == "ud"
-            rules = Rules.learn(data.sentences, is_ud=is_ud, is_private=is_personal)
-        self.model = Model(self.network, provenance, summary=_lineage(start, data), rules=rules)
-        if vocabulary.memory.inflections:
-            self.model = replace(self.model, calibration=BY_ANALOGY)
+        self.data, self.cache, self.run, self.seed = data, cache, run, provenance.seed
+        self.model, start, self.gloss_counts, substituted = build_model(
+            data, recipe, provenance, cache
+        )
+        self.network, self.recipe = self.model.network, self.model.network.recipe
+        self.inheritance = start.inheritance if start else Inheritance()
         self.parser = CachingParser(self.model, cache)
-        self.inherited_spelling = start.inheritable_spelling if start else ()
-        self.inherited_glosses = start.vocabulary.memory.glosses if start else {}
         self.treebanks = [self._examples(sentences) for sentences in data.train]
         self.treebanks[0] += self._examples_without_entries(substituted)
 
@@ -98,29 +68,12 @@ class Trainer:
             self._fit_standardizer()
         self._add_count_vectors()
 
-        n_words = sum(map(len, data.sentences))
-        n_glossed = sum(len(example) for example in chain(*self.treebanks) if example.unglossed)
-        n_read = round(n_words + GLOSSED_STEPS * (n_glossed + sum(map(len, substituted))))
-        self.default_steps = default_steps(n_read, has_start=start is not None)
-        self.rate_factors = {"encoder": recipe.training.encoder_rate}
-        if start:
-            power = OWN_DATA_WORDS / (OWN_DATA_WORDS + n_words)
-            for part, factor in recipe.training.start_rates.items():
-                self.rate_factors |= dict.fromkeys(PARTS[part], factor**power)
-
+        self.default_steps = self._default_steps(substituted, has_start=start is not None)
+        self.rate_factors = self._rate_factors(has_start=start is not None)
         scored = treebanks_to_score(data, self.model.summary)
         self.evaluator = Evaluator(self.parser, scored, run.history_path if data.watched else None)
         self.dev_score = -math.inf
-        facts = {
-            "seed": self.seed,
-            "data": provenance.data_sha256,
-            "segmenter": data.segmenter_version,
-            "encoder": encoder and encoder.identity(),
-            "starting model": start and start.identity,
-            "vocabulary": digest([vocabulary_text_to_hash(vocabulary)]),
-        }
-        sections = Recipe.model_fields.keys() - {"adapt", "calibration"}
-        self.description = describe_run(recipe, sections, facts)
+        self.description = self._describe_run(start)
 
     def fit(
         self,
@@ -173,19 +126,33 @@ class Trainer:
         if self.evaluator.treebanks:
             self.dev_score = self.evaluator.rescore_last_step()
 
-    def _collect_memory(self) -> Memory:
-        if not (self.recipe.glosses.read or self.data.lexicon):
-            return Memory()
-        return Memory.collect(self.data.sentences, self.gloss_counts.commonest(), self.data.lexicon)
+    def _default_steps(self, substituted: Sequence[Sentence], *, has_start: bool) -> int:
+        n_words = sum(map(len, self.data.sentences))
+        n_glossed = sum(len(example) for example in chain(*self.treebanks) if example.unglossed)
+        n_read = round(n_words + GLOSSED_STEPS * (n_glossed + sum(map(len, substituted))))
+        return default_steps(n_read, has_start=has_start)
 
-    def _collect_vocabulary(self, memory: Memory, substituted: Sequence[Sentence]) -> Vocabulary:
-        data, recipe = self.data, self.recipe
-        reader = WordReader(memory, recipe)
-        features = (
-            f for s in data.sentences for word in reader.read_to_learn(s) for f in word.features
-        )
-        vocabulary = Vocabulary.collect(data.sentences, recipe, [*data.raw, *substituted], features)
-        return vocabulary.model_copy(update={"memory": memory})
+    def _rate_factors(self, *, has_start: bool) -> dict[str, float]:
+        """Return the factors on the learning rate, by the names of the network's layers."""
+        factors = {"encoder": self.recipe.training.encoder_rate}
+        if has_start:
+            power = OWN_DATA_WORDS / (OWN_DATA_WORDS + sum(map(len, self.data.sentences)))
+            for part, factor in self.recipe.training.start_rates.items():
+                factors |= dict.fromkeys(PARTS[part], factor**power)
+        return factors
+
+    def _describe_run(self, start: WarmStart | None) -> RunDescription:
+        encoder = self.network.encoder
+        facts = {
+            "seed": self.seed,
+            "data": self.model.provenance.data_sha256,
+            "segmenter": self.data.segmenter_version,
+            "encoder": encoder and encoder.identity(),
+            "starting model": start and start.identity,
+            "vocabulary": digest([vocabulary_text_to_hash(self.network.vocabulary)]),
+        }
+        sections = Recipe.model_fields.keys() - {"adapt", "calibration"}
+        return describe_run(self.recipe, sections, facts)
 
     def _examples(self, sentences: Sequence[Sentence]) -> list[Example]:
         """Return the examples, each with its twin for gloss dropout if that would differ."""
@@ -194,7 +161,7 @@ class Trainer:
         for sentence, example in zip(sentences, examples, strict=True):
             if self.recipe.glosses.dropout and any(word.features for word in example.inputs):
                 # New text has words that the memory lacks, so the sentence's own do not count.
-                remembered = self.gloss_counts.elsewhere(sentence, self.inherited_glosses)
+                remembered = self.gloss_counts.elsewhere(sentence, self.inheritance.glosses)
                 inputs = featurizer.reader.read_unglossed(sentence, remembered)
                 if inputs != example.inputs:
                     example.unglossed = Example(inputs, targets=example.targets)
@@ -258,13 +225,3 @@ class Trainer:
                 )
                 step.append((batch, len(batch.spelling) / n_words))
             yield step
-
-
-def _lineage(start: WarmStart | None, data: TrainingData) -> TrainingSummary:
-    """Return what a new model inherits from its starting model and its teacher."""
-    summary = TrainingSummary()
-    if start:
-        summary = summary.descending_from(start.summary, "start")
-    if data.teacher:
-        summary = summary.descending_from(data.teacher, "teacher")
-    return summary

@@ -15,9 +15,11 @@ from treeling.errors import InputError
 from treeling.model import folder
 from treeling.model.encoder.names import is_same_base
 from treeling.model.encoder.signature import matches_signature
+from treeling.model.glosses import GLOSS_KINDS
 from treeling.model.heads import BY_LABEL, label_span
 from treeling.model.labels import Label, Vocabulary
 from treeling.model.network import Network, open_encoder
+from treeling.model.privacy.network import Inheritance
 from treeling.model.rows import (
     ACROSS_BY_RELATION,
     BY_RELATION,
@@ -58,7 +60,7 @@ class WarmStart:
     tensors: dict[str, Tensor]
     identity: str
     summary: TrainingSummary
-    inheritable_spelling: tuple[str, ...]
+    inheritance: Inheritance
 
     @classmethod
     def find(cls, recipe: Recipe, encoder: "WordEncoder | None", new: Vocabulary) -> Self | None:
@@ -87,13 +89,8 @@ class WarmStart:
         if not mismatches:
             if name == "starter":
                 tensors[SPELLING] = _with_faded_words(tensors[SPELLING], manifest.vocabulary)
-            return cls(
-                manifest.vocabulary,
-                tensors,
-                _identity(manifest),
-                manifest.record,
-                tuple(manifest.inheritable_spelling),
-            )
+            vocabulary, inheritance = _passed_on(manifest, reads_glosses=recipe.glosses.read)
+            return cls(vocabulary, tensors, _identity(manifest), manifest.record, inheritance)
         if name != "starter":
             raise InputError(
                 f"{name}: training cannot start from it, since it has another {mismatches[0]}. "
@@ -157,6 +154,17 @@ class WarmStart:
 def manifest_of(start: str) -> folder.ModelManifest:
     """Return the manifest of the model that a value of `training.start` names."""
     return folder.MODEL.read(_folder_of(start))[0]
+
+
+def _passed_on(
+    manifest: folder.ModelManifest, *, reads_glosses: bool
+) -> tuple[Vocabulary, Inheritance]:
+    """Return a model's vocabulary and inheritance, with glosses only for one that reads them."""
+    vocabulary, spelling = manifest.vocabulary, manifest.inheritable_spelling
+    if not reads_glosses:
+        vocabulary = vocabulary.model_copy(update={"memory": vocabulary.memory.without_glosses()})
+        spelling = [each for each in spelling if each.partition(" ")[0] not in GLOSS_KINDS]
+    return vocabulary, Inheritance(spelling, vocabulary.memory.glosses)
 
 
 def _identity(manifest: folder.ModelManifest) -> str:

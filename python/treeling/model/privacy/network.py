@@ -4,14 +4,14 @@ Training orders its vocabulary by frequency and then as in the text, and keeps e
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from treeling.corpus import Segmenter, Sentence
-from treeling.lexicon.keys import form_key
 from treeling.model.glosses import GLOSS_KINDS, read_gloss
 from treeling.model.labels import Cell, Label, gold_labels
 from treeling.model.lemmas import COPY, NO_RULE, LemmaRule, RuleIndex, lemma_forms
-from treeling.model.memory import Memory, cell_cues, glossed_words
+from treeling.model.memory import GlossCounts, Memory, cell_cues, glossed_words
 from treeling.model.network import Network
 from treeling.model.privacy.personal import is_personal, personal_words
 from treeling.model.privacy.segmenter import scrub_segmenter
@@ -24,29 +24,36 @@ MIN_RAW_COUNT = 2
 MAX_HARMLESS_AFFIX = 3
 
 
+class Inheritance(NamedTuple):
+    """An inheritance is what a starting model has published, and so its heir may publish too."""
+
+    spelling: Sequence[str] = ()
+    glosses: Mapping[str, str] = {}
+
+
 def anonymize(
     network: Network,
     segmenter: Segmenter | None,
     annotated: Sequence[Sentence],
     raw: Collection[Sentence],
-    inherited: Sequence[str] = (),
+    inherited: Inheritance = Inheritance(),  # noqa: B008
 ) -> tuple[Network, Segmenter | None]:
     """Returns the network and the segmenter as they are published.
 
     A word, affix, gloss or lemma rule stays if the annotated sentences have it, if the raw ones
-    have it twice, or if it is among the `inherited` spelling features. Personal words do not count.
+    have it twice, or if it is `inherited`. Personal words do not count.
     """
     forms = Counter(form for sentence in raw for form in _public(sentence, sentence.forms))
     for sentence in annotated:
         forms.update(dict.fromkeys(_public(sentence, sentence.forms), MIN_RAW_COUNT))
     listed = network.vocabulary.memory.lexicon().entries  # which the model holds in any case
     forms.update({entry.form: MIN_RAW_COUNT for entry in listed})
-    counts = Counter(dict.fromkeys(inherited, MIN_RAW_COUNT))
+    counts = Counter(dict.fromkeys(inherited.spelling, MIN_RAW_COUNT))
     reading = network.recipe.encoder.reading
     for word, count in zip(normalize([*forms], reading), forms.values(), strict=True):
         counts.update(dict.fromkeys(spelling_features(word, reading), count))
-    memory = _attested_memory(network.vocabulary.memory, annotated, raw, inherited)
-    for gloss in _public_glosses(memory, annotated):
+    memory = _attested_memory(network.vocabulary.memory, annotated, raw, inherited.glosses)
+    for gloss in _public_glosses(memory, annotated if network.recipe.glosses.read else ()):
         counts.update(dict.fromkeys(read_gloss(gloss).features, MIN_RAW_COUNT))
     spelling = [
         feature
@@ -112,20 +119,20 @@ def _without_personal(spelling: Sequence[str], reading: int) -> list[str]:
 
 
 def _attested_memory(
-    memory: Memory, annotated: Sequence[Sentence], raw: Iterable[Sentence], inherited: Iterable[str]
+    memory: Memory,
+    annotated: Sequence[Sentence],
+    raw: Iterable[Sentence],
+    inherited: Mapping[str, str],
 ) -> Memory:
     """Returns the memory without the glosses and lemmas that only unchecked text has, rarely."""
     if memory.glosses:
         counts = Counter(pair for sentence in raw for pair in glossed_words(sentence))
         for sentence in annotated:
             counts.update(dict.fromkeys(glossed_words(sentence), MIN_RAW_COUNT))
-        earlier = {form_key(text) for kind, text in map(_split, inherited) if kind == "word"}
-        glosses = {
-            form: gloss
-            for form, gloss in memory.glosses.items()
-            if counts[form, gloss] >= MIN_RAW_COUNT or (form in earlier and not counts[form, gloss])
-        }
-        memory = memory.model_copy(update={"glosses": glosses})
+        public = {f: g for f, g in memory.glosses.items() if counts[f, g] >= MIN_RAW_COUNT}
+        # A form whose commonest gloss is too rare falls back on its annotated or inherited one.
+        glosses = {**inherited, **GlossCounts(annotated).commonest(), **public}
+        memory = memory.model_copy(update={"glosses": dict(sorted(glosses.items()))})
     attested = {cue for sentence in annotated for own in cell_cues(sentence) for cue in own}
     glossed = {gloss for sentence in annotated for _, gloss in glossed_words(sentence)}
     attested.update(cue for gloss in glossed for cue in read_gloss(gloss).features)
