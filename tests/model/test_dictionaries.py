@@ -50,6 +50,22 @@ def test_a_words_own_gloss_chooses_among_senses(parser):
     assert (chosen.meaning, [*dict(chosen.tag_logits)]) == ("new", ["ADJ"])
 
 
+def test_a_words_own_gloss_chooses_its_lemma_and_features(parser):
+    senses = [("see", "виждам", "Aspect=Imp"), ("cut", "режа", "Aspect=Perf")]
+    reader = with_entries(parser, *(Entry("жжж", gloss, "VERB", *rest) for gloss, *rest in senses))
+    for gloss, lemma, feature in senses:
+        glossed = TEXT[0].annotated(misc=["_", f"Gloss={gloss.title()}", "_", "_"])
+        [parsed] = reader.annotate([glossed.annotated(upos=["_", "VERB", "_", "_"])], keep=True)
+        assert parsed.lemmas[1] == lemma
+        assert feature in parsed.feats[1].split("|")
+
+
+def test_self_training_bears_a_listed_feature_that_the_tag_never_has(train, raw, tmp_path):
+    words = table(tmp_path / "words.csv", ".,PUNCT,,Tense=Pres,")
+    parser = train(settings={"raw.steps": 2, "raw.labelled_words": 100}, raw=raw, lexicon=words)
+    assert all(each.isfinite().all() for each in parser.model.network.parameters())
+
+
 def test_a_dictionary_given_for_parsing_is_pickled_but_not_saved(parser, tmp_path):
     reader = with_entries(parser, Entry("жжж", "", "ADJ"))
     assert pickle.loads(pickle.dumps(reader)).identity() == reader.identity() != parser.identity()

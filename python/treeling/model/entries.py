@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from treeling.corpus import BLANK, Sentence
 from treeling.corpus.confidence import Confidence
 from treeling.lemmatizer import Lemmatizer
-from treeling.lexicon import Lexicon, Sense
+from treeling.lexicon import Sense
 from treeling.model.features import feature_pairs
+from treeling.model.inputs import WordReader
 from treeling.model.labels import are_given
 from treeling.recipes.settings import Column
 
@@ -16,7 +17,7 @@ __all__ = ["with_entries"]
 def with_entries(
     parsed: Sentence,
     confidence: Confidence,
-    lexicon: Lexicon,
+    reader: WordReader,
     kept: Sentence | None,
     lemmatizer: Lemmatizer | None,
 ) -> tuple[Sentence, Confidence]:
@@ -25,11 +26,11 @@ def with_entries(
     The cells that `kept` has stay, and so do the lemmas that the treebank gives these very forms.
     A cell that changes loses the model's confidence.
     """
-    if not lexicon:
+    if not reader.lexicon:
         return parsed, confidence
     senses = [
-        [each for each in lexicon.lookup(form) if each.match != "stem" and each.upos in ("", tag)]
-        for form, tag in zip(parsed.forms, parsed.upos, strict=True)
+        [each for each in own if each.match != "stem" and each.upos in ("", tag)]
+        for own, tag in zip(reader.senses(parsed), parsed.upos, strict=True)
     ]
     for_lemmas = [
         [] if own and lemmatizer and lemmatizer.is_annotated(form, tag) else own

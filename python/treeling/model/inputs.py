@@ -63,12 +63,20 @@ class WordReader:
 
     def read_to_learn(self, sentence: Sentence) -> list[WordInput]:
         """Return the inputs without the memory's cues, which would give the answers away."""
-        own = word_glosses(sentence) if self.reads_glosses else [""] * len(sentence)
+        own = self._own_glosses(sentence)
         return self._read(sentence, own, self.memory.glosses, uses_entries=True)
 
     def read_unglossed(self, sentence: Sentence, remembered: Mapping[str, str]) -> list[WordInput]:
         """Return the inputs without the sentence's glosses or the dictionary, for training."""
         return self._read(sentence, [""] * len(sentence), remembered, uses_entries=False)
+
+    def senses(self, sentence: Sentence) -> list[tuple[Sense, ...]]:
+        """Return each word's senses in the dictionary, as far as its own gloss narrows them."""
+        listed = map(self.lexicon.lookup, sentence.forms)
+        return [*map(_meant_senses, listed, self._own_glosses(sentence))]
+
+    def _own_glosses(self, sentence: Sentence) -> list[str]:
+        return word_glosses(sentence) if self.reads_glosses else [""] * len(sentence)
 
     def _read(
         self,
@@ -90,13 +98,10 @@ class WordReader:
     def _look_up(
         self, form: str, lemma_form: str, gloss: str, remembered: str, uses_entries: bool
     ) -> WordInput:
-        senses = self.lexicon.lookup(form) if uses_entries else ()
+        senses = _meant_senses(self.lexicon.lookup(form), gloss) if uses_entries else ()
         listed = [sense.gloss for sense in senses if sense.gloss]
         if gloss:
             glosses = [gloss]
-            # The gloss may tell which sense is meant.
-            meaning = read_gloss(gloss).meaning
-            senses = tuple(s for s in senses if read_gloss(s.gloss).meaning == meaning) or senses
         elif remembered and not (listed and senses[0].match == "form"):
             glosses = [remembered]
         else:
@@ -133,6 +138,14 @@ class WordReader:
                     tag_logits=word.tag_logits or lemma.tag_logits,
                 )
         return word
+
+
+def _meant_senses(senses: tuple[Sense, ...], gloss: str) -> tuple[Sense, ...]:
+    """Return the senses that have a gloss's meaning, or all of them if none has."""
+    if not (gloss and senses):
+        return senses
+    meaning = read_gloss(gloss).meaning.casefold()
+    return tuple(s for s in senses if read_gloss(s.gloss).meaning.casefold() == meaning) or senses
 
 
 def _with_glosses(word: WordInput, glosses: Sequence[str]) -> WordInput:
