@@ -242,7 +242,7 @@ class Parser:
             logits = logits and {**logits, "lemmas": odds}
         probabilities = self.model.calibration.apply(logits)
         confidence = sentence_confidence(probabilities, prediction.labels.get("heads", ()), kept)
-        parsed, confidence = with_entries(parsed, confidence, reader.lexicon, kept, self.lemmatizer)
+        parsed, confidence = with_entries(parsed, confidence, reader, kept, self.lemmatizer)
         if self.decoder:
             parsed, confidence = self.decoder.fit_morphology(parsed, confidence, kept)
         if not keep or str(parsed) != str(given):  # a finished sentence stays as it is
