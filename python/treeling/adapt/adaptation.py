@@ -37,7 +37,7 @@ def adapt(
     force: bool = False,
     reuse: bool = False,
 ) -> dict[str, tuple[float, float]]:
-    """Writes an adapted encoder, which any recipe takes as its encoder.
+    """Write an adapted encoder, which any recipe takes as its encoder.
 
     Returns each stage's held-out loss before and after. Sentences in `exclude` are left out of the
     text. With `reuse` or `resume`, an output that this same job has finished is kept as it is.
@@ -88,7 +88,7 @@ def adapt(
 
 
 def describe_adaptation(text: RawText, recipe: Recipe, seed: int) -> RunDescription:
-    """Returns all that decides an adapted encoder, and refuses a scheme that misfits the text."""
+    """Return all that decides an adapted encoder, and refuse a scheme that misfits the text."""
     facts = {
         "encoder.name": recipe.encoder.name,
         "modules.kind": recipe.modules.kind,
@@ -108,7 +108,7 @@ def estimate_seconds(
     encoder: StrPath | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> float:
-    """Returns how long `adapt` would train on this machine.
+    """Return how long `adapt` would train on this machine.
 
     It checks the input, and writes nothing.
     """

@@ -21,7 +21,7 @@ MASK_SHARE, RANDOM_SHARE = 0.8, 0.1
 
 
 def to_stream(text: NDArray[np.uint32], word_pieces: list[list[int]]) -> Stream:
-    """Returns the pieces of a text whose words are indices into `word_pieces`."""
+    """Return the pieces of a text whose words are indices into `word_pieces`."""
     return np.fromiter(chain.from_iterable(map(word_pieces.__getitem__, text)), np.int32)
 
 
@@ -42,11 +42,11 @@ class MaskedBlockSampler:
         self.blocks_per_batch = max(settings.batch_pieces // (self.length + 2), 1)
 
     def with_streams(self, streams: Sequence[Stream], seed: int) -> "MaskedBlockSampler":
-        """Returns a sampler of blocks of the same shape from other streams."""
+        """Return a sampler of blocks of the same shape from other streams."""
         return MaskedBlockSampler(streams, self.tokenizer, self.settings, self.length, seed)
 
     def steps_from(self, start: int, device: torch.device) -> Iterator[Step]:
-        """Yields this process's batches for each training step, from the step `start` on."""
+        """Yield this process's batches for each training step, from the step `start` on."""
         per_stream = self.settings.batch_blocks // len(self.streams)
         sources = [
             islice(self._shuffled(stream), start * per_stream, None) for stream in self.streams
@@ -60,7 +60,7 @@ class MaskedBlockSampler:
             yield [(batch.to(device), len(batch.pieces) / len(blocks)) for batch in batches]
 
     def fixed_batches(self, n_pieces: int) -> list[MaskedBatch]:
-        """Returns blocks spread evenly over the streams, masked alike whatever the seed."""
+        """Return blocks spread evenly over the streams, masked alike whatever the seed."""
         per_stream = max(n_pieces // self.length // len(self.streams), 1)
         blocks = []
         for stream in self.streams:
@@ -78,7 +78,7 @@ class MaskedBlockSampler:
                 yield stream[start : start + self.length]
 
     def _masked(self, blocks: list[Stream], generator: np.random.Generator) -> list[NDArray[Any]]:
-        """Returns the fields of a MaskedBatch, each with a row for each block."""
+        """Return the fields of a MaskedBatch, each with a row for each block."""
         original = np.stack(blocks).astype(np.int64)  # [block, position]
         n_masked = max(round(self.settings.mask_rate * self.length), 1)
         is_masked = generator.random(original.shape).argsort(1) < n_masked

@@ -33,11 +33,11 @@ class RawText(NamedTuple):
     personal: Counter[int]  # how often a word is part of a long number or an address, in `train`
 
     def counts(self) -> NDArray[np.int64]:
-        """Returns how often each word is in the training part."""
+        """Return how often each word is in the training part."""
         return np.bincount(self.train, minlength=len(self.words))
 
     def digest(self) -> str:
-        """Returns a hash of the words and of both parts."""
+        """Return a hash of the words and of both parts."""
         parts = (hashlib.sha256(part.data).hexdigest() for part in (self.train, self.held_out))
         return digest([*self.words, *parts])
 
@@ -45,7 +45,7 @@ class RawText(NamedTuple):
 def read_raw(
     paths: Paths, exclude: Iterable[Sentence] = (), reading: int = LATEST_READING
 ) -> RawText:
-    """Returns the text of files or folders, without repeated sentences or those in `exclude`."""
+    """Return the text of files or folders, without repeated sentences or those in `exclude`."""
     numbers: dict[str, int] = {}
     train, held_out = array("I"), array("I")
     personal: Counter[int] = Counter()

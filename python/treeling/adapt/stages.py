@@ -33,17 +33,17 @@ FREQUENCY_SAMPLE = 1024
 
 
 def scripts_of(module: LanguageModule | None) -> Sequence[Script]:
-    """Returns the scripts that a module learns from. None stands for the embedding rows."""
+    """Return the scripts that a module learns from. None stands for the embedding rows."""
     return SCRIPTS if module is None or module == "dual" else [module]
 
 
 def words_by_script(text: RawText, scheme: translit.Scheme) -> dict[Script, list[str]]:
-    """Returns the text's distinct words, both as written and romanised."""
+    """Return the text's distinct words, both as written and romanised."""
     return {"original": text.words, "latin": translit.romanize(text.words, scheme)}
 
 
 def choose_scheme(text: RawText, name: str) -> translit.Scheme:
-    """Returns the named scheme if it fits the text, or the one that fits best for "auto"."""
+    """Return the named scheme if it fits the text, or the one that fits best for "auto"."""
     sample = [text.words[word] for word in text.train[:: 1 + len(text.train) // 20_000]]
     if name == "auto":
         return translit.load_scheme(translit.fitting_scheme(sample))
@@ -52,7 +52,7 @@ def choose_scheme(text: RawText, name: str) -> translit.Scheme:
 
 
 def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> EncoderSpec:
-    """Returns the base encoder with new pieces for both scripts, whose rows are untrained."""
+    """Return the base encoder with new pieces for both scripts, whose rows are untrained."""
     reading = recipe.encoder.reading
     chosen_scheme = choose_scheme(text, recipe.adapt.scheme)
     scheme = translit.Scheme(chosen_scheme.table, chosen_scheme.name, reading)
@@ -87,7 +87,7 @@ def add_vocabulary(text: RawText, recipe: Recipe, seed: int) -> EncoderSpec:
 def without_private_pieces(
     spec: EncoderSpec, text: RawText, tokenizer: SubwordTokenizer
 ) -> EncoderSpec:
-    """Returns the spec without pieces that spell only addresses, or a word that occurs once."""
+    """Return the spec without pieces that spell only addresses, or a word that occurs once."""
     counts = text.counts().tolist()
     public_uses: Counter[int] = Counter()
     revealing: set[int] = set()
@@ -116,7 +116,7 @@ class Budget(NamedTuple):
 
 
 def plan_stages(recipe: Recipe) -> dict[LanguageModule | None, Budget]:
-    """Returns each stage and its budget. None is the stage that trains the new rows."""
+    """Return each stage and its budget. None is the stage that trains the new rows."""
     settings = recipe.adapt
     modules = list(dict.fromkeys(settings.modules))
     seconds = 60 * settings.minutes or math.inf
@@ -142,7 +142,7 @@ class MaskedLMStage:
         seed: int,
         tokenizer: SubwordTokenizer | None = None,
     ) -> None:
-        """Builds the stage. Stages can share a `tokenizer`, which takes seconds to make."""
+        """Build the stage. Stages can share a `tokenizer`, which takes seconds to make."""
         self.name, self.spec = module or ROWS, spec.with_only_modules(())
         self.settings = recipe.adapt
         if module is None:
@@ -168,7 +168,7 @@ class MaskedLMStage:
         self.held_out = MaskedBlockSampler(held_out, tokenizer, self.settings, window, seed)
 
     def training_job(self, budget: Budget) -> TrainingJob:
-        """Returns what the training loop runs, after fitting the output bias to the text."""
+        """Return what the training loop runs, after fitting the output bias to the text."""
         sample = self.sampler.fixed_batches(FREQUENCY_SAMPLE)
         self.model.match_frequencies([batch.to(self.device) for batch in sample])
         return TrainingJob(
@@ -176,7 +176,7 @@ class MaskedLMStage:
         )
 
     def held_out_loss(self) -> float:
-        """Returns the cross-entropy in nats for each masked piece, over the whole vocabulary."""
+        """Return the cross-entropy in nats for each masked piece, over the whole vocabulary."""
         losses = []
         for batch in self.held_out.fixed_batches(self.settings.held_out_pieces):
             log_probabilities = self.model.log_probabilities(batch.to(self.device)).cpu()
@@ -184,12 +184,12 @@ class MaskedLMStage:
         return float(torch.cat(losses).mean())
 
     def log_loss(self, progress: Progress) -> None:
-        """Logs the held-out loss part-way through the stage."""
+        """Log the held-out loss part-way through the stage."""
         loss = self.held_out_loss()
         log.info("%s: held-out loss %.2f after %d steps", self.name, loss, progress.step)
 
     def seconds_per_step(self) -> float:
-        """Returns the time of a training step, as measured on one batch with no update."""
+        """Return the time of a training step, as measured on one batch with no update."""
         batch, share = next(self.sampler.steps_from(0, self.device))[0]
         for _ in range(2):  # the first pass pages the weights in
             started = time.perf_counter()
@@ -202,7 +202,7 @@ class MaskedLMStage:
         return seconds / share
 
     def result(self, so_far: EncoderSpec) -> EncoderSpec:
-        """Returns `so_far` with what this stage has learned."""
+        """Return `so_far` with what this stage has learned."""
         learned = self.model.learned()
         if self.model.module is None:
             return replace(so_far, weights=so_far.weights | learned)

@@ -27,7 +27,7 @@ CONTINUATION_PREFIX, UNKNOWN = "##", "[UNK]"
 def choose_pieces(
     words: Mapping[str, int], tokenizer: SubwordTokenizer, sizes: Sequence[int]
 ) -> list[Piece]:
-    """Returns the best new pieces for a text's word counts: the least of `sizes` that will do."""
+    """Return the best new pieces for a text's word counts: the least of `sizes` that will do."""
     ranked = rank_pieces(words, tokenizer)
     for size in sorted(sizes):
         rate = unknown_rate(words, tokenizer.extended(ranked[:size]))
@@ -44,13 +44,13 @@ def choose_pieces(
 
 
 def unknown_rate(words: Mapping[str, int], tokenizer: SubwordTokenizer) -> float:
-    """Returns the share of unknown pieces in a text, given its word counts."""
+    """Return the share of unknown pieces in a text, given its word counts."""
     total, unknown = tokenizer.count(words.items())
     return unknown / total
 
 
 def rank_pieces(words: Mapping[str, int], tokenizer: SubwordTokenizer) -> list[Piece]:
-    """Returns the pieces that the encoder lacks, the most useful first.
+    """Return the pieces that the encoder lacks, the most useful first.
 
     They are ranked by their use in words that they leave with fewer unknown pieces, and the rest by
     any use.
@@ -85,7 +85,7 @@ def rank_pieces(words: Mapping[str, int], tokenizer: SubwordTokenizer) -> list[P
 def initial_embeddings(
     pieces: Sequence[Piece], tokenizer: SubwordTokenizer, scheme: Scheme, base: Tensor
 ) -> Tensor:
-    """Returns a row for each new piece: the mean of the old pieces that spell it.
+    """Return a row for each new piece: the mean of the old pieces that spell it.
 
     A piece that they cannot spell is romanised first. base: [old pieces, size].
     """

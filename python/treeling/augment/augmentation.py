@@ -60,7 +60,7 @@ def augment(
     anchor: Anchor = Anchor(),  # noqa: B008
     force: bool = False,
 ) -> dict[str, Summary]:
-    """Writes that many model-labelled sentences of each language, or all of them for 0.
+    """Write that many model-labelled sentences of each language, or all of them for 0.
 
     `raw` maps languages to files and folders, or lists those that `languages_in` can name. At most
     `read` sentences of each are used, and none of the `exclude` files. `summary` gets the counts as
@@ -139,7 +139,7 @@ def _write(
 
 
 def _check_files(inputs: Sequence[StrPath], outputs: Sequence[StrPath]) -> None:
-    """Refuses inputs that cannot be opened and outputs that clash, before any parsing."""
+    """Refuse inputs that cannot be opened and outputs that clash, before any parsing."""
     for path in filter(can_be_reread, inputs):
         with open_input(path):
             pass

@@ -17,7 +17,7 @@ _NUMBERED_PART = re.compile(r"(wiki|part|shard)?[-_]?\d+")
 def files_by_language(
     raw: Paths | Mapping[str, Paths], format: Format = "auto"
 ) -> dict[str, list[StrPath]]:
-    """Returns each language's files, leaving out those of a folder that `format` cannot read."""
+    """Return each language's files, leaving out those of a folder that `format` cannot read."""
     if isinstance(raw, Mapping):
         named = [(language, path) for language, paths in raw.items() for path in as_list(paths)]
     else:
@@ -33,7 +33,7 @@ def files_by_language(
 
 
 def languages_in(path: StrPath, format: Format = "auto") -> list[tuple[str, StrPath]]:
-    """Returns the languages in a file or folder, each with the path of its text.
+    """Return the languages in a file or folder, each with the path of its text.
 
     The language is the name up to its first dot. A folder whose entries are all named by language
     codes holds several, and a numbered part takes the code of its folder.

@@ -60,13 +60,13 @@ class PseudoLabeller(NamedTuple):
     anchor: Anchor = Anchor()
 
     def worth_parsing(self, sentences: Iterable[Sentence]) -> Iterable[Sentence]:
-        """Returns the sentences to parse: all of them, but only its sample for `self`."""
+        """Return the sentences to parse: all of them, but only its sample for `self`."""
         if self.method == "self" and self.wanted:
             return heapq.nsmallest(self.wanted, sentences, self._sample_key)
         return sentences
 
     def trees(self, results: Callable[[], Iterable[ParseResult]]) -> Iterable[Sentence]:
-        """Returns the chosen sentences with their artificial trees.
+        """Return the chosen sentences with their artificial trees.
 
         `results` is called twice, so that they need not fit in memory.
         """
@@ -89,7 +89,7 @@ class PseudoLabeller(NamedTuple):
         return self._relabelled(candidates)
 
     def heads(self, results: Iterable[ParseResult]) -> Iterator[list[int]]:
-        """Yields each sentence's heads by this method."""
+        """Yield each sentence's heads by this method."""
         if self.method == "self":
             yield from ([head or 0 for head in sentence.heads] for sentence, *_ in results)
         elif self.method == "unsup":
@@ -109,7 +109,7 @@ class PseudoLabeller(NamedTuple):
         ).trees()
 
     def _relabelled(self, candidates: Iterable[Candidate]) -> Iterator[Sentence]:
-        """Yields the trees, after the parser has labelled the arcs of those not its own."""
+        """Yield the trees, after the parser has labelled the arcs of those not its own."""
         for chunk in chunked(candidates, CHUNK_WORDS, lambda candidate: len(candidate.sentence)):
             changed = [bigram.with_heads(s, heads) for s, heads in chunk if heads != s.heads]
             named = iter(self.parser.relabel(changed))
@@ -120,7 +120,7 @@ class PseudoLabeller(NamedTuple):
 
 
 def mark_artificial(sentence: Sentence, name: str, method: str) -> Sentence:
-    """Returns the sentence with `name` as its ID, marked as model-labelled by `method`.
+    """Return the sentence with `name` as its ID, marked as model-labelled by `method`.
 
     Other comments go, and so does any enhanced graph: they are not of this annotation. Of MISC,
     the glosses and the spacing stay.
@@ -138,7 +138,7 @@ def mark_artificial(sentence: Sentence, name: str, method: str) -> Sentence:
 
 
 def _agreement(candidate: Candidate) -> float:
-    """Returns the share of heads that the two trees have in common, with add-one smoothing."""
+    """Return the share of heads that the two trees have in common, with add-one smoothing."""
     sentence, heads = candidate
     same = sum(ours == theirs for ours, theirs in zip(sentence.heads, heads, strict=True))
     return (same + 1) / (len(heads) + 2)

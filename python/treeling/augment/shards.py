@@ -31,7 +31,7 @@ class Shards:
         self._identity = parser.identity(), with_arcs
 
     def fill(self, sentences: Iterable[Sentence], label: str) -> list[Path]:
-        """Parses what is not on disk yet, and returns the shards' paths. Processes take turns."""
+        """Parse what is not on disk yet, and return the shards' paths. Processes take turns."""
         paths, n_found = [], 0
         with progress_bar(label, "words", None) as bar:
             chunks = chunked(sentences, SHARD_WORDS)
@@ -44,7 +44,7 @@ class Shards:
         return paths
 
     def read(self, paths: Sequence[Path]) -> Iterator[ParseResult]:
-        """Yields the results that these shards hold, in order."""
+        """Yield the results that these shards hold, in order."""
         for path in paths:
             with np.load(path) as shard:
                 text, arcs = shard["text"].tobytes().decode(), shard["arcs"].astype(np.float32)
@@ -56,7 +56,7 @@ class Shards:
                 yield ParseResult(sentence, own)
 
     def clear(self) -> None:
-        """Removes the shards."""
+        """Remove the shards."""
         remove_work(self.folder, ".shard")
 
     def _write(self, chunk: list[Sentence]) -> tuple[Path, int, bool]:

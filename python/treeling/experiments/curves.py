@@ -20,7 +20,7 @@ MAX_PANELS = 200
 
 
 def read_history(path: StrPath, metric: str = "UAS") -> Curves:
-    """Returns one metric's scores by treebank and epoch, from a MODEL.history.jsonl."""
+    """Return one metric's scores by treebank and epoch, from a MODEL.history.jsonl."""
     curves: Curves = {}
     with open_reader(path, "text") as reader:
         for number, line in enumerate("".join(iter(reader.read_text, "")).split("\n"), 1):
@@ -46,7 +46,7 @@ def plot_curves(
     treebanks: Sequence[str] = (),
     force: bool = False,
 ) -> None:
-    """Draws the scores of training runs by epoch.
+    """Draw the scores of training runs by epoch.
 
     One run's treebanks share a panel (Figure 2). Several runs get a panel for each treebank (Figure
     1).
@@ -83,7 +83,7 @@ def plot_curves(
 def differences(
     baseline: StrPath, other: StrPath, treebanks: Paths, *, metric: str = "UAS"
 ) -> dict[str, float]:
-    """Returns the other model's score less the baseline's, on each file or folder's test file."""
+    """Return the other model's score less the baseline's, on each file or folder's test file."""
     from treeling.recipes import load_recipe
     from treeling.training.data import read_annotated
 
@@ -110,7 +110,7 @@ def plot_differences(
     first: Sequence[str] = (),
     force: bool = False,
 ) -> None:
-    """Draws a bar for each treebank's gain (Figure 3).
+    """Draw a bar for each treebank's gain (Figure 3).
 
     Treebanks whose language code is in `first` stand left of a dotted line.
     """

@@ -51,7 +51,7 @@ def gradient_similarity(
     seed: int = 0,
     settings: Mapping[str, object] | None = None,
 ) -> Similarities:
-    """Returns the similarities that three new language modules show as they train.
+    """Return the similarities that three new language modules show as they train.
 
     None of the modules is kept.
     """
@@ -96,7 +96,7 @@ class _GradientProbe:
 
 
 def relative_similarity(similarities: Similarities) -> list[float]:
-    """Returns the dual module's smoothed similarity, as a share of the separate modules'."""
+    """Return the dual module's smoothed similarity, as a share of the separate modules'."""
     pairs = zip(_smoothed(similarities.dual), _smoothed(similarities.separate), strict=True)
     return [dual / separate if separate else float("nan") for dual, separate in pairs]
 
@@ -104,7 +104,7 @@ def relative_similarity(similarities: Similarities) -> list[float]:
 def plot_gradient_similarity(
     similarities: Similarities, output: StrPath, *, force: bool = False
 ) -> None:
-    """Draws the relative similarity over the course of training."""
+    """Draw the relative similarity over the course of training."""
     relative = relative_similarity(similarities)
     done = [100 * (point + 1) / len(relative) for point in range(len(relative))]
     with picture(output, (6, 3.5), force=force) as figure:
@@ -116,7 +116,7 @@ def plot_gradient_similarity(
 
 
 def fusion_weights(parser: Parser, text: str) -> tuple[list[str], Tensor]:
-    """Returns the pieces of the text's first sentence, and weights [layer, piece, script]."""
+    """Return the pieces of the text's first sentence, and weights [layer, piece, script]."""
     encoder = parser.model.network.encoder
     sentences = corpus.from_text(text)
     if not isinstance(encoder, TransformerEncoder) or len(encoder.spec.modules) < 2:
@@ -129,7 +129,7 @@ def fusion_weights(parser: Parser, text: str) -> tuple[list[str], Tensor]:
 def plot_fusion_weights(
     pieces: list[str], weights: Tensor, output: StrPath, *, force: bool = False
 ) -> None:
-    """Draws a heat map of each script's weights, by layer and piece."""
+    """Draw a heat map of each script's weights, by layer and piece."""
     with picture(output, (4 + 0.25 * len(pieces), 6), force=force) as figure:
         panels = figure.subplots(len(SCRIPTS), sharex=True)
         for axes, script, shares in zip(panels, SCRIPTS, weights.unbind(-1), strict=True):

@@ -17,7 +17,7 @@ PICTURE_FORMATS = ("svg", "png", "pdf")
 
 
 def picture_format(output: StrPath) -> str:
-    """Returns the format that a file's name asks for."""
+    """Return the format that a file's name asks for."""
     suffix = Path(output).suffix.removeprefix(".").lower()
     if suffix not in PICTURE_FORMATS:
         raise InputError(f"{output}: not a picture. End it in .{', .'.join(PICTURE_FORMATS)}.")
@@ -25,14 +25,14 @@ def picture_format(output: StrPath) -> str:
 
 
 def check_picture(output: StrPath, inputs: Paths, *, force: bool) -> None:
-    """Refuses an output that `picture` would refuse, so that no work is wasted on it."""
+    """Refuse an output that `picture` would refuse, so that no work is wasted on it."""
     picture_format(output)
     Destination(output, inputs, force=force).check()
 
 
 @contextmanager
 def picture(output: StrPath, inches: tuple[float, float], *, force: bool) -> Iterator["Figure"]:
-    """Yields an empty figure, and saves it to `output` when the block ends."""
+    """Yield an empty figure, and saves it to `output` when the block ends."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -45,7 +45,7 @@ def picture(output: StrPath, inches: tuple[float, float], *, force: bool) -> Ite
 
 
 def drawable(labels: Iterable[str]) -> list[str]:
-    """Returns the labels, romanised where matplotlib's font lacks a letter (as in Ethiopic)."""
+    """Return the labels, romanised where matplotlib's font lacks a letter (as in Ethiopic)."""
     from matplotlib.font_manager import FontProperties, findfont, get_font
 
     known = get_font(findfont(FontProperties())).get_charmap()

@@ -10,7 +10,7 @@ from treeling._util.files import open_output
 
 
 def run_once(place: Path, run: Callable[[], object]) -> Any:
-    """Returns the JSON in PLACE.json, after writing the result of `run` there if it is missing."""
+    """Return the JSON in PLACE.json, after writing the result of `run` there if it is missing."""
     record = Path(f"{place}.json")
     if not distributed.run_on_main(record.exists):
         outcome = run()

@@ -24,14 +24,14 @@ class Split(NamedTuple):
     test: list[Sentence]
 
     def few(self, shots: int, seed: int) -> "Split":
-        """Returns a split with that many training and dev sentences. Fewer are a subset of more."""
+        """Return a split with that many training and dev sentences. Fewer are a subset of more."""
         train = random.Random(seed).sample(self.train, len(self.train))[:shots]
         dev = random.Random(seed).sample(self.dev, len(self.dev))[:shots]
         return Split(train, dev, self.test)
 
 
 def ud_files(folders: Paths, part: str) -> dict[str, Path]:
-    """Returns the folders' files of one part, by the name of their treebank, such as `ug_udt`."""
+    """Return the folders' files of one part, by the name of their treebank, such as `ug_udt`."""
     found: dict[str, Path] = {}
     for path in map(Path, treebank_files(folders, part)):
         if language_code(path) and part_of(path) == part:
@@ -40,7 +40,7 @@ def ud_files(folders: Paths, part: str) -> dict[str, Path]:
 
 
 def find_treebank(root: Path, name: str) -> dict[str, Path]:
-    """Returns the files of a treebank's own split under `root`, or else just its test file."""
+    """Return the files of a treebank's own split under `root`, or else just its test file."""
     tests = ud_files(root, "test")
     if name not in tests:
         raise InputError(f"{root}: has no {name}-ud-test.conllu. Name a folder of UD treebanks.")
@@ -52,7 +52,7 @@ def find_treebank(root: Path, name: str) -> dict[str, Path]:
 
 
 def make_splits(parts: dict[str, Path]) -> list[Split]:
-    """Returns a treebank's own split for each of five seeds, or else its test file's folds."""
+    """Return a treebank's own split for each of five seeds, or else its test file's folds."""
     if len(parts) == len(Split._fields):
         split = Split(*(corpus.read_treebanks([parts[part]]) for part in Split._fields))
         return [_without_leaks(split)] * OFFICIAL_RUNS
@@ -65,7 +65,7 @@ def make_splits(parts: dict[str, Path]) -> list[Split]:
 
 
 def _without_leaks(split: Split) -> Split:
-    """Returns the split with no sentence in two parts, which even official splits have.
+    """Return the split with no sentence in two parts, which even official splits have.
 
     The test part stays whole.
     """

@@ -68,7 +68,7 @@ class ModelManifest(Strict):
 
     @property
     def inheritable_spelling(self) -> Sequence[str]:
-        """Returns the spelling features that a model may keep if it starts from this one."""
+        """Return the spelling features that a model may keep if it starts from this one."""
         spelling = self.vocabulary.spelling
         return without_words(spelling) if self.may_hold_rare_words else spelling
 
@@ -98,7 +98,7 @@ MODEL = FolderFormat(
 
 
 def save_model(model: Model, folder: Path, *, force: bool) -> None:
-    """Writes a model, without its local paths and whatever else `scrub_network` takes out."""
+    """Write a model, without its local paths and whatever else `scrub_network` takes out."""
     MODEL.check_destination(folder, force=force)
     network, segmenter = scrub_network(model.network), model.segmenter
     if segmenter and network is not model.network:  # so `anonymize` has seen neither
@@ -130,7 +130,7 @@ def save_model(model: Model, folder: Path, *, force: bool) -> None:
 
 
 def _without_paths(recipe: Recipe) -> Recipe:
-    """Returns the recipe with its local paths hidden.
+    """Return the recipe with its local paths hidden.
 
     The path of an encoder that is used stays, for `MODEL.write` to note.
     """
@@ -163,7 +163,7 @@ def _set_edited_card_aside(folder: Path) -> None:
 
 
 def load_model(name: StrPath, encoder: StrPath | None = None) -> Model:
-    """Returns the model in a folder or on the Hugging Face Hub.
+    """Return the model in a folder or on the Hugging Face Hub.
 
     `encoder` says where the model's base encoder is now, if it has moved.
     """

@@ -32,20 +32,20 @@ class SentenceSet(RootModel[str]):
 
     @classmethod
     def of_fingerprints(cls, fingerprints: Iterable[int]) -> Self:
-        """Returns the set of the sentences that have these fingerprints."""
+        """Return the set of the sentences that have these fingerprints."""
         numbers = np.array(sorted({number % 2**32 for number in fingerprints}), "<u4")
         return cls(base64.b64encode(numbers.tobytes()).decode())
 
     @classmethod
     def of(cls, sentences: Iterable[Sentence]) -> Self:
-        """Returns the set of these sentences, known both by their words and by their text."""
+        """Return the set of these sentences, known both by their words and by their text."""
         return cls.of_fingerprints(
             number for sentence in sentences for number in _fingerprints(sentence)
         )
 
     @cached_property
     def numbers(self) -> NDArray[np.uint32]:
-        """Returns the fingerprints, in ascending order."""
+        """Return the fingerprints, in ascending order."""
         return np.frombuffer(base64.b64decode(self.root), "<u4")
 
     def __or__(self, other: "SentenceSet") -> Self:
@@ -94,11 +94,11 @@ class TrainingSummary(Strict):
 
     @property
     def began_as_starter(self) -> bool:
-        """Returns whether the weights, and not only the labels, come from the starter model."""
+        """Return whether the weights, and not only the labels, come from the starter model."""
         return self.has_starter_credit and all(each.role == "start" for each in self.ancestors)
 
     def descending_from(self, parent: "TrainingSummary", role: Literal["start", "teacher"]) -> Self:
-        """Returns this summary with all that a child inherits from `parent`."""
+        """Return this summary with all that a child inherits from `parent`."""
         ancestors = (Ancestor(role=role, treebanks=parent.treebanks), *parent.ancestors)
         inherited = {
             "ancestors": (*self.ancestors, *ancestors),
@@ -109,5 +109,5 @@ class TrainingSummary(Strict):
         return self.model_copy(update=inherited)
 
     def is_annotated(self, sentence: Sentence) -> bool:
-        """Returns whether the model or an ancestor was trained or scored on this sentence."""
+        """Return whether the model or an ancestor was trained or scored on this sentence."""
         return sentence in self.learned or sentence in self.held_out

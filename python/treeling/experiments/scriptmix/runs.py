@@ -48,7 +48,7 @@ def reproduce(
     encoder: StrPath | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> list[Result]:
-    """Returns the chosen results, after running those that the folder `output` lacks.
+    """Return the chosen results, after running those that the folder `output` lacks.
 
     An empty choice means the paper's. `raw` holds LANGUAGE.txt, or a folder LANGUAGE, for each
     language.
@@ -93,7 +93,7 @@ class _EncoderPlan(NamedTuple):
 def _plan_encoders(
     recipes: dict[str, Recipe], raw: Path, splits: list[Split]
 ) -> dict[str, _EncoderPlan]:
-    """Returns the plans by a digest of all that decides an encoder, apart from its modules."""
+    """Return the plans by a digest of all that decides an encoder, apart from its modules."""
     scored = list({id(s): s for split in splits for s in (*split.dev, *split.test)}.values())
     text = read_raw(raw, scored)
     plans: dict[str, _EncoderPlan] = {}
@@ -108,7 +108,7 @@ def _plan_encoders(
 def _adapt_all(
     plans: dict[str, _EncoderPlan], recipes: dict[str, Recipe], folder: Path
 ) -> dict[str, Recipe]:
-    """Returns the recipes with their adapted encoders, and reuses any that has the modules."""
+    """Return the recipes with their adapted encoders, and reuses any that has the modules."""
     adapted: dict[str, Recipe] = {}
     for key, (raw, scored, names) in plans.items():
         modules = sorted({module for name in names for module in recipes[name].modules.required})
@@ -126,7 +126,7 @@ def _adapt_all(
 
 
 def _run(split: Split, recipe: Recipe, metric: str, seed: int, stem: Path) -> tuple[float, int]:
-    """Returns the test score and the count of parameters. Only they are kept, not the model."""
+    """Return the test score and the count of parameters. Only they are kept, not the model."""
     data = TrainingData([split.train], split.dev)
     provenance = data.provenance(recipe, seed)
     place = stem.with_name(f"{stem.name}-{digest([provenance, *split.test])[:12]}")

@@ -23,7 +23,7 @@ class Result(NamedTuple):
 
 
 def format_tables(results: Sequence[Result]) -> str:
-    """Returns the paper's tables, with "ours (the paper's)" in each cell.
+    """Return the paper's tables, with "ours (the paper's)" in each cell.
 
     A dash stands for what is missing on either side.
     """
@@ -68,14 +68,14 @@ def _summary_tables(results: Sequence[Result]) -> Iterator[str]:
 
 
 def _best(results: Sequence[Result], row: Row, *where: str) -> float | None:
-    """Returns the best mean of the row's recipes, for a language, a size and a metric."""
+    """Return the best mean of the row's recipes, for a language, a size and a metric."""
     means = [_mean(r.score for r in results if r[:4] == (name, *where)) for name in row]
     known = [mean for mean in means if mean is not None]
     return max(known) if len(known) == len(row) else None
 
 
 def _mean(values: Iterable[float | None]) -> float | None:
-    """Returns the mean, or None if a value is missing, since a mean of some is not comparable."""
+    """Return the mean, or None if a value is missing, since a mean of some is not comparable."""
     given = list(values)
     known = [value for value in given if value is not None]
     return statistics.fmean(known) if known and len(known) == len(given) else None

@@ -53,7 +53,7 @@ def reproduce(
     encoder: StrPath | None = None,
     settings: Mapping[str, object] | None = None,
 ) -> list[Result]:
-    """Returns the chosen results, after running those that the folder `output` lacks.
+    """Return the chosen results, after running those that the folder `output` lacks.
 
     An empty choice means the paper's. `treebanks` are UD folders, and `raw` holds LANGUAGE.txt or a
     folder for each language. For a smaller scale, `other_sentences` limits each treebank of another
@@ -75,7 +75,7 @@ def reproduce(
 def _read_treebanks(
     folders: Paths, codes: Sequence[str], recipe: Recipe, most: int | None
 ) -> tuple[TrainingData, dict[str, list[Sentence]]]:
-    """Returns the training data, and each treebank's test sentences."""
+    """Return the training data, and each treebank's test sentences."""
 
     def sample(path: StrPath, sentences: Sequence[Sentence]) -> list[Sentence]:
         if most is None or language_code(path) in paper.TREEBANKS:
@@ -115,7 +115,7 @@ class _Study:
         self.raw: dict[str, list[Sentence]] = {}
 
     def run(self, seed: int, methods: Sequence[str]) -> list[Result]:
-        """Returns the results of the baseline and of each method, for one seed.
+        """Return the results of the baseline and of each method, for one seed.
 
         Files are named after all that decides them, so that other runs can share the folder.
         """
@@ -127,7 +127,7 @@ class _Study:
 
         @cache
         def parsed(code: str) -> tuple[list[ParseResult], list[ParseResult]]:
-            """Returns the teacher's parses of the raw text and of the test set."""
+            """Return the teacher's parses of the raw text and of the test set."""
             test = self.tests[paper.TREEBANKS[code]]
             predict = partial(teacher().predict_all, with_arcs="anchored" in methods)
             return predict(self.raw[code]), predict(test)
@@ -183,7 +183,7 @@ class _Study:
     def _tree_uas(
         self, labeller: PseudoLabeller, code: str, raw: list[ParseResult], test: list[ParseResult]
     ) -> float:
-        """Returns the UAS of a method's own trees.
+        """Return the UAS of a method's own trees.
 
         Raw text has no gold trees, so the test set's words join it, for this figure alone.
         """
@@ -193,6 +193,6 @@ class _Study:
 
 
 def _official_scores(gold: Sequence[Sentence], system: Iterable[Sentence]) -> dict[str, float]:
-    """Returns `evaluate`'s scores, without its warning for a treebank that lacks a column."""
+    """Return `evaluate`'s scores, without its warning for a treebank that lacks a column."""
     comparison = scoring.Comparison(gold, system, partial=False, lenient=False)
     return scoring.f1_scores(comparison.scores())

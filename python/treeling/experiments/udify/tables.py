@@ -21,12 +21,12 @@ class Result(NamedTuple):
 
     @property
     def language(self) -> str:
-        """Returns the treebank's language code."""
+        """Return the treebank's language code."""
         return self.treebank.partition("_")[0]
 
 
 def format_tables(results: Sequence[Result]) -> str:
-    """Returns the paper's tables, with our means over the seeds beside its figures.
+    """Return the paper's tables, with our means over the seeds beside its figures.
 
     Several treebanks count as one test set, as in the paper.
     """

@@ -17,7 +17,7 @@ SIGNATURE_ROWS = 1024
 
 
 def base_signatures(transformer: Any) -> dict[str, Tensor]:
-    """Returns the mean row of the embeddings, and of the first layer's first matrix.
+    """Return the mean row of the embeddings, and of the first layer's first matrix.
 
     They identify a base encoder by the only parts that every recipe loads.
     """
@@ -28,7 +28,7 @@ def base_signatures(transformer: Any) -> dict[str, Tensor]:
 
 
 def window_size(transformer: Any) -> int:
-    """Returns the most pieces that the encoder reads between its start and end tokens."""
+    """Return the most pieces that the encoder reads between its start and end tokens."""
     # RoBERTa's family spends the first positions on padding.
     reserved: int = getattr(getattr(transformer, "embeddings", None), "padding_idx", -1) + 1
     return min(int(transformer.config.max_position_embeddings) - reserved, MAX_WINDOW) - 2
@@ -37,7 +37,7 @@ def window_size(transformer: Any) -> int:
 def assemble(
     transformer: Any, spec: EncoderSpec, tokenizer: SubwordTokenizer, settings: ModuleSettings
 ) -> None:
-    """Adds the spec's modules and embedding rows to a frozen base, in place.
+    """Add the spec's modules and embedding rows to a frozen base, in place.
 
     Only modules that are new are left trainable.
     """

@@ -17,7 +17,7 @@ MODEL_SUFFIXES = (".json", ".safetensors", ".bin", ".model", ".txt")
 
 
 def pin(name: str) -> str:
-    """Returns a name on the Hub as NAME@COMMIT, and a path as it is.
+    """Return a name on the Hub as NAME@COMMIT, and a path as it is.
 
     A branch or a tag means what it meant at the first download, so that no network is needed.
     """
@@ -38,7 +38,7 @@ def pin(name: str) -> str:
 
 
 def folder_of(name: str) -> Path:
-    """Returns the folder of an encoder that is on this machine."""
+    """Return the folder of an encoder that is on this machine."""
     hub_name = HubName.parse(name)
     if not hub_name:
         return Path(name)
@@ -48,7 +48,7 @@ def folder_of(name: str) -> Path:
 
 
 def revision(name: str) -> str:
-    """Returns a string that changes whenever the files of an encoder on this machine do."""
+    """Return a string that changes whenever the files of an encoder on this machine do."""
     if HubName.parse(name):
         return str(folder_of(name))
     files = sorted(file for file in Path(name).glob("*") if file.suffix in MODEL_SUFFIXES)
@@ -56,7 +56,7 @@ def revision(name: str) -> str:
 
 
 def earlier_downloads(name: HubName) -> Iterator[Path]:
-    """Yields the folders of earlier downloads, which are named after their commit."""
+    """Yield the folders of earlier downloads, which are named after their commit."""
     from huggingface_hub import snapshot_download
 
     for cache in hub_caches():
@@ -69,7 +69,7 @@ def earlier_downloads(name: HubName) -> Iterator[Path]:
 
 
 def hub_caches() -> Iterator[str]:
-    """Yields the Hub's cache, and then that of transformers if TRANSFORMERS_CACHE moves it."""
+    """Yield the Hub's cache, and then that of transformers if TRANSFORMERS_CACHE moves it."""
     from huggingface_hub import constants
 
     yield constants.HF_HUB_CACHE
@@ -81,7 +81,7 @@ def hub_caches() -> Iterator[str]:
 
 @contextmanager
 def fetching(name: str, part: str) -> Iterator[None]:
-    """Says that a part of an encoder is being downloaded, and explains a failure."""
+    """Say that a part of an encoder is being downloaded, and explain a failure."""
     log.info("Fetching %s (%s) from the Hugging Face Hub", without_revision(name), part)
     try:
         with quiet():
@@ -95,7 +95,7 @@ def fetching(name: str, part: str) -> Iterator[None]:
 
 @contextmanager
 def quiet() -> Iterator[None]:
-    """Hides the reports on layers that we leave out on purpose, and on each retry."""
+    """Hide the reports on layers that we leave out on purpose, and on each retry."""
     levels = {
         logger: logger.level
         for logger in map(logging.getLogger, ("transformers", "huggingface_hub"))

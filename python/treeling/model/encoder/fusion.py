@@ -28,7 +28,7 @@ class FusionPlus(nn.Module):
         residual: Tensor,
         output_attentions: bool = False,
     ) -> Tensor | tuple[Tensor, Tensor]:
-        """Returns the mixed states, and takes the arguments of `BertFusion`.
+        """Return the mixed states, and takes the arguments of `BertFusion`.
 
         key and value: [row, piece, 2, size]. The query is unused.
         """
@@ -38,10 +38,10 @@ class FusionPlus(nn.Module):
 
 
 def make_fusion(form: str, size: int) -> nn.Module:
-    """Returns an AdapterFusion+ layer for the form "plus", and else an AdapterFusion layer."""
+    """Return an AdapterFusion+ layer for the form "plus", and else an AdapterFusion layer."""
     return FusionPlus(size) if form == "plus" else BertFusion(CONFIG, size, ATTENTION_DROPOUT)
 
 
 def distance_from_identity(value: Tensor) -> Tensor:
-    """Returns the squared Frobenius distance of a matrix from the identity."""
+    """Return the squared Frobenius distance of a matrix from the identity."""
     return (torch.eye(len(value), device=value.device) - value).square().sum()

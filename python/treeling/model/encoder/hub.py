@@ -26,7 +26,7 @@ SCHEME = "scheme.tsv"
 
 
 def export_modules(encoder: StrPath, output: StrPath) -> None:
-    """Writes a new folder with each language module, the grown embeddings, and the scheme."""
+    """Write a new folder with each language module, the grown embeddings, and the scheme."""
     spec, folder = EncoderSpec.open(str(encoder)), Path(output)
     if not spec.adaptation:
         raise ModelError(
@@ -67,7 +67,7 @@ def import_module(
     scheme: SchemeLike = None,
     force: bool = False,
 ) -> None:
-    """Writes `encoder`, adapted or not, with a local folder's adapter as its module `name`."""
+    """Write `encoder`, adapted or not, with a local folder's adapter as its module `name`."""
     spec, folder = EncoderSpec.open(str(encoder)), Path(adapter)
     if scheme and spec.adaptation and load_scheme(scheme).table != spec.adaptation.scheme:
         raise ModelError(f"{encoder}: was adapted with another scheme. Leave out --scheme.")

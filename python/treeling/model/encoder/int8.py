@@ -41,7 +41,7 @@ Shapes = list[tuple[int, int]]  # of runs of equally long rows: (rows, length)
 
 @cache
 def has_kernel() -> bool:
-    """Returns whether this processor and this build of torch multiply 8-bit integers correctly."""
+    """Return whether this processor and this build of torch multiply 8-bit integers correctly."""
     if torch.backends.cpu.get_cpu_capability().startswith("AVX"):
         try:
             weight = _packed(torch.full((16, 64), WEIGHT_LEVELS, dtype=torch.int8))
@@ -56,7 +56,7 @@ def has_kernel() -> bool:
 
 
 def can_quantize(config: Any) -> bool:
-    """Returns whether an encoder with this `transformers` configuration has an int8 form."""
+    """Return whether an encoder with this `transformers` configuration has an int8 form."""
     return bool(
         config.model_type in BERT_FAMILY
         and config.position_embedding_type == "absolute"
@@ -100,7 +100,7 @@ class QuantizedWeights(NamedTuple):
 
     @classmethod
     def of(cls, linears: Sequence[nn.Linear], sample: Tensor) -> Self:
-        """Quantises stacked layers, after evening out the sample's channels as SmoothQuant does.
+        """Quantise stacked layers, after evening out the sample's channels as SmoothQuant does.
 
         Otherwise the few large channels would leave the rest no levels.
         """
@@ -125,7 +125,7 @@ class Int8Linear:
         self._zero_points = torch.zeros(len(weights.scales), dtype=torch.int64)
 
     def __call__(self, states: Tensor) -> Tensor:
-        """Returns [pieces, outputs] for states of the shape [pieces, inputs]."""
+        """Return [pieces, outputs] for states of the shape [pieces, inputs]."""
         weights = self._weights
         scaled = torch.addcmul(weights.shift, states, weights.gain)
         lowest = scaled.amin(1, keepdim=True)
@@ -147,7 +147,7 @@ class Architecture(NamedTuple):
 
     @classmethod
     def of(cls, transformer: Any) -> Self:
-        """Returns the architecture of a `transformers` model."""
+        """Return the architecture of a `transformers` model."""
         config = transformer.config
         return cls(
             config.num_hidden_layers,
@@ -182,7 +182,7 @@ class Int8Layer:
         ]
 
     def __call__(self, states: Tensor, shapes: Shapes) -> Tensor:
-        """Returns the layer's output for `states` [pieces, size], in the same shape."""
+        """Return the layer's output for `states` [pieces, size], in the same shape."""
         products = self._products
         runs = products["query_key_value"](states).split([rows * length for rows, length in shapes])
         attended = torch.cat([*map(self._attend, runs, shapes)])
@@ -198,7 +198,7 @@ class Int8Layer:
 
 @torch.no_grad()
 def quantize(transformer: Any, n_pieces: int) -> dict[str, Tensor]:
-    """Returns the weights of an `Int8Transformer`, calibrated on one pass through its layers."""
+    """Return the weights of an `Int8Transformer`, calibrated on one pass through its layers."""
     kept = ("LayerNorm", "position_embeddings", "token_type_embeddings")
     named = transformer.named_parameters()
     weights = {name: w.detach() for name, w in named if any(part in name for part in kept)}
@@ -241,7 +241,7 @@ class Int8Transformer:
 
     @torch.no_grad()
     def __call__(self, rows: Sequence[list[int]]) -> list[Tensor]:
-        """Returns the embeddings and each layer's states, as [pieces of all rows, size]."""
+        """Return the embeddings and each layer's states, as [pieces of all rows, size]."""
         runs = [torch.tensor([*run]) for _, run in groupby(rows, len)]
         shapes = [(run.size(0), run.size(1)) for run in runs]
         states = [self._norm(torch.cat([self._embed(run).flatten(0, 1) for run in runs]))]

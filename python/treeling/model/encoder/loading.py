@@ -19,7 +19,7 @@ SCRIPTED_FAMILIES = ("deberta", "deberta-v2")
 
 
 def load_config(name: str) -> Any:
-    """Returns an encoder's configuration, and refuses an encoder that is not BERT-like."""
+    """Return an encoder's configuration, and refuse an encoder that is not BERT-like."""
     config = _load(transformers.AutoConfig, name)
     if config.is_encoder_decoder or type(config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING:
         raise ModelError(
@@ -37,20 +37,20 @@ def load_config(name: str) -> Any:
 
 
 def set_dropout(config: Any, rate: float) -> None:
-    """Sets every dropout rate of the encoder, whatever its family calls them."""
+    """Set every dropout rate of the encoder, whatever its family calls them."""
     for name, value in config.to_dict().items():
         if "dropout" in name and isinstance(value, float):
             setattr(config, name, rate)
 
 
 def load_tokenizer(name: str) -> Any:
-    """Returns an encoder's `transformers` tokenizer."""
+    """Return an encoder's `transformers` tokenizer."""
     # A word such as "[SEP]" is text, not a control token.
     return _load(transformers.AutoTokenizer, name, split_special_tokens=True)
 
 
 def load_transformer(name: str, config: Any, *, with_head: bool = False) -> Any:
-    """Returns the frozen encoder, with as many of its lowest layers as `config` counts.
+    """Return the frozen encoder, with as many of its lowest layers as `config` counts.
 
     `with_head` adds the masked language model's head.
     """

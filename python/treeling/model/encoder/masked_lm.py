@@ -29,7 +29,7 @@ class MaskedBatch(NamedTuple):
     labels: Tensor  # [masked positions]
 
     def to(self, device: torch.device) -> "MaskedBatch":
-        """Returns the batch on that device."""
+        """Return the batch on that device."""
         return MaskedBatch(*(tensor.to(device) for tensor in self))
 
 
@@ -47,7 +47,7 @@ class MaskedLM(nn.Module):
     def __init__(
         self, spec: EncoderSpec, tokenizer: SubwordTokenizer, recipe: Recipe, counts: Tensor
     ) -> None:
-        """Loads the encoder. `counts` says how often each piece is in the training text."""
+        """Load the encoder. `counts` says how often each piece is in the training text."""
         super().__init__()
         self.module = next(iter(spec.modules), None)
         self.has_dropout = recipe.adapt.encoder_dropout
@@ -75,15 +75,15 @@ class MaskedLM(nn.Module):
 
     @property
     def encoder(self) -> Any:
-        """Returns the transformer without its head."""
+        """Return the transformer without its head."""
         return self.model.base_model
 
     def train(self, mode: bool = True) -> Self:
-        """Sets the mode, but leaves dropout off unless the recipe asks for it."""
+        """Set the mode, but leave dropout off unless the recipe asks for it."""
         return super().train(mode and self.has_dropout)
 
     def forward(self, batch: MaskedBatch) -> Tensor:
-        """Returns the mean loss, by a sampled softmax."""
+        """Return the mean loss, by a sampled softmax."""
         sample = self.unused[torch.randperm(len(self.unused))[:UNUSED_SAMPLE]]
         candidates = torch.cat([self.used, sample])
         bias = self.bias.index_select(0, candidates)
@@ -94,14 +94,14 @@ class MaskedLM(nn.Module):
 
     @torch.no_grad()
     def log_probabilities(self, batch: MaskedBatch) -> Tensor:
-        """Returns log-probabilities over the whole vocabulary: [masked positions, pieces]."""
+        """Return log-probabilities over the whole vocabulary: [masked positions, pieces]."""
         states = self.eval()._masked_states(batch)
         rows = self.encoder.get_input_embeddings().weight[: len(self.bias)]
         return functional.linear(states, rows, self.bias).log_softmax(-1)
 
     @torch.no_grad()
     def match_frequencies(self, sample: Sequence[MaskedBatch]) -> None:
-        """Shifts the output bias so that pieces are predicted about as often as they occur.
+        """Shift the output bias so that pieces are predicted about as often as they occur.
 
         Gradient descent would spend a short run's steps on learning just that.
         """
@@ -113,7 +113,7 @@ class MaskedLM(nn.Module):
         self.bias[self.unused] += unseen_share.log() - predicted[self.unused].logsumexp(0)
 
     def learned(self) -> dict[str, Tensor]:
-        """Returns the trained weights under their names in an adapted encoder, without the head."""
+        """Return the trained weights under their names in an adapted encoder, without the head."""
         if self.module is None:
             return {ROWS: self.encoder.get_input_embeddings().rows.detach().cpu()}
         weights = self.encoder.named_parameters()
@@ -122,7 +122,7 @@ class MaskedLM(nn.Module):
         )
 
     def _masked_states(self, batch: MaskedBatch) -> Tensor:
-        """Returns the states that are compared with embedding rows: [masked positions, size]."""
+        """Return the states that are compared with embedding rows: [masked positions, size]."""
 
         def keep_masked(encoder: nn.Module, inputs: object, output: Any) -> None:
             output.last_hidden_state = output.last_hidden_state[batch.is_masked][None]
@@ -139,7 +139,7 @@ class MaskedLM(nn.Module):
 
 
 def _remove_decoder(model: Any) -> Tensor:
-    """Makes the head stop before its vocabulary-sized layer, and returns that layer's bias."""
+    """Make the head stop before its vocabulary-sized layer, and return that layer's bias."""
     decoder = model.get_output_embeddings()
     [name] = [name for name, module in model.named_modules() if module is decoder]
     owner_name, _, attribute = name.rpartition(".")

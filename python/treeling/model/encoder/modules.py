@@ -21,7 +21,7 @@ UNIPELT_REDUCTION, LORA_RANK, PREFIX_LENGTH = 16, 8, 10
 
 
 def module_config(kind: ModuleKind, reduction: float, *, invertible: bool) -> dict[str, Any]:
-    """Returns the `adapters` configuration of a bottleneck adapter or a UniPELT module."""
+    """Return the `adapters` configuration of a bottleneck adapter or a UniPELT module."""
     config = adapters.SeqBnConfig(reduction_factor=reduction)
     if invertible:
         config = config.replace(inv_adapter="nice", inv_adapter_reduction_factor=reduction)
@@ -34,12 +34,12 @@ def module_config(kind: ModuleKind, reduction: float, *, invertible: bool) -> di
 
 
 def kind_of(config: dict[str, Any]) -> ModuleKind:
-    """Returns the kind of module that an `adapters` configuration describes."""
+    """Return the kind of module that an `adapters` configuration describes."""
     return "unipelt" if config.get("architecture") == "union" else "bottleneck"
 
 
 def check_supported(config: dict[str, Any], place: object) -> None:
-    """Refuses a configuration that our stacking and fusion would run wrongly."""
+    """Refuse a configuration that our stacking and fusion would run wrongly."""
     parts = config["configs"] if kind_of(config) == "unipelt" else [config]
     bottlenecks = [part for part in parts if "reduction_factor" in part]
     is_unipelt = {part.get("architecture") for part in parts} == {"prefix_tuning", None, "lora"}
@@ -52,7 +52,7 @@ def check_supported(config: dict[str, Any], place: object) -> None:
 
 
 def enable(transformer: Any) -> None:
-    """Prepares an encoder for modules, in place."""
+    """Prepare an encoder for modules, in place."""
     try:
         adapters.init(transformer)
         transformer.iter_layers()
@@ -68,7 +68,7 @@ def enable(transformer: Any) -> None:
 
 
 def attach(transformer: Any, spec: EncoderSpec, settings: ModuleSettings) -> None:
-    """Adds the spec's language modules, fused if they are two, under the task module if any.
+    """Add the spec's language modules, fused if they are two, under the task module if any.
 
     Whatever has no weights in `spec` is new, and is all that will be trained.
     """
@@ -100,12 +100,12 @@ def attach(transformer: Any, spec: EncoderSpec, settings: ModuleSettings) -> Non
 
 
 def weights_of(transformer: Any, module: str) -> dict[str, Tensor]:
-    """Returns the parameters of one module, under AdapterHub's names."""
+    """Return the parameters of one module, under AdapterHub's names."""
     return {name: w for name, w in transformer.named_parameters() if module in name.split(".")}
 
 
 def start_as_identity(transformer: Any) -> None:
-    """Zeroes the last layer of each new adapter, which then starts by changing nothing."""
+    """Zero the last layer of each new adapter, which then starts by changing nothing."""
     for name, weight in transformer.named_parameters():
         if weight.requires_grad and any(
             last in name for last in (".adapter_up.", ".F.2.", ".G.2.")
@@ -114,7 +114,7 @@ def start_as_identity(transformer: Any) -> None:
 
 
 def fusion_penalty(transformer: Any) -> Tensor | float:
-    """Returns how far the bottleneck fusions' value matrices have moved from the identity."""
+    """Return how far the bottleneck fusions' value matrices have moved from the identity."""
     return sum(
         fusion.distance_from_identity(weight)
         for name, weight in transformer.named_parameters()
@@ -123,7 +123,7 @@ def fusion_penalty(transformer: Any) -> Tensor | float:
 
 
 def _check_fusable(transformer: Any, names: Sequence[str]) -> None:
-    """Refuses two modules that sit in different places, or whose prefixes differ in length."""
+    """Refuse two modules that sit in different places, or whose prefixes differ in length."""
 
     def layout(module: str) -> set[tuple[str, int]]:
         return {

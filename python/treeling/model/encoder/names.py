@@ -20,7 +20,7 @@ class HubName(NamedTuple):
 
     @classmethod
     def parse(cls, name: str) -> Self | None:
-        """Returns the parts of a name on the Hub, or None for a path.
+        """Return the parts of a name on the Hub, or None for a path.
 
         A shipped encoder without a revision gets its commit.
         """
@@ -31,18 +31,18 @@ class HubName(NamedTuple):
 
     @property
     def is_pinned(self) -> bool:
-        """Returns whether the revision is a full commit hash."""
+        """Return whether the revision is a full commit hash."""
         return bool(re.fullmatch("[0-9a-f]{40}", self.revision or ""))
 
 
 def without_revision(name: str) -> str:
-    """Returns a name on the Hub without its @REVISION, and a path as it is."""
+    """Return a name on the Hub without its @REVISION, and a path as it is."""
     hub_name = HubName.parse(name)
     return hub_name.repository if hub_name else name
 
 
 def is_same_base(one: str, other: str) -> bool:
-    """Returns whether two names stand for one encoder. A name with no revision matches any."""
+    """Return whether two names stand for one encoder. A name with no revision matches any."""
     first, second = HubName.parse(one), HubName.parse(other)
     if not (first and second):
         return one == other

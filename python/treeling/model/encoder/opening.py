@@ -11,7 +11,7 @@ from treeling.recipes.settings import EncoderSettings, ModuleSettings
 def open_word_encoder(
     spec: EncoderSpec, settings: EncoderSettings, modules: ModuleSettings
 ) -> WordEncoder:
-    """Returns the fastest encoder that the settings and the current device allow."""
+    """Return the fastest encoder that the settings and the current device allow."""
     is_plain = not (settings.fine_tune or modules.task or choose_modules(spec, settings, modules))
     if settings.int8 and is_plain and current_device().type == "cpu" and int8.has_kernel():
         return open_prepared(spec.pinned().with_only_modules([]), settings, modules)

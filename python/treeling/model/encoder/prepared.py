@@ -65,15 +65,15 @@ class Int8Encoder(WordEncoder):
         return torch.device("cpu")
 
     def signature(self) -> Tensor:
-        """Returns the signature of the floating-point encoder that this one was made from."""
+        """Return the signature of the floating-point encoder that this one was made from."""
         return self._signature.clone()
 
     def embed(self, pieces: Tensor) -> Tensor:
-        """Returns the pieces' input embeddings."""
+        """Return the pieces' input embeddings."""
         return self._embeddings[pieces]
 
     def _read(self, windows: list[Window]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
-        """Yields each batch's hidden states [piece, size] and word ids, with no padding."""
+        """Yield each batch's hidden states [piece, size] and word ids, with no padding."""
         windows = sorted(windows, key=lambda window: len(window.pieces))
         word_ids = chain.from_iterable(window.word_ids for window in windows)
         for batch in chunked((window.pieces for window in windows), CPU_BATCH_PIECES):
@@ -84,7 +84,7 @@ class Int8Encoder(WordEncoder):
 def open_prepared(
     spec: EncoderSpec, settings: EncoderSettings, modules: ModuleSettings
 ) -> WordEncoder:
-    """Returns a frozen encoder in int8, or in floating point if its family has no int8 form."""
+    """Return a frozen encoder in int8, or in floating point if its family has no int8 form."""
     reads = settings.model_dump(include={"depths", "mix", "pooling", "script", "reading"})
     entry = CacheEntry("encoders", repr((CACHE_FORMAT, spec.cache_key(), reads)))
     prepared = entry.read()
@@ -99,7 +99,7 @@ def open_prepared(
 
 
 def _has_its_source(prepared: dict[str, Tensor]) -> bool:
-    """Returns whether the encoder's own files are still there. The Hub's cache may be emptied."""
+    """Return whether the encoder's own files are still there. The Hub's cache may be emptied."""
     facts = tensor_json(prepared["facts"])
     return Path(facts["folder"], WEIGHTS if facts["embeddings"] else "config.json").is_file()
 
@@ -128,7 +128,7 @@ def _prepare(exact: "TransformerEncoder") -> dict[str, Tensor]:
 
 
 def _name_of_embeddings(path: Path) -> str | None:
-    """Returns the embeddings' name in an encoder's own file, which saves copying them."""
+    """Return the embeddings' name in an encoder's own file, which saves copying them."""
     if not path.is_file():
         return None
     with safe_open(path, "pt") as file:

@@ -17,7 +17,7 @@ SPECIAL_IDS = ("cls_token_id", "sep_token_id", "pad_token_id", "unk_token_id", "
 
 
 def tokenizer_tensors(tokenizer: Any) -> dict[str, Tensor]:
-    """Returns what `PreparedTokenizer` needs of a fast `transformers` tokenizer."""
+    """Return what `PreparedTokenizer` needs of a fast `transformers` tokenizer."""
     document = json.loads(tokenizer.backend_tokenizer.to_str())
     document |= {"padding": None, "truncation": None}
     model, tensors = document["model"], {}
@@ -88,7 +88,7 @@ class _MappedUnigram:
         self._unknown_id, self._longest = int(tensors["unknown_id"]), int(tensors["longest"])
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
-        """Returns the piece ids of each text."""
+        """Return the piece ids of each text."""
         split = [[word for word, _ in self._pre_tokenize(self._normalize(t))] for t in texts]
         rows = self._rows_within({word for words in split for word in words})
         ids = self._ids[rows].tolist()
@@ -98,7 +98,7 @@ class _MappedUnigram:
         return [[ids[t.id] for word in words for t in model.tokenize(word)] for words in split]
 
     def _rows_within(self, words: set[str]) -> Any:
-        """Returns the rows of the pieces that are substrings of these words."""
+        """Return the rows of the pieces that are substrings of these words."""
         found = [self._always]
         tails = {word[at : at + self._longest] for word in words for at in range(len(word))}
         # A substring grows by a letter for as long as some piece begins with it.

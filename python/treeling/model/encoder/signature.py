@@ -13,7 +13,7 @@ TOLERANCE = 1e-2
 
 @contextmanager
 def in_full_precision_on_cpu(module: nn.Module) -> Iterator[None]:
-    """Moves a module to the CPU for a while, and switches off every kind of faster rounding."""
+    """Move a module to the CPU for a while, and switch off every kind of faster rounding."""
     device, has_onednn = next(module.parameters()).device, torch.backends.mkldnn.enabled
     try:
         module.cpu()
@@ -27,7 +27,7 @@ def in_full_precision_on_cpu(module: nn.Module) -> Iterator[None]:
 
 
 def matches_signature(found: Tensor, stored: Tensor) -> bool:
-    """Returns whether two results of `WordEncoder.signature` differ only by a GPU's rounding."""
+    """Return whether two results of `WordEncoder.signature` differ only by a GPU's rounding."""
     return found.shape == stored.shape and bool(
         torch.dist(found, stored) <= TOLERANCE * stored.norm()
     )

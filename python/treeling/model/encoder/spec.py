@@ -63,7 +63,7 @@ class EncoderSpec:
 
     @classmethod
     def open(cls, name: str) -> Self:
-        """Returns the spec of an adapted encoder's folder, or of a pretrained encoder."""
+        """Return the spec of an adapted encoder's folder, or of a pretrained encoder."""
         if not (Path(name) / ADAPTED_ENCODER.manifest_name).exists():
             return cls(absolute_name(name)).pinned()
         manifest, weights = ADAPTED_ENCODER.read(Path(name))
@@ -75,21 +75,21 @@ class EncoderSpec:
         return cls(manifest.base, manifest.adaptation, weights).pinned()
 
     def pinned(self) -> Self:
-        """Returns this spec with a base on the Hub named as NAME@COMMIT."""
+        """Return this spec with a base on the Hub named as NAME@COMMIT."""
         return replace(self, base=downloads.pin(self.base))
 
     @property
     def modules(self) -> dict[LanguageModule, dict[str, Any]]:
-        """Returns the configuration of each language module."""
+        """Return the configuration of each language module."""
         return self.adaptation.modules if self.adaptation else {}
 
     @property
     def pieces(self) -> tuple[Piece, ...]:
-        """Returns the pieces that were added to the base's vocabulary."""
+        """Return the pieces that were added to the base's vocabulary."""
         return self.adaptation.pieces if self.adaptation else ()
 
     def scheme(self, reading: int = LATEST_READING) -> Scheme:
-        """Returns the romanisation scheme that it was adapted with, or else the default one.
+        """Return the romanisation scheme that it was adapted with, or else the default one.
 
         `reading` is that of the default one. An adapted encoder has its own.
         """
@@ -98,7 +98,7 @@ class EncoderSpec:
         return load_scheme(None, reading)
 
     def with_only_modules(self, names: Collection[LanguageModule]) -> Self:
-        """Returns this spec with only these language modules, in this order."""
+        """Return this spec with only these language modules, in this order."""
         if not self.adaptation:
             return self
         modules = {name: self.modules[name] for name in names}
@@ -112,7 +112,7 @@ class EncoderSpec:
     def with_module(
         self, name: LanguageModule, config: dict[str, Any], weights: dict[str, Tensor]
     ) -> Self:
-        """Returns this spec with one more language module, which replaces any of its name."""
+        """Return this spec with one more language module, which replaces any of its name."""
         others = self.with_only_modules([other for other in self.modules if other != name])
         assert others.adaptation, "a pretrained encoder has no scheme to keep with a module"
         modules = others.modules | {name: config}
@@ -120,17 +120,17 @@ class EncoderSpec:
         return replace(self, adaptation=adaptation, weights=others.weights | weights)
 
     def public_pieces(self) -> list[int]:
-        """Returns the indices of the new pieces that are saved, in the order of their texts."""
+        """Return the indices of the new pieces that are saved, in the order of their texts."""
         texts = [piece.text for piece in self.pieces]
         kept = (at for at, text in enumerate(texts) if not is_personal(text))
         return sorted(kept, key=texts.__getitem__)
 
     def scrubbed(self) -> Self:
-        """Returns this spec with its new pieces sorted, and with no long number among them."""
+        """Return this spec with its new pieces sorted, and with no long number among them."""
         return self.with_pieces(self.public_pieces())
 
     def with_pieces(self, kept: list[int]) -> Self:
-        """Returns this spec with only the new pieces at these indices, in this order."""
+        """Return this spec with only the new pieces at these indices, in this order."""
         if not (self.adaptation and self.pieces):
             return self
         pieces = tuple(self.pieces[at] for at in kept)
@@ -141,7 +141,7 @@ class EncoderSpec:
     def save(
         self, folder: Path, job_sha256: str, losses: dict[str, tuple[float, float]], *, force: bool
     ) -> None:
-        """Writes the scrubbed spec as an adapted encoder's folder."""
+        """Write the scrubbed spec as an adapted encoder's folder."""
         saved = self.scrubbed()
         assert saved.adaptation, "a pretrained encoder has nothing of ours to save"
         manifest = EncoderManifest(
@@ -150,11 +150,11 @@ class EncoderSpec:
         ADAPTED_ENCODER.write(folder, manifest, saved.weights, force=force)
 
     def identity(self) -> str:
-        """Returns a hash that changes whenever the encoder does. Its base must be downloaded."""
+        """Return a hash that changes whenever the encoder does. Its base must be downloaded."""
         return self._digest((without_revision(self.base), downloads.revision(self.base)))
 
     def cache_key(self) -> str:
-        """Returns such a hash for a pinned spec, whose base need not be downloaded."""
+        """Return such a hash for a pinned spec, whose base need not be downloaded."""
         if HubName.parse(self.base):
             return self._digest((self.base, next(downloads.hub_caches())))
         return self._digest((self.base, downloads.revision(self.base)))

@@ -34,18 +34,18 @@ class SubwordTokenizer:
 
     @classmethod
     def load(cls, name: str) -> Self:
-        """Returns the tokenizer of a pretrained or an adapted encoder, by its name."""
+        """Return the tokenizer of a pretrained or an adapted encoder, by its name."""
         return cls.of(EncoderSpec.open(name))
 
     @classmethod
     def of(cls, spec: EncoderSpec) -> Self:
-        """Returns the tokenizer of a spec's base, extended by its new pieces."""
+        """Return the tokenizer of a spec's base, extended by its new pieces."""
         from treeling.model.encoder.loading import load_tokenizer  # imports transformers
 
         return cls(load_tokenizer(spec.base)).extended(spec.pieces)
 
     def extended(self, pieces: Sequence[Piece]) -> Self:
-        """Returns a tokenizer that also has these pieces."""
+        """Return a tokenizer that also has these pieces."""
         if not pieces:
             return self
         tokenizer = copy.copy(self.pretrained)
@@ -53,7 +53,7 @@ class SubwordTokenizer:
         return type(self)(tokenizer)
 
     def split(self, words: Sequence[str]) -> list[list[int]]:
-        """Returns the piece ids of each word: at least one, even if every letter is dropped."""
+        """Return the piece ids of each word: at least one, even if every letter is dropped."""
         distinct = list(dict.fromkeys(words))
         if not distinct:
             return []
@@ -64,7 +64,7 @@ class SubwordTokenizer:
         return [by_word[word] for word in words]
 
     def count(self, words: Iterable[tuple[str, int]]) -> tuple[int, int]:
-        """Returns the numbers of all pieces and of unknown ones, given words and their counts."""
+        """Return the numbers of all pieces and of unknown ones, given words and their counts."""
         total = unknown = 0
         remaining = iter(words)
         while chunk := list(islice(remaining, CHUNK_WORDS)):
@@ -90,7 +90,7 @@ class WindowSpan(NamedTuple):
 
 
 def sliding_windows(n_pieces: int, size: int) -> Iterator[WindowSpan]:
-    """Yields half-overlapping windows. Each position is kept once, away from a window's edges."""
+    """Yield half-overlapping windows. Each position is kept once, away from a window's edges."""
     stride, margin = max(size // 2, 1), size // 4
     start = kept_start = 0
     while start + size < n_pieces:

@@ -51,12 +51,12 @@ class TransformerEncoder(WordEncoder):
         return torch.device(self.transformer.device)
 
     def embed(self, pieces: Tensor) -> Tensor:
-        """Returns the pieces' input embeddings."""
+        """Return the pieces' input embeddings."""
         embedded: Tensor = self.transformer.get_input_embeddings()(pieces)
         return embedded
 
     def _read(self, windows: list[Window]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
-        """Yields each batch's hidden states [window, piece, size] and their word ids."""
+        """Yield each batch's hidden states [window, piece, size] and their word ids."""
         device = self.device
         budget = CPU_BATCH_PIECES if device.type == "cpu" else GPU_BATCH_PIECES
         for batch in length_batches([len(window.pieces) for window in windows], budget):
@@ -78,7 +78,7 @@ class TransformerEncoder(WordEncoder):
         return pieces.masked_fill(is_masked, self.tokenizer.mask_id)
 
     def penalty(self) -> Tensor | float:
-        """Returns what the encoder adds to the training loss."""
+        """Return what the encoder adds to the training loss."""
         if len(self.spec.modules) < 2:
             return 0.0
         from treeling.model.encoder.modules import fusion_penalty
@@ -86,7 +86,7 @@ class TransformerEncoder(WordEncoder):
         return self.module_settings.fusion_penalty * fusion_penalty(self.transformer)
 
     def count_parameters(self) -> int:
-        """Returns the number of the encoder's parameters that are trained with the task.
+        """Return the number of the encoder's parameters that are trained with the task.
 
         A prefix counts as itself, not as the MLP that makes it.
         """
@@ -102,7 +102,7 @@ class TransformerEncoder(WordEncoder):
 
     @torch.no_grad()
     def fusion_weights(self, words: Sequence[str]) -> tuple[list[str], Tensor]:
-        """Returns the first window's pieces, and their fusion weights: [layer, piece, script]."""
+        """Return the first window's pieces, and their fusion weights: [layer, piece, script]."""
         pieces = self.windows([words])[0].pieces
         ids = torch.tensor([pieces], device=self.transformer.device)
         [by_layer] = (
@@ -119,7 +119,7 @@ class TransformerEncoder(WordEncoder):
 
     @torch.no_grad()
     def signature(self) -> Tensor:
-        """Returns a vector that tells this encoder from another by what it computes."""
+        """Return a vector that tells this encoder from another by what it computes."""
         with in_full_precision_on_cpu(self):
             return self.eval().forward([PROBE]).words.mean(0)
 

@@ -19,7 +19,7 @@ FAMILIES = ("bert", "roberta", "xlm-roberta", "electra")
 
 
 def install(transformer: Any, language: Sequence[str], task: Sequence[str], fusion: str) -> None:
-    """Replaces each self-attention block by one that runs the named UniPELT modules.
+    """Replace each self-attention block by one that runs the named UniPELT modules.
 
     Two language modules are fused. Names of modules of another kind are passed over.
     """
@@ -42,19 +42,19 @@ def install(transformer: Any, language: Sequence[str], task: Sequence[str], fusi
 
 
 def _attention_mask(states: Tensor, n_prefixed: int = 0) -> Tensor:
-    """Returns the running pass's attention mask [row, position] for states of that shape."""
+    """Return the running pass's attention mask [row, position] for states of that shape."""
     lengths: Tensor = ForwardContext.get_context().seqlens.reshape(-1, 1) + n_prefixed
     return torch.arange(states.size(1), device=states.device) < lengths
 
 
 def _mean_over_pieces(states: Tensor, n_prefixed: int = 0) -> Tensor:
-    """Returns the mean [row, 1, size] of states [row, position, size], without padding."""
+    """Return the mean [row, 1, size] of states [row, position, size], without padding."""
     weights = _attention_mask(states, n_prefixed)[..., None]
     return (states * weights).sum(1, keepdim=True) / weights.sum(1, keepdim=True)
 
 
 def _leave_padding_out(gate: nn.Module, inputs: object, logits: Tensor) -> Tensor:
-    """Returns the one logit whose sigmoid is the gate's mean over the real pieces.
+    """Return the one logit whose sigmoid is the gate's mean over the real pieces.
 
     `adapters` goes on with mean(sigmoid(logits)), which would count padding.
     """
@@ -77,7 +77,7 @@ class UniPELTAttention(nn.Module):
         self.fusions = nn.ModuleDict({part: make_fusion(fusion, size) for part in parts})
 
     def forward(self, states: Tensor, *args: object, **kwargs: object) -> tuple[Tensor, None]:
-        """Returns the attended states [row, piece, size], and no attention weights."""
+        """Return the attended states [row, piece, size], and no attention weights."""
         queries = self._project("query", states)
         keys = self._add_prefixes(0, _without_lora(self.key, states), states)
         values = self._add_prefixes(1, self._project("value", states), states)
@@ -106,7 +106,7 @@ class UniPELTAttention(nn.Module):
         return projected
 
     def _add_prefixes(self, which: int, projected: Tensor, states: Tensor) -> Tensor:
-        """Returns [row, prefixes + piece, size]. `which` is 0 for keys and 1 for values."""
+        """Return [row, prefixes + piece, size]. `which` is 0 for keys and 1 for values."""
         layer = self.prefix_tuning
 
         def prefixed(name: str, rest: Tensor) -> Tensor:

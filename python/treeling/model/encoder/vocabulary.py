@@ -13,7 +13,7 @@ from treeling.model.encoder.spec import Piece
 
 
 def piece_marks(tokenizer: Any) -> tuple[str, str]:
-    """Returns the marks that come before a word's first piece, and before its other pieces."""
+    """Return the marks that come before a word's first piece, and before its other pieces."""
     model = tokenizer.backend_tokenizer.model if tokenizer.is_fast else None
     match type(model).__name__:
         case "WordPiece":
@@ -27,7 +27,7 @@ def piece_marks(tokenizer: Any) -> tuple[str, str]:
 
 
 def extend_tokenizer(backend: Tokenizer, pieces: Sequence[Piece]) -> Tokenizer:
-    """Returns a copy whose new pieces follow all its ids, those of added tokens included."""
+    """Return a copy whose new pieces follow all its ids, those of added tokens included."""
     document = json.loads(backend.to_str())
     vocabulary = document["model"]["vocab"]
     added = [token for token in document["added_tokens"] if token["id"] >= len(vocabulary)]
@@ -50,11 +50,11 @@ class ExtendedEmbedding(nn.Module):
 
     @property
     def weight(self) -> Tensor:
-        """Returns the old and the new rows as one new matrix."""
+        """Return the old and the new rows as one new matrix."""
         return torch.cat([self.base.weight[: self.first_new], self.rows])
 
     def forward(self, ids: Tensor) -> Tensor:
-        """Returns the embedding of each id."""
+        """Return the embedding of each id."""
         old: Tensor = self.base(ids.clamp(max=self.first_new - 1))
         if not len(self.rows):
             return old

@@ -57,7 +57,7 @@ class WordEncoder(nn.Module, ABC):
         """The device that computes the vectors."""
 
     def identity(self) -> str:
-        """Returns a string that changes whenever the vectors before any training would."""
+        """Return a string that changes whenever the vectors before any training would."""
         facts: tuple[object, ...]
         facts = (self.spec.identity(), self.layers, self.settings.script, self.settings.pooling)
         if self.scheme and not self.spec.adaptation and self.settings.reading > 1:
@@ -65,11 +65,11 @@ class WordEncoder(nn.Module, ABC):
         return f"{facts!r} int8" if self.is_int8 else repr(facts)
 
     def train(self, mode: bool = True) -> Self:
-        """Sets the mode, but leaves a frozen encoder's dropout off."""
+        """Set the mode, but leave a frozen encoder's dropout off."""
         return super().train(mode and not self.is_frozen)
 
     def forward(self, sentences: Sequence[Sequence[str]]) -> WordVectors:
-        """Returns the sentences' vectors."""
+        """Return the sentences' vectors."""
         device = self.device
         windows = self.windows(sentences)
         n_vectors = sum(map(len, sentences)) + len(sentences)
@@ -85,14 +85,14 @@ class WordEncoder(nn.Module, ABC):
 
     @abstractmethod
     def embed(self, pieces: Tensor) -> Tensor:
-        """Returns the input embeddings [pieces, size], which know neither context nor position."""
+        """Return the input embeddings [pieces, size], which know neither context nor position."""
 
     @abstractmethod
     def _read(self, windows: list[Window]) -> Iterator[tuple[Sequence[Tensor], Tensor]]:
-        """Yields each batch's hidden states, by layer, and the word ids of their pieces."""
+        """Yield each batch's hidden states, by layer, and the word ids of their pieces."""
 
     def windows(self, sentences: Sequence[Sequence[str]]) -> list[Window]:
-        """Returns the windows that cover these sentences, in order."""
+        """Return the windows that cover these sentences, in order."""
         words = [*chain.from_iterable(sentences)]
         numbered = enumerate(
             self.tokenizer.split(romanize(words, self.scheme) if self.scheme else words)
@@ -115,21 +115,21 @@ class WordEncoder(nn.Module, ABC):
 
     @abstractmethod
     def signature(self) -> Tensor:
-        """Returns a vector that tells this encoder from another by what it computes."""
+        """Return a vector that tells this encoder from another by what it computes."""
 
     def penalty(self) -> Tensor | float:
-        """Returns what the encoder adds to the training loss."""
+        """Return what the encoder adds to the training loss."""
         return 0.0
 
     def count_parameters(self) -> int:
-        """Returns the number of the encoder's parameters that are trained with the task."""
+        """Return the number of the encoder's parameters that are trained with the task."""
         return 0
 
 
 def choose_modules(
     spec: EncoderSpec, settings: EncoderSettings, modules: ModuleSettings
 ) -> list[LanguageModule]:
-    """Returns the language modules that these settings read."""
+    """Return the language modules that these settings read."""
     if modules.language == "auto":
         wanted: list[LanguageModule] = [
             "latin" if settings.script == "latin" else "original",

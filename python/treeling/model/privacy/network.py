@@ -38,7 +38,7 @@ def anonymize(
     raw: Collection[Sentence],
     inherited: Inheritance = Inheritance(),  # noqa: B008
 ) -> tuple[Network, Segmenter | None]:
-    """Returns the network and the segmenter as they are published.
+    """Return the network and the segmenter as they are published.
 
     A word, affix, gloss or lemma rule stays if the annotated sentences have it, if the raw ones
     have it twice, or if it is `inherited`. Personal words do not count.
@@ -67,7 +67,7 @@ def anonymize(
 
 
 def scrub_network(network: Network) -> Network:
-    """Returns the network with as much of `anonymize` done as needs no text.
+    """Return the network with as much of `anonymize` done as needs no text.
 
     If all of that is done already, it returns the same object.
     """
@@ -77,7 +77,7 @@ def scrub_network(network: Network) -> Network:
 
 
 def without_words(spelling: Iterable[str]) -> list[str]:
-    """Returns the spelling features from which no word can be read."""
+    """Return the spelling features from which no word can be read."""
     kept = []
     for feature in spelling:
         kind, text = _split(feature)
@@ -100,7 +100,7 @@ def _scrubbed(
 
 
 def _without_personal(spelling: Sequence[str], reading: int) -> list[str]:
-    """Returns the features without personal words, or affixes that no other word has."""
+    """Return the features without personal words, or affixes that no other word has."""
     texts = {}
     for feature in spelling:
         kind, text = _split(feature)
@@ -124,7 +124,7 @@ def _attested_memory(
     raw: Iterable[Sentence],
     inherited: Mapping[str, str],
 ) -> Memory:
-    """Returns the memory without the glosses and lemmas that only unchecked text has, rarely."""
+    """Return the memory without the glosses and lemmas that only unchecked text has, rarely."""
     if memory.glosses:
         counts = Counter(pair for sentence in raw for pair in glossed_words(sentence))
         for sentence in annotated:
@@ -148,7 +148,7 @@ def _public_glosses(memory: Memory, annotated: Iterable[Sentence]) -> set[str]:
 def _attested_rules(
     rules: Iterable[Label], annotated: Iterable[Sentence], forms: Counter[str]
 ) -> set[Label | None]:
-    """Returns the lemma rules that may be published.
+    """Return the lemma rules that may be published.
 
     Rules beyond the annotated ones come from model-labelled text, and must fit it twice.
     """
@@ -170,7 +170,7 @@ def _is_personal_rule(rule: Label) -> bool:
 
 
 def _public(sentence: Sentence, cells: Sequence[Cell]) -> list[Cell]:
-    """Returns the cells of the words that are not personal."""
+    """Return the cells of the words that are not personal."""
     flagged = zip(cells, personal_words(sentence), strict=True)
     return [cell for cell, is_hidden in flagged if not is_hidden]
 

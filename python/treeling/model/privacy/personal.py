@@ -20,17 +20,17 @@ _MAY_HOLD_ADDRESS = re.compile(r"[@＠﹫/／]|\S[.．]\S")
 
 @lru_cache(100_000)
 def is_personal(word: str) -> bool:
-    """Returns whether a word, in any script, holds a long number or an e-mail or web address."""
+    """Return whether a word, in any script, holds a long number or an e-mail or web address."""
     return sum(map(str.isnumeric, word)) >= LONG_NUMBER_DIGITS or _is_address(word)
 
 
 def is_personal_gloss(gloss: str) -> bool:
-    """Returns whether a gloss holds a long number or an address. `3SG.A.3.O` is neither."""
+    """Return whether a gloss holds a long number or an address. `3SG.A.3.O` is neither."""
     return bool(_PERSONAL_IN_GLOSS.search(unicodedata.normalize("NFKC", gloss)))
 
 
 def personal_words(sentence: Sentence) -> list[bool]:
-    """Returns for each word whether it is personal, or part of an address of several words."""
+    """Return for each word whether it is personal, or part of an address of several words."""
     flags = [*map(is_personal, sentence.forms)]
     if not _MAY_HOLD_ADDRESS.search("".join(sentence.forms)):
         return flags
@@ -50,7 +50,7 @@ def _is_address(text: str) -> bool:
 
 
 def _unspaced_runs(sentence: Sentence) -> Iterator[tuple[str, int, int]]:
-    """Yields each stretch of text between spaces, with the range of its words."""
+    """Yield each stretch of text between spaces, with the range of its words."""
     text, start, end = "", 0, 0
     for form, n_words, misc in sentence.tokens:
         text, end = text + form, end + n_words

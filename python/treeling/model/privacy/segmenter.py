@@ -23,7 +23,7 @@ _NO_EDIT = {"cut": " ", "add": "", "words": []}
 
 
 def scrub_segmenter(segmenter: Segmenter, annotated: Sequence[Sentence] = ()) -> Segmenter:
-    """Returns the segmenter as it is published.
+    """Return the segmenter as it is published.
 
     `annotated`, which it learned from, shows the parts of addresses and the pairs that recur.
     """
@@ -91,7 +91,7 @@ def _filter(weights: dict[str, float], keeps: Callable[[str, list[str], float], 
 
 
 def _hidden_text_test(annotated: Iterable[Sentence]) -> Callable[..., bool]:
-    """Returns a test of whether any of some texts is personal, or has a piece of a word that is."""
+    """Return a test of whether any of some texts is personal, or has a piece of a word that is."""
     forms: dict[bool, set[str]] = {True: set(), False: set()}
     for sentence in annotated:
         for form, flag in zip(sentence.forms, personal_words(sentence), strict=True):

@@ -21,7 +21,7 @@ ABANDONED_AFTER_SECONDS = 86_400
 
 
 def cache_bytes() -> float:
-    """Returns the most that each kind of cached file may take on disk."""
+    """Return the most that each kind of cached file may take on disk."""
     given = os.environ.get("TREELING_CACHE_GB") or DEFAULT_CACHE_GB
     try:
         return float(given) * 2**30
@@ -37,7 +37,7 @@ class CacheEntry:
         self._path = cache_root() / kind / f"{hashlib.sha256(key.encode()).hexdigest()}.{kind}"
 
     def read(self) -> dict[str, Tensor] | None:
-        """Returns the tensors, mapped into memory, or None if the file is absent or cut short."""
+        """Return the tensors, mapped into memory, or None if the file is absent or cut short."""
         with suppress(OSError):  # a read-only cache still serves
             os.utime(self._path)
         with suppress(OSError, RuntimeError, ValueError, safetensors.SafetensorError):
@@ -45,7 +45,7 @@ class CacheEntry:
         return None
 
     def write(self, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        """Stores the tensors if it can, and returns them, mapped if they were stored."""
+        """Store the tensors if it can, and return them, mapped if they were stored."""
         mapped = None
         try:
             with open_output(self._path) as file:

@@ -33,7 +33,7 @@ def write_card(
     seed: int,
     has_rare_words: bool,
 ) -> str:
-    """Returns the text of a model card, as Markdown with a YAML header."""
+    """Return the text of a model card, as Markdown with a YAML header."""
     # A local folder's path is the user's own affair, and a card gets published.
     settings = {
         key: Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
@@ -117,5 +117,5 @@ def _score_lines(summary: TrainingSummary) -> Iterator[str]:
 
 
 def _escaped(text: object) -> str:
-    """Returns the text on one line, escaped so that Markdown shows it as it is."""
+    """Return the text on one line, escaped so that Markdown shows it as it is."""
     return re.sub(r"[\\`*_\[\]<>|&~]", r"\\\g<0>", " ".join(str(text).split()))

@@ -13,7 +13,7 @@ _HUB_NAME = re.compile(r"((\w[\w.-]*)/\w[\w.-]*)(?:@([\w./-]+))?", re.ASCII)
 
 
 def find_folder(model: StrPath, files: Sequence[str]) -> Path:
-    """Returns a model's local folder, after fetching its `files` if it is on the Hub.
+    """Return a model's local folder, after fetching its `files` if it is on the Hub.
 
     A string `OWNER/NAME` or `OWNER/NAME@REVISION` is on the Hub unless OWNER is a folder here, so
     that a slip in a path is not sent anywhere.
@@ -33,7 +33,7 @@ def find_folder(model: StrPath, files: Sequence[str]) -> Path:
 
 
 def explain_hub_failure(error: BaseException | None) -> str | None:
-    """Returns the cause and the remedy, if a request to the Hub is behind this error."""
+    """Return the cause and the remedy, if a request to the Hub is behind this error."""
     from huggingface_hub import errors
 
     chain: list[BaseException] = []

@@ -46,12 +46,12 @@ class FolderFormat(Generic[ManifestT]):
     migrations: Sequence[Migration] = ()  # from format 1 up to `version`
 
     def is_at(self, folder: Path) -> bool:
-        """Returns whether `folder` has the files of this format, whole or not."""
+        """Return whether `folder` has the files of this format, whole or not."""
         has_weights = any((folder / name).is_file() for name in (WEIGHTS, NEXT_WEIGHTS))
         return has_weights and (folder / self.manifest_name).is_file()
 
     def check_destination(self, folder: Path, *, force: bool) -> None:
-        """Raises an error if writing to `folder` would lose something."""
+        """Raise an error if writing to `folder` would lose something."""
         if self.is_at(folder):
             if not force:
                 raise InputError(f"{folder}: already holds {self.noun}. Add --force to replace it.")
@@ -71,7 +71,7 @@ class FolderFormat(Generic[ManifestT]):
         force: bool,
         card: str | None = None,
     ) -> None:
-        """Writes the folder so that a crash leaves either the old content or the new."""
+        """Write the folder so that a crash leaves either the old content or the new."""
         self.check_destination(folder, force=force)
         folder = folder.resolve()
         with scratch_beside(folder) as scratch:
@@ -102,20 +102,20 @@ class FolderFormat(Generic[ManifestT]):
                 staged.replace(folder)
 
     def peek(self, folder: Path) -> ManifestT | None:
-        """Returns the manifest, or None if the folder is missing or damaged."""
+        """Return the manifest, or None if the folder is missing or damaged."""
         try:
             return self._check(folder)[0]
         except ModelError:
             return None
 
     def read(self, folder: Path) -> tuple[ManifestT, dict[str, Tensor]]:
-        """Returns the manifest, migrated if it is of an earlier format, and the tensors."""
+        """Return the manifest, migrated if it is of an earlier format, and the tensors."""
         manifest, weights = self._check(folder)
         with reporting_damage(folder / WEIGHTS):
             return manifest, read_tensors(weights)
 
     def _check(self, folder: Path) -> tuple[ManifestT, Path]:
-        """Returns the manifest, and the file of weights that has its checksum."""
+        """Return the manifest, and the file of weights that has its checksum."""
         if not (folder / self.manifest_name).is_file():
             cause = f"it has no {self.manifest_name}" if folder.exists() else "no such folder"
             raise ModelError(
@@ -154,20 +154,20 @@ class FolderFormat(Generic[ManifestT]):
 
 
 def _replaced(settings: ManifestT, keys: Sequence[str], value: object) -> ManifestT:
-    """Returns a copy of nested settings, with `value` at the end of the path `keys`."""
+    """Return a copy of nested settings, with `value` at the end of the path `keys`."""
     key, *rest = keys
     new = _replaced(getattr(settings, key), rest, value) if rest else value
     return settings.model_copy(update={key: new})
 
 
 def _manifest_sha256(document: dict[str, Any]) -> str:
-    """Returns a checksum of a manifest's content, which its layout does not change."""
+    """Return a checksum of a manifest's content, which its layout does not change."""
     return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
 
 
 @contextmanager
 def reporting_damage(path: Path | str) -> Iterator[None]:
-    """Turns the errors that a damaged file causes into a `ModelError` that names `path`."""
+    """Turn the errors that a damaged file causes into a `ModelError` that names `path`."""
     try:
         yield
     except (

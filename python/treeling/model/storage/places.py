@@ -21,7 +21,7 @@ UNNAMED = "folder"
 
 
 def public_name(path: StrPath) -> str:
-    """Returns the last part of a path from any system, unless that gives the user's name away."""
+    """Return the last part of a path from any system, unless that gives the user's name away."""
     name = PureWindowsPath(path).name.encode(errors="replace").decode()
     with suppress(OSError, KeyError):  # a user may have no name
         user = re.escape(getpass.getuser())
@@ -31,12 +31,12 @@ def public_name(path: StrPath) -> str:
 
 
 def hide_path(path: StrPath) -> str:
-    """Returns `./NAME`, which stands for a local path in a stored folder."""
+    """Return `./NAME`, which stands for a local path in a stored folder."""
     return LOCAL + public_name(path)
 
 
 def remember_encoder(encoder: str, checksum: str) -> None:
-    """Notes an encoder's path in the user's data folder, under the weights' checksum."""
+    """Note an encoder's path in the user's data folder, under the weights' checksum."""
     try:
         with open_output(_note(checksum)) as file:
             file.write(os.fsencode(encoder))
@@ -50,7 +50,7 @@ def remember_encoder(encoder: str, checksum: str) -> None:
 
 
 def find_encoder(name: str, folder: Path, checksum: str) -> str:
-    """Returns the path that `hide_path` hid: as noted, or else in `folder` or above it.
+    """Return the path that `hide_path` hid: as noted, or else in `folder` or above it.
 
     Any other name is returned as it is, and so is one that is not found.
     """

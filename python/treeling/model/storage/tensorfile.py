@@ -28,7 +28,7 @@ _DTYPES = {
 def serialized(
     tensors: Mapping[str, Tensor], metadata: Mapping[str, str] | None = None
 ) -> Iterator[bytes | memoryview]:
-    """Yields the parts of a safetensors file, in order.
+    """Yield the parts of a safetensors file, in order.
 
     The library's own writers need the whole file in memory, or all of a GPU's tensors on the CPU.
     """
@@ -54,7 +54,7 @@ def serialized(
 
 
 def read_metadata(path: Path) -> dict[str, str]:
-    """Returns the metadata in a file's header, and reads no tensor."""
+    """Return the metadata in a file's header, and read no tensor."""
     with safe_open(path, "pt", backend="pread") as file:
         return file.metadata() or {}
 
@@ -62,16 +62,16 @@ def read_metadata(path: Path) -> dict[str, str]:
 def read_tensors(
     path: Path, is_wanted: Callable[[str], bool] = lambda _: True
 ) -> dict[str, Tensor]:
-    """Returns those tensors of a file whose names `is_wanted` accepts."""
+    """Return those tensors of a file whose names `is_wanted` accepts."""
     with safe_open(path, "pt", backend="pread") as file:
         return {name: file.get_tensor(name) for name in filter(is_wanted, file.keys())}
 
 
 def json_tensor(document: object) -> Tensor:
-    """Returns a JSON document as a tensor of bytes."""
+    """Return a JSON document as a tensor of bytes."""
     return torch.frombuffer(bytearray(json.dumps(document).encode()), dtype=torch.uint8)
 
 
 def tensor_json(tensor: Tensor) -> Any:
-    """Returns the document that `json_tensor` was given."""
+    """Return the document that `json_tensor` was given."""
     return json.loads(tensor.numpy().tobytes())
