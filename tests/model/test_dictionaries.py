@@ -88,15 +88,16 @@ def test_a_model_holds_its_dictionary_and_learns_spelling_from_it(train, tmp_pat
     assert [each.upos[1] for each in saved.annotate(unlisted)] == ["VERB", "NOUN"]
 
 
-def test_substitution_keeps_tags_and_trees_and_uses_an_entry_once():
+def test_substitution_keeps_only_tags_and_uses_an_entry_once():
     sentences = [*corpus.read(tiny.TRAIN)]
     lexicon = Lexicon(
         [Entry("жжж", upos="VERB"), Entry("-ж", upos="NOUN"), Entry("чете", upos="VERB")]
     )
     [copy] = substituted_sentences(sentences, lexicon, 0)
     at = copy.forms.index("жжж")
-    assert (copy.upos[at], copy.deprels[at]) == ("VERB", "_")
-    assert (copy.upos, copy.heads) in [(each.upos, each.heads) for each in sentences]
+    assert copy.upos[at] == "VERB"
+    assert copy.upos in [each.upos for each in sentences]
+    assert set(copy.heads) == {None}
 
 
 @pytest.fixture(scope="module")

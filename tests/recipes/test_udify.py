@@ -146,7 +146,9 @@ def test_temperature_evens_out_the_treebanks(temperature, small):
 def test_a_release_folder_gives_each_part_its_own_files(tmp_path):
     for name in ("UD_A/a_x-ud-train", "UD_B/b_x-ud-train", "UD_B/b_x-ud-dev", "UD_C/c_x-ud-test"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
-        shutil.copy(tiny.TRAIN if "train" in name else tiny.TEST, tmp_path / f"{name}.conllu")
+        text = (tiny.TRAIN if "train" in name else tiny.TEST).read_text("utf-8")
+        own_ids = text.replace("# sent_id = ", f"# sent_id = {name[5]}")
+        (tmp_path / f"{name}.conllu").write_text(own_ids, "utf-8")
     withheld = with_cells(tiny.TRAIN.read_text("utf-8"), lambda _, cells: cells.__setitem__(1, "_"))
     (tmp_path / "d_x-ud-train.conllu").write_text(withheld, "utf-8")
     data = read_annotated(load_recipe(), tmp_path, tmp_path, tmp_path)

@@ -100,7 +100,8 @@ def test_a_stopped_training_resumes_to_the_same_model(stored, caplog):
         torch.testing.assert_close(found[name], expected[name], rtol=0, atol=1e-4)
 
 
-def test_a_stopped_training_goes_on_within_the_rules(stored, caplog):
+def test_a_stopped_training_goes_on_within_the_rules_and_drops_no_copy(stored, caplog, monkeypatch):
+    monkeypatch.setattr("treeling.training.data.without_copies", None)
     parser = treeling.train(output="stopped-train", resume=True, **JOBS["train"])
     assert "Resuming at step 8" in caplog.messages
     assert parser.decoder

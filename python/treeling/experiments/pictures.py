@@ -32,7 +32,7 @@ def check_picture(output: StrPath, inputs: Paths, *, force: bool) -> None:
 
 @contextmanager
 def picture(output: StrPath, inches: tuple[float, float], *, force: bool) -> Iterator["Figure"]:
-    """Yield an empty figure, and saves it to `output` when the block ends."""
+    """Yield an empty figure, and save it to `output` when the block ends."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 

@@ -56,16 +56,19 @@ def train(
     chosen = load_recipe(recipe, settings, encoder, labels)
     if not as_list(treebanks):
         raise InputError("there is no treebank to train on. Name at least one CoNLL-U file.")
-    data = read_annotated(chosen, treebanks, dev, watch, lenient=lenient)
-    data = replace(data, lexicon=Lexicon.load(lexicon) or None)
     folder = None if output is None else Path(output)
+    # A run that Treeling 0.1 began must go on with the very same sentences.
+    is_from_0_1 = bool(folder and resume and resumed_segmenter_version(folder) == 1)
+    data = read_annotated(chosen, treebanks, dev, watch, lenient=lenient, keep_copies=is_from_0_1)
+    data = replace(data, lexicon=Lexicon.load(lexicon) or None)
     if resume and not folder:
         raise InputError("there is nothing to resume without an output folder. Name one.")
     if folder:  # before the long part; a model that is there may be this very one
         MODEL.check_destination(folder, force=force or resume)
     if folder and resume:
         chosen = resumed_recipe(chosen, folder)
-        data = replace(data, segmenter_version=resumed_segmenter_version(folder))
+    if is_from_0_1:
+        data = replace(data, segmenter_version=1)
     segmenter = learn_segmenter(data, raw)
 
     with using_device(device), tempfile.TemporaryDirectory() as scratch:

@@ -83,15 +83,20 @@ class MorphologyTagger(nn.Linear):
     Each of its tensors has a row for each label.
     """
 
-    def __init__(self, input_size: int, n_labels: int, spelling_size: int, tag_size: int) -> None:
+    def __init__(
+        self, input_size: int, n_labels: int, tag_size: int, settings: HeadSettings
+    ) -> None:
         super().__init__(input_size, n_labels)
         _zeroed(self)
-        self.by_spelling = nn.Parameter(torch.randn(n_labels, spelling_size) * SPELLING_STD)
+        self.has_dropout = settings.dropout > 0
+        self.by_spelling = nn.Parameter(
+            torch.randn(n_labels, settings.morphology_size) * SPELLING_STD
+        )
         self.by_tag = nn.Parameter(torch.zeros(n_labels, tag_size))
 
     def forward(self, states: Tensor, spelling: Tensor, tags: Tensor) -> Tensor:  # type: ignore[override]
         """Return logits [words, labels] from states and the embeddings of spelling and tags."""
-        if self.training:
+        if self.training and self.has_dropout:
             states = dropout(states, STATE_DROPOUT, len(states), 1)
         of_state = super().forward(states * STATE_SCALE)
         return of_state + spelling @ self.by_spelling.T + tags @ self.by_tag.T

@@ -127,7 +127,7 @@ class Network(nn.Module):
             tagger = make_tagger(column, input_size, len(labels), settings)
         else:
             tag_size = self.recipe.context.tag_size if self.guess_tag else 0
-            tagger = MorphologyTagger(input_size, len(labels), settings.morphology_size, tag_size)
+            tagger = MorphologyTagger(input_size, len(labels), tag_size, settings)
         for name, rows in tagger.named_parameters():
             permute_rows_by_sort_order(rows, labels[label_span(name, len(labels))])
         return tagger

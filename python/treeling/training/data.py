@@ -67,6 +67,7 @@ def read_annotated(
     *,
     lenient: bool = False,
     may_be_empty: bool = False,
+    keep_copies: bool = False,
 ) -> TrainingData:
     """Read the training, dev and watched treebanks. One error lists every problem in them all."""
     given = {"train": treebanks, "dev": dev, "test": watch}
@@ -75,7 +76,8 @@ def read_annotated(
     contents = iter(corpus.read_treebanks_by_file(paths, lenient=lenient, labels=labels))
 
     def annotated(part: str) -> list[tuple[StrPath, list[Sentence]]]:
-        read = iter(without_copies(files[part], [next(contents) for _ in files[part]]))
+        whole = [next(contents) for _ in files[part]]
+        read = iter(whole if keep_copies else without_copies(files[part], whole))
         found = [(path, annotated_sentences(path, next(read), recipe)) for path in files[part]]
         if found and not any(sentences for _, sentences in found) and not may_be_empty:
             raise InputError(

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from treeling import corpus
-from treeling.corpus import BLANK, Sentence
+from treeling.corpus import Sentence
 from treeling.lexicon import Lexicon
 from treeling.lexicon.keys import BOUNDARIES, form_key
 
@@ -24,7 +24,7 @@ def substituted_sentences(
 ) -> list[Sentence]:
     """Return copies of sentences in which listed words stand in for others of their UPOS.
 
-    Each entry is used once at most. Its relation is left blank, since that may need another form.
+    Each entry is used once at most. The copies have only tags, since a tree may need other forms.
     """
     generator = random.Random(seed)
     unused = _unseen_forms_by_tag(sentences, lexicon)
@@ -34,14 +34,13 @@ def substituted_sentences(
     for sentence in generator.sample(sentences, len(sentences)) * MAX_ROUNDS:
         if n_words >= MAX_WORDS or not any(unused.values()):
             break
-        forms, deprels = sentence.forms, sentence.deprels
+        forms = sentence.forms
         for at, tag in enumerate(sentence.upos):
             if unused[tag] and generator.random() < REPLACED_SHARE:
-                forms[at], deprels[at] = unused[tag].pop(), BLANK
+                forms[at] = unused[tag].pop()
         if forms != sentence.forms:
-            copy = corpus.from_words(forms, "1")
-            copies.append(copy.annotated(upos=sentence.upos, heads=sentence.heads, deprels=deprels))
-            n_words += len(copy)
+            copies.append(corpus.from_words(forms, "1").annotated(upos=sentence.upos))
+            n_words += len(forms)
     return copies
 
 

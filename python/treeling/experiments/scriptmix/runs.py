@@ -108,7 +108,7 @@ def _plan_encoders(
 def _adapt_all(
     plans: dict[str, _EncoderPlan], recipes: dict[str, Recipe], folder: Path
 ) -> dict[str, Recipe]:
-    """Return the recipes with their adapted encoders, and reuses any that has the modules."""
+    """Return the recipes with their adapted encoders, and reuse any that has the modules."""
     adapted: dict[str, Recipe] = {}
     for key, (raw, scored, names) in plans.items():
         modules = sorted({module for name in names for module in recipes[name].modules.required})

@@ -28,7 +28,7 @@ class FusionPlus(nn.Module):
         residual: Tensor,
         output_attentions: bool = False,
     ) -> Tensor | tuple[Tensor, Tensor]:
-        """Return the mixed states, and takes the arguments of `BertFusion`.
+        """Return the mixed states. It takes the arguments of `BertFusion`.
 
         key and value: [row, piece, 2, size]. The query is unused.
         """
