@@ -16,10 +16,10 @@ from torch.nn import functional
 from treeling._util.progress import log
 
 BERT_FAMILY = ("bert", "camembert", "roberta", "xlm-roberta")
-ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
-    "gelu": functional.gelu,
-    "gelu_new": partial(functional.gelu, approximate="tanh"),
-    "relu": functional.relu,
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {  # in place
+    "gelu": torch.ops.aten.gelu_,
+    "gelu_new": partial(torch.ops.aten.gelu_, approximate="tanh"),
+    "relu": torch.relu_,
 }
 # Without VNNI, pairs of products are added in 16 bits, which 255 x 63 x 2 just fits.
 WEIGHT_LEVELS = 63
@@ -130,8 +130,9 @@ class Int8Linear:
         scaled = torch.addcmul(weights.shift, states, weights.gain)
         lowest = scaled.amin(1, keepdim=True)
         scales = (scaled.amax(1, keepdim=True) - lowest).clamp_(min=1e-6) / ACTIVATION_LEVELS
-        # The cast truncates, so the extra half rounds.
-        levels = scaled.sub_(lowest - scales / 2).div_(scales).to(torch.uint8)
+        # The cast truncates, so the extra half rounds. NumPy's is five times as fast as torch's.
+        scaled.sub_(lowest - scales / 2).div_(scales)
+        levels = torch.from_numpy(scaled.numpy().astype("uint8"))
         sums = _multiply(levels, weights.levels, weights.scales, self._zero_points)
         return torch.addcmul(weights.bias, sums, scales, out=sums).addcmul_(lowest, weights.sums)
 
@@ -231,6 +232,9 @@ class Int8Transformer:
             parts = (weights[f"{index}.{product}.{key}"] for key in QuantizedWeights._fields)
             return Int8Linear(QuantizedWeights(*parts))
 
+        # glibc keeps freed memory up to twice the largest block under 32 MiB that it has taken
+        # back. Without one, every layer's buffers are paged in anew, which costs 15% of the time.
+        torch.empty(31 * 2**20, dtype=torch.uint8)
         self._embeddings = embeddings
         self._token_type = weights["embeddings.token_type_embeddings.weight"][0]
         positions = weights["embeddings.position_embeddings.weight"]
