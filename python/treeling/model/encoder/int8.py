@@ -233,7 +233,7 @@ class Int8Transformer:
             return Int8Linear(QuantizedWeights(*parts))
 
         # glibc keeps freed memory up to twice the largest block under 32 MiB that it has taken
-        # back. Without one, every layer's buffers are paged in anew, which costs 15% of the time.
+        # back. Without one, the layers' buffers are often paged in anew.
         torch.empty(31 * 2**20, dtype=torch.uint8)
         self._embeddings = embeddings
         self._token_type = weights["embeddings.token_type_embeddings.weight"][0]
